@@ -6,7 +6,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 
 # From the top down: a folder includes only those after it.
-LAYERS := cmd analysis jit scan fatbin elf pe package base
+LAYERS := cmd export view jit analysis scan model fatbin elf pe archive base
 SOURCES := $(sort $(wildcard $(addsuffix /*.c,$(LAYERS))))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 PROGRAM := $(BUILD)/fatscope

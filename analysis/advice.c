@@ -129,9 +129,9 @@ static char *why_doubtful(const struct ruling *ruling, const struct file_verdict
 		return string_printf(
 			"Its %s needs CUDA %s, and this driver is newer than our tables.",
 			name.text, version_name(result->doubt.need.cuda).text);
-	if (entry->opaque || entry->broken)
+	if (entry->obfuscated || entry->broken)
 		return string_printf("Its %s is %s.", name.text,
-				     entry->opaque ? "obfuscated" : "unreadable");
+				     entry->obfuscated ? "obfuscated" : "unreadable");
 	if (entry->target.kind != KIND_CUBIN && entry->target.kind != KIND_PTX)
 		return string_printf("It rests on %s code (%s), for which we know no rules.",
 				     kind_of(entry->target.kind)->label, name.text);

@@ -59,10 +59,10 @@ static void add_entry(struct coverage *coverage, const struct container *contain
 	row->registered += row->last != container && container->placement == PLACED_REGISTERED;
 	row->last = container;
 	row->entries++;
-	row->opaque_entries += entry->opaque;
+	row->obfuscated_entries += entry->obfuscated;
 	row->stored_bytes += entry->stored_bytes;
 	row->decoded_bytes = saturating_add(row->decoded_bytes, entry->decoded_bytes);
-	coverage->opaque_entries += entry->opaque;
+	coverage->obfuscated_entries += entry->obfuscated;
 	coverage->stored_bytes += entry->stored_bytes;
 	coverage->decoded_bytes = saturating_add(coverage->decoded_bytes, entry->decoded_bytes);
 	coverage->codecs[entry->codec] = true;

@@ -6,7 +6,7 @@
 
 struct target_coverage {
 	struct target target;
-	size_t containers, entries, opaque_entries;
+	size_t containers, entries, obfuscated_entries;
 	size_t registered; // those of its containers that the runtime loads by itself
 	uint64_t stored_bytes, decoded_bytes;
 	const struct container *last; // the last one counted
@@ -24,7 +24,7 @@ struct coverage {
 	size_t by_placement[PLACEMENT_COUNT];
 	uint64_t stored_bytes, decoded_bytes;
 	uint64_t uncounted_bytes; // stored in relocatable containers beside loadable ones
-	size_t opaque_entries;
+	size_t obfuscated_entries;
 	bool codecs[CODEC_COUNT];
 	struct version_range isa, toolkit;
 };

@@ -81,7 +81,7 @@ static bool same_coverage(const struct coverage *a, const struct coverage *b, bo
 		const struct target_coverage *left = &a->targets.items[i];
 		const struct target_coverage *right = &b->targets.items[i];
 		bool is_hashed =
-			with_kernels && !left->opaque_entries && !right->opaque_entries &&
+			with_kernels && !left->obfuscated_entries && !right->obfuscated_entries &&
 			(left->target.kind == KIND_CUBIN || kind_is_ptx_text(left->target.kind));
 		if (!target_equal(left->target, right->target) || left->entries != right->entries ||
 		    left->containers != right->containers ||
@@ -96,7 +96,7 @@ static uint64_t hash_opaque(const struct host_file *file, const struct selection
 {
 	uint64_t sum = 0;
 	vector_each (entry, &file->entries)
-		sum += selection_has(selection, entry->target) ? opaque_hash_of(file, entry) : 0;
+		sum += selection_has(selection, entry->target) ? stored_hash_of(file, entry) : 0;
 	return sum;
 }
 

@@ -103,7 +103,7 @@ static enum outcome outcome_before_driver(const struct entry *entry,
 	if (fit == FIT_NO || is_overlooked(platform->without, entry->target))
 		return OUTCOME_MISSING;
 	// The device link need not keep a relocatable container's PTX.
-	if (fit == FIT_DOUBTFUL || entry->opaque || entry->broken ||
+	if (fit == FIT_DOUBTFUL || entry->obfuscated || entry->broken ||
 	    (!is_cubin && !container_is_loadable(container)))
 		return OUTCOME_DOUBTFUL;
 	return is_cubin ? OUTCOME_NATIVE : OUTCOME_JIT;

@@ -178,7 +178,8 @@ static bool mark_embedding(const struct host_file *file, shape_list *shapes)
 	// Its containers in data sections are compiled ahead of time for one GPU each.
 	vector_each (shape, shapes)
 		if (own && shape->generations < own->generations &&
-		    (embeds || file->containers.items[shape->container].placement == PLACED_STRAY))
+		    (embeds ||
+		     file->containers.items[shape->container].placement == PLACED_IN_DATA))
 			shape->is_general = false;
 	return embeds;
 }
@@ -249,7 +250,7 @@ void roles_assign(struct inventory *inventory, struct host_file *file,
 		}
 		shape.is_general = true;
 		// A loose cubin is for one GPU by nature.
-		if (placement == PLACED_LOOSE && !options->strict)
+		if (placement == PLACED_BARE && !options->strict)
 			vector_add(&roles->specialised, i);
 		else
 			vector_add(&shapes, shape);

@@ -1,9 +1,9 @@
 // The answer for named GPUs: a sentence, then the reason, the error and the cure.
 #include "base/text.h"
 #include "cmd/check.h"
-#include "cmd/names.h"
-#include "cmd/table.h"
-#include "cmd/units.h"
+#include "view/names.h"
+#include "view/table.h"
+#include "view/units.h"
 
 #define FEW_KERNELS 5
 #define FEW_LIBRARIES 14

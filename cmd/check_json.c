@@ -1,6 +1,6 @@
 #include "cmd/check.h"
-#include "cmd/json.h"
-#include "cmd/names.h"
+#include "view/json.h"
+#include "view/names.h"
 
 static void write_kernels(struct json *json, struct check *check, const struct file_verdict *result)
 {

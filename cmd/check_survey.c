@@ -1,7 +1,7 @@
 // The answer for every generation at once.
 #include "base/text.h"
 #include "cmd/check.h"
-#include "cmd/table.h"
+#include "view/table.h"
 
 static const struct ruling *ruling_at(const struct check *check, size_t index)
 {

@@ -4,8 +4,8 @@
 #include "analysis/roles.h"
 #include "analysis/selection.h"
 #include "cmd/options.h"
-#include "cmd/output.h"
 #include "scan/scan.h"
+#include "view/output.h"
 
 enum status {
 	STATUS_YES = 0,

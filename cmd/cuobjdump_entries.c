@@ -4,10 +4,10 @@
 #include "base/terminal.h"
 #include "base/text.h"
 #include "cmd/cuobjdump_names.h"
-#include "cmd/cuobjdump_text.h"
 #include "fatbin/ptx.h"
 #include "jit/nvdisasm.h"
 #include "scan/payload.h"
+#include "view/cuobjdump_text.h"
 
 struct choice {
 	struct entry *entry;
@@ -145,7 +145,8 @@ static bool extract_entry(struct task *task, const struct series *series, struct
 	struct target target = task->choice->entry->target;
 	bool is_ptx = kind_is_ptx_text(target.kind);
 	struct bytes contents;
-	if (task->choice->entry->opaque || !matches(&series->patterns, buffer_view(&task->name)))
+	if (task->choice->entry->obfuscated ||
+	    !matches(&series->patterns, buffer_view(&task->name)))
 		return true;
 	if (!decode_checked(task, &contents, error))
 		return false;
@@ -296,7 +297,7 @@ static void deliver(struct task *task)
 		return;
 	}
 	output_raw(&session->out, buffer_view(&task->page.text));
-	if (task->choice->entry->opaque)
+	if (task->choice->entry->obfuscated)
 		cuobjdump_say(session, "warning",
 			      "Can't deobfuscate entry '%s' without obfuscation key",
 			      job->shown_path);
@@ -368,7 +369,7 @@ static void choose_entries(struct pass *pass, struct host_file *file)
 	if (!any || pass->job->settings->all)
 		any |= choose_placed(pass, file, PLACED_RELOCATABLE);
 	if (!any)
-		choose_placed(pass, file, PLACED_STRAY);
+		choose_placed(pass, file, PLACED_IN_DATA);
 }
 
 static bool find_disassembler(struct cuobjdump_job *job)

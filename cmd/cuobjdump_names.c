@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "archive/archive.h"
 #include "base/text.h"
-#include "package/package.h"
 
 #define LONGEST_FILE_NAME 255
 #define KEPT_TAIL 40 // holds the number, the target and the extension
@@ -113,8 +113,8 @@ void cuobjdump_list_members(const char *path, member_list *members)
 		return;
 	struct source source = file_source(&file);
 	AUTO_READER input = reader_of_source(&source);
-	const struct package_format *format = package_recognise(reader_peek(&input, KIB, KIB));
-	struct package_visitor visitor = {.wants = wants_every_member,
+	const struct archive_format *format = archive_recognise(reader_peek(&input, KIB, KIB));
+	struct archive_visitor visitor = {.wants = wants_every_member,
 					  .visit = add_member,
 					  .context = &(struct listing){path, members}};
 	if (format && text_equal(format->name, "ar"))

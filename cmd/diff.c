@@ -1,7 +1,7 @@
 #include "cmd/diff.h"
 
 #include "base/text.h"
-#include "cmd/units.h"
+#include "view/units.h"
 
 #define MOST_BUILDS 26
 #define DEFAULT_TOP 5

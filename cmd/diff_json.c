@@ -1,7 +1,7 @@
 // "builds" describes each build. The other keys compare the last with the first.
 #include "cmd/diff.h"
-#include "cmd/gpu_changes.h"
-#include "cmd/names.h"
+#include "view/gpu_changes.h"
+#include "view/names.h"
 
 static void write_build(struct json *json, const struct diff_view *view, size_t index)
 {

@@ -1,8 +1,8 @@
 // The kernel part of the diff: counts by target, then the largest changes.
 #include "cmd/diff.h"
-#include "cmd/names.h"
-#include "cmd/table.h"
-#include "cmd/units.h"
+#include "view/names.h"
+#include "view/table.h"
+#include "view/units.h"
 
 static void print_counts(struct output *out, const struct kernel_diff *kernels)
 {

@@ -1,9 +1,9 @@
 // The diff on one screen, as text or Markdown: a column for each build, and one for the change.
 #include "base/text.h"
 #include "cmd/diff.h"
-#include "cmd/gpu_changes.h"
-#include "cmd/table.h"
-#include "cmd/units.h"
+#include "view/gpu_changes.h"
+#include "view/table.h"
+#include "view/units.h"
 
 #define FEW_TARGETS 8
 #define FEW_LIBRARIES 6

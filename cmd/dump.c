@@ -1,14 +1,14 @@
-#include "cmd/dump.h"
+#include "view/dump_listings.h"
 
 #include <inttypes.h>
 
-#include "cmd/json.h"
-#include "cmd/names.h"
 #include "cmd/session.h"
 #include "fatbin/cubin.h"
 #include "fatbin/ptx.h"
 #include "jit/nvdisasm.h"
 #include "scan/kernels.h"
+#include "view/json.h"
+#include "view/names.h"
 
 struct settings {
 	bool headers, ptx, elf, sass;

@@ -2,10 +2,10 @@
 
 #include "base/new_file.h"
 #include "base/text.h"
-#include "cmd/json.h"
 #include "cmd/session.h"
-#include "cmd/units.h"
 #include "scan/payload.h"
+#include "view/json.h"
+#include "view/units.h"
 
 #define LONGEST_STEM 120
 
@@ -28,7 +28,7 @@ struct extraction {
 	VECTOR(struct item) items;
 	struct names taken; // in lower case, for file systems that ignore it
 	index_list copies;  // the last number that was appended to each of those
-	size_t opaque;
+	size_t obfuscated;
 	atomic_bool stopped;
 };
 
@@ -89,8 +89,8 @@ static void plan_file(struct extraction *extraction, const struct selection *sel
 		make_unique(extraction, &name);
 		if (!selection_has(selection, entry->target) || entry->broken)
 			continue;
-		extraction->opaque += entry->opaque;
-		if (entry->opaque)
+		extraction->obfuscated += entry->obfuscated;
+		if (entry->obfuscated)
 			continue;
 		buffer_printf(&name, ".%s", kind_of(entry->target.kind)->extension);
 		struct item item = {.file = file, .entry = entry};
@@ -183,7 +183,7 @@ static void write_result(struct output *out, const struct inventory *inventory,
 		json_close(&json);
 	}
 	json_close(&json);
-	json_number(&json, "opaque_entries", extraction->opaque);
+	json_number(&json, "opaque_entries", extraction->obfuscated);
 	json_finish(&json, inventory, 1);
 }
 
@@ -204,9 +204,9 @@ static enum status run(struct session *session, void *given)
 		write_result(&session->out, &inventory, &extraction);
 	else
 		print_result(&session->out, &extraction);
-	if (extraction.opaque)
+	if (extraction.obfuscated)
 		session_note(session, "passed over %s, which cannot be decoded",
-			     as_many(extraction.opaque, "obfuscated entry").text);
+			     as_many(extraction.obfuscated, "obfuscated entry").text);
 	session_selects_nothing(session, &inventory);
 	return session_conclude(session, &inventory, status);
 }

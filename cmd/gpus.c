@@ -1,8 +1,8 @@
 #include "analysis/advice.h"
 #include "analysis/gpu_names.h"
-#include "cmd/json.h"
 #include "cmd/session.h"
-#include "cmd/table.h"
+#include "view/json.h"
+#include "view/table.h"
 
 struct settings {
 	bool all;

@@ -1,6 +1,6 @@
 #include "cmd/help.h"
 
-#include "cmd/table.h"
+#include "view/table.h"
 
 static void print_examples(struct output *out, const struct example *examples)
 {

@@ -7,7 +7,7 @@
 #include "base/process.h"
 #include "base/terminal.h"
 #include "base/text.h"
-#include "cmd/units.h"
+#include "view/units.h"
 
 #define DEFAULT_TIMEOUT 600
 #define SECONDS_BEFORE_PROGRESS 0.3

@@ -59,7 +59,7 @@ bool jit_outruns_drivers(const struct jit *jit);
 
 // What was tried, for the sentences about it.
 struct subject {
-	const struct finding *finding;
+	const struct trial_result *result;
 	struct target target; // its kind is 0 if there is none
 	unsigned isa;
 };

@@ -1,6 +1,6 @@
 // jit's answer as text. It comes last, where a long table cannot push it off the screen.
 #include "cmd/jit.h"
-#include "cmd/units.h"
+#include "view/units.h"
 
 #define GAPS_SHOWN 5
 
@@ -160,7 +160,8 @@ static void print_probe_troubles(struct jit *jit)
 {
 	AUTO_BUFFER what = {0};
 	vector_each (probe, &jit->trials.probes) {
-		if (!finding_is_result(&probe->finding) || finding_is_success(&probe->finding))
+		if (!trial_result_is_result(&probe->result) ||
+		    trial_result_is_success(&probe->result))
 			continue;
 		if (!what.size)
 			print_line(&jit->session->out, BOLD, "fatscope's probe kernel");
@@ -178,7 +179,7 @@ static void print_probes(struct jit *jit)
 {
 	AUTO_BUFFER headers = {0};
 	vector_each (probe, &jit->trials.probes)
-		if (finding_is_success(&probe->finding)) {
+		if (trial_result_is_success(&probe->result)) {
 			buffer_separate(&headers, "; ");
 			describe_header(probe, &headers);
 		}

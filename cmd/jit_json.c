@@ -1,6 +1,6 @@
 // jit's results as JSON.
 #include "cmd/jit.h"
-#include "cmd/json.h"
+#include "view/json.h"
 
 // Null when it is empty, as the buffer is afterwards.
 static void write_sentence(struct json *json, const char *key, struct buffer *text)
@@ -11,19 +11,19 @@ static void write_sentence(struct json *json, const char *key, struct buffer *te
 
 static void write_subject(struct json *json, const struct jit *jit, struct subject subject)
 {
-	const struct finding *finding = subject.finding;
+	const struct trial_result *result = subject.result;
 	AUTO_BUFFER text = {0};
 	json_string(json, "target", subject.target.kind ? target_name(subject.target).text : NULL);
 	json_version(json, "isa", subject.isa);
-	json_string(json, "status", trial_status_name(finding->status));
-	json_string(json, "cause", jit_cause_name(finding->cause));
+	json_string(json, "status", trial_status_name(result->status));
+	json_string(json, "cause", jit_cause_name(result->cause));
 	jit_explain(jit, subject, &text);
 	write_sentence(json, "reason", &text);
-	json_string(json, "error", finding->error);
-	json_string(json, "log", finding->log ? finding->log : "");
+	json_string(json, "error", result->error);
+	json_string(json, "log", result->log ? result->log : "");
 	jit_advise(jit, subject, &text);
 	write_sentence(json, "cure", &text);
-	json_real(json, "seconds", finding->seconds);
+	json_real(json, "seconds", result->seconds);
 }
 
 static void write_result(struct json *json, const struct jit *jit, const struct trial *trial)
@@ -33,7 +33,8 @@ static void write_result(struct json *json, const struct jit *jit, const struct 
 	json_string(json, "path", trial->file->path);
 	json_number(json, "container", trial_container_number(trial));
 	write_subject(json, jit, jit_subject(trial));
-	json_optional(json, "kernels", finding_is_success(&trial->finding), trial->finding.kernels);
+	json_optional(json, "kernels", trial_result_is_success(&trial->result),
+		      trial->result.kernels);
 	json_number(json, "decoded_bytes", trial->bytes);
 	json_bool(json, "duplicate", trial->is_duplicate);
 	json_string(json, "predicted",
@@ -120,12 +121,12 @@ void jit_write_json(struct jit *jit)
 	write_totals(&json, jit);
 	json_array(&json, "results");
 	vector_each (trial, &jit->trials.all)
-		if (finding_is_result(&trial->finding))
+		if (trial_result_is_result(&trial->result))
 			write_result(&json, jit, trial);
 	json_close(&json);
 	json_array(&json, "probes");
 	vector_each (probe, &jit->trials.probes)
-		if (finding_is_result(&probe->finding)) {
+		if (trial_result_is_result(&probe->result)) {
 			json_row(&json, NULL);
 			write_subject(&json, jit, jit_probe_subject(probe));
 			json_close(&json);

@@ -19,9 +19,9 @@ const char *jit_prediction_name(enum outcome outcome)
 
 enum agreement jit_agreement(const struct jit *jit, const struct trial *trial)
 {
-	const struct finding *finding = &trial->finding;
-	bool has_loaded = finding_is_success(finding);
-	bool was_refused = finding->error && finding->cause != CAUSE_NO_MEMORY;
+	const struct trial_result *result = &trial->result;
+	bool has_loaded = trial_result_is_success(result);
+	bool was_refused = result->error && result->cause != CAUSE_NO_MEMORY;
 	if (!jit->options.containers || !(has_loaded || was_refused))
 		return NOT_COMPARED;
 	enum outcome outcome = jit_prediction(jit, trial).outcome;
@@ -36,38 +36,38 @@ bool jit_outruns_drivers(const struct jit *jit)
 	return jit->options.ptxas && ceiling && jit->totals.cuda_needed > ceiling;
 }
 
-static bool is_unjudged(const struct finding *finding)
+static bool is_unjudged(const struct trial_result *result)
 {
-	return finding->status == TRIAL_PENDING || finding->cause == CAUSE_UNFIT_PTXAS ||
-	       finding->cause == CAUSE_NO_MEMORY || finding->cause == CAUSE_UNREADABLE;
+	return result->status == TRIAL_PENDING || result->cause == CAUSE_UNFIT_PTXAS ||
+	       result->cause == CAUSE_NO_MEMORY || result->cause == CAUSE_UNREADABLE;
 }
 
 static void count_trial(struct jit *jit, const struct trial *trial)
 {
 	struct jit_totals *totals = &jit->totals;
-	const struct finding *finding = &trial->finding;
+	const struct trial_result *result = &trial->result;
 	enum agreement agreement = jit_agreement(jit, trial);
-	totals->by_status[finding->status]++;
-	totals->successes += finding_is_success(finding);
-	totals->failures += finding_is_failure(finding);
-	totals->unjudged += is_unjudged(finding);
+	totals->by_status[result->status]++;
+	totals->successes += trial_result_is_success(result);
+	totals->failures += trial_result_is_failure(result);
+	totals->unjudged += is_unjudged(result);
 	totals->compared += agreement != NOT_COMPARED;
 	totals->disagreements += agreement == DISAGREES;
-	totals->kernels += finding_is_success(finding) ? finding->kernels : 0;
-	totals->unsampled_bytes += finding->status == TRIAL_UNSAMPLED ? trial->bytes : 0;
-	if (!finding->was_tried)
+	totals->kernels += trial_result_is_success(result) ? result->kernels : 0;
+	totals->unsampled_bytes += result->status == TRIAL_UNSAMPLED ? trial->bytes : 0;
+	if (!result->was_tried)
 		return;
 
 	struct image_choice choice = jit_prediction(jit, trial);
 	bool is_used = trial->entry && trial->entry == choice.entry &&
 		       kind_is_ptx_text(trial->entry->target.kind);
-	if (is_used && finding_is_success(finding))
+	if (is_used && trial_result_is_success(result))
 		totals->cuda_needed = MAX(totals->cuda_needed, choice.need.cuda);
 	if (trial->is_duplicate)
 		return;
 	totals->bytes += trial->bytes;
-	totals->seconds += finding->seconds;
-	totals->startup_seconds += is_used ? finding->seconds : 0;
+	totals->seconds += result->seconds;
+	totals->startup_seconds += is_used ? result->seconds : 0;
 }
 
 // Loading modules without kernels shows nothing of a file that has some.
@@ -75,7 +75,7 @@ static bool misses_all_kernels(struct jit *jit, const struct jit_file *file)
 {
 	AUTO_FREE index_list tried = {0};
 	vector_each (trial, file)
-		if (trial->finding.status != TRIAL_SKIPPED)
+		if (trial->result.status != TRIAL_SKIPPED)
 			vector_add(&tried, trial_container_number(trial) - 1);
 	return !probe_any_has_kernel(&jit->inventory, file->file, &tried) &&
 	       probe_file_has_kernel(&jit->inventory, file->file);
@@ -85,8 +85,8 @@ static enum gap gap_of(struct jit *jit, const struct jit_file *file)
 {
 	bool is_for_others = true;
 	vector_each (trial, file) {
-		enum cause cause = trial->finding.cause;
-		if (trial->finding.status != TRIAL_SKIPPED)
+		enum cause cause = trial->result.cause;
+		if (trial->result.status != TRIAL_SKIPPED)
 			return misses_all_kernels(jit, file) ? GAP_NO_KERNELS : GAP_NONE;
 		is_for_others &= cause == CAUSE_OTHER_GPU || cause == CAUSE_NO_IMAGE;
 	}
@@ -120,8 +120,8 @@ void jit_judge(struct jit *jit)
 	vector_each (trial, &jit->trials.all)
 		count_trial(jit, trial);
 	vector_each (probe, &jit->trials.probes) {
-		totals->probe_failures += finding_is_failure(&probe->finding);
-		totals->unjudged += is_unjudged(&probe->finding);
+		totals->probe_failures += trial_result_is_failure(&probe->result);
+		totals->unjudged += is_unjudged(&probe->result);
 	}
 	vector_each (file, &jit->files) {
 		file->gap = gap_of(jit, file);

@@ -2,11 +2,11 @@
 #include "cmd/jit.h"
 #include "scan/probe.h"
 
-static const struct finding pending = {.status = TRIAL_PENDING};
+static const struct trial_result pending = {.status = TRIAL_PENDING};
 
-static struct finding skipped(enum cause cause)
+static struct trial_result skipped(enum cause cause)
 {
-	return (struct finding){.status = TRIAL_SKIPPED, .cause = cause};
+	return (struct trial_result){.status = TRIAL_SKIPPED, .cause = cause};
 }
 
 // PTX calls its own target sm_80, so --arch may too.
@@ -19,14 +19,14 @@ static bool selects_ptx(const struct selection *selection, struct target target)
 	       (selection_has(&by_target, target) || selection_has(&by_target, as_cubin));
 }
 
-static struct finding screen_ptx(const struct jit *jit, const struct container *container,
-				 const struct entry *entry)
+static struct trial_result screen_ptx(const struct jit *jit, const struct container *container,
+				      const struct entry *entry)
 {
 	if (target_fit(entry->target, jit->platform.sm) == FIT_NO)
 		return skipped(CAUSE_OTHER_GPU);
 	if (!container_is_loadable(container) || entry->target.kind == KIND_RELOCATABLE_PTX)
 		return skipped(CAUSE_RELOCATABLE);
-	if (entry->opaque)
+	if (entry->obfuscated)
 		return skipped(CAUSE_OBFUSCATED);
 	return entry->broken ? skipped(CAUSE_UNREADABLE) : pending;
 }
@@ -51,7 +51,7 @@ static void add_ptx(struct jit *jit, struct host_file *file)
 						  .entry = entry,
 						  .excuse = link_excuse(container),
 						  .bytes = entry->decoded_bytes,
-						  .finding = screen_ptx(jit, container, entry)});
+						  .result = screen_ptx(jit, container, entry)});
 	}
 }
 
@@ -85,17 +85,17 @@ static void add_container(struct jit *jit, struct host_file *file, struct contai
 					: is_required ? CAUSE_NONE
 						      : CAUSE_NO_IMAGE,
 			      .bytes = chosen ? chosen->decoded_bytes : 0,
-			      .finding = pending};
+			      .result = pending};
 	vector_each (entry, &entries) {
 		is_selected |= selection_has(&jit->session->selection, entry->target);
 		// A bare cubin or PTX file is its own image, whatever the GPU.
 		if (entry == chosen || !entry->header_bytes)
 			trial.entry = entry;
 		if (entry->broken)
-			trial.finding = skipped(CAUSE_UNREADABLE);
+			trial.result = skipped(CAUSE_UNREADABLE);
 	}
 	if (!container_is_loadable(container))
-		trial.finding = skipped(CAUSE_RELOCATABLE);
+		trial.result = skipped(CAUSE_RELOCATABLE);
 	if (is_selected)
 		vector_add(&jit->trials.all, trial);
 }
@@ -153,12 +153,12 @@ static void draw_sample(struct jit *jit)
 	AUTO_FREE VECTOR(struct ticket) tickets = {0};
 	struct trial *trials = jit->trials.all.items;
 	for (size_t i = 0; i < jit->trials.all.count; i++)
-		if (trials[i].finding.status == TRIAL_PENDING)
+		if (trials[i].result.status == TRIAL_PENDING)
 			vector_add(&tickets, (struct ticket){rank_of(jit, &trials[i]), i});
 	vector_sort(&tickets, compare_tickets);
 	jit->population = tickets.count;
 	for (size_t i = (size_t)jit->sample; jit->sample && i < tickets.count; i++)
-		trials[tickets.items[i].trial].finding.status = TRIAL_UNSAMPLED;
+		trials[tickets.items[i].trial].result.status = TRIAL_UNSAMPLED;
 }
 
 void jit_plan(struct jit *jit)

@@ -1,38 +1,38 @@
 // jit's results as text, file by file.
 #include "cmd/jit.h"
-#include "cmd/table.h"
-#include "cmd/units.h"
+#include "view/table.h"
+#include "view/units.h"
 
 // Without -v.
 #define FAILURES_SHOWN 5
 #define LOG_LINES_SHOWN 6
 
-static enum style style_of(const struct finding *finding)
+static enum style style_of(const struct trial_result *result)
 {
-	if (finding_is_success(finding))
+	if (trial_result_is_success(result))
 		return GOOD;
-	return finding_is_failure(finding) ? BAD : DOUBTFUL;
+	return trial_result_is_failure(result) ? BAD : DOUBTFUL;
 }
 
 static bool has_row(const struct jit *jit, const struct trial *trial)
 {
-	return finding_is_result(&trial->finding) &&
-	       (jit->verbose || trial->finding.status != TRIAL_SKIPPED);
+	return trial_result_is_result(&trial->result) &&
+	       (jit->verbose || trial->result.status != TRIAL_SKIPPED);
 }
 
 static void add_row(struct table *table, const struct trial *trial)
 {
-	const struct finding *finding = &trial->finding;
+	const struct trial_result *result = &trial->result;
 	table_cell(table, PLAIN, "%zu", trial_container_number(trial));
 	table_text(table, PLAIN, trial->entry ? target_name(trial->entry->target).text : "-");
-	table_text(table, style_of(finding), trial_status_name(finding->status));
+	table_text(table, style_of(result), trial_status_name(result->status));
 	table_text(table, PLAIN,
-		   finding_is_success(finding) ? as_count(finding->kernels).text : "-");
+		   trial_result_is_success(result) ? as_count(result->kernels).text : "-");
 	table_text(table, PLAIN, trial->entry ? as_size(trial->bytes).text : "-");
 	table_text(table, trial->is_duplicate ? DIM : PLAIN,
-		   trial->is_duplicate	? "duplicate"
-		   : finding->was_tried ? as_duration(finding->seconds).text
-					: "-");
+		   trial->is_duplicate ? "duplicate"
+		   : result->was_tried ? as_duration(result->seconds).text
+				       : "-");
 }
 
 static void print_rows(struct jit *jit, const struct jit_file *file)
@@ -82,14 +82,13 @@ void jit_print_failure(struct jit *jit, const char *what, struct subject subject
 	AUTO_BUFFER reason = {0};
 	jit_explain(jit, subject, &reason);
 	print_blank_line(out);
-	print(out, style_of(subject.finding), "  %s %s:", what,
-	      subject.finding->status == TRIAL_TIMEOUT
-		      ? "timed out"
-		      : trial_status_name(subject.finding->status));
+	print(out, style_of(subject.result), "  %s %s:", what,
+	      subject.result->status == TRIAL_TIMEOUT ? "timed out"
+						      : trial_status_name(subject.result->status));
 	print_line(out, PLAIN, " %s.", buffer_text(&reason));
-	if (subject.finding->error)
-		print_labelled(out, "Error:", subject.finding->error);
-	print_log(jit, subject.finding->log);
+	if (subject.result->error)
+		print_labelled(out, "Error:", subject.result->error);
+	print_log(jit, subject.result->log);
 	print_cure(jit, subject);
 }
 
@@ -98,7 +97,7 @@ static void print_failures(struct jit *jit, const struct jit_file *file)
 	AUTO_BUFFER what = {0};
 	size_t count = 0;
 	vector_each (trial, file) {
-		if (!finding_is_failure(&trial->finding) ||
+		if (!trial_result_is_failure(&trial->result) ||
 		    (++count > FAILURES_SHOWN && !jit->verbose))
 			continue;
 		what.size = 0;
@@ -123,7 +122,7 @@ static void print_skips(struct jit *jit, const struct jit_file *file)
 	AUTO_FREE VECTOR(struct group) groups = {0};
 	AUTO_BUFFER text = {0};
 	vector_each (trial, file) {
-		if (trial->finding.status != TRIAL_SKIPPED)
+		if (trial->result.status != TRIAL_SKIPPED)
 			continue;
 		text.size = 0;
 		jit_explain(jit, jit_subject(trial), &text);
@@ -139,8 +138,8 @@ static void print_skips(struct jit *jit, const struct jit_file *file)
 		buffer_printf(&text, "%s: %s.", as_many(group->count, jit_noun(jit)).text,
 			      reasons.all.items[i]->text);
 		print_labelled(&jit->session->out, "Skipped:", buffer_text(&text));
-		if (group->first->finding.cause != CAUSE_NO_IMAGE)
-			print_log(jit, group->first->finding.log);
+		if (group->first->result.cause != CAUSE_NO_IMAGE)
+			print_log(jit, group->first->result.log);
 		print_cure(jit, jit_subject(group->first));
 	}
 }
@@ -166,7 +165,7 @@ static void print_disagreements(struct jit *jit, const struct jit_file *file)
 static bool has_results(const struct jit_file *file)
 {
 	vector_each (trial, file)
-		if (finding_is_result(&trial->finding))
+		if (trial_result_is_result(&trial->result))
 			return true;
 	return false;
 }

@@ -50,7 +50,7 @@ const char *jit_cause_name(enum cause cause)
 
 struct subject jit_subject(const struct trial *trial)
 {
-	struct subject subject = {.finding = &trial->finding};
+	struct subject subject = {.result = &trial->result};
 	if (trial->entry)
 		subject.target = trial->entry->target;
 	if (trial->entry && kind_is_ptx_text(subject.target.kind))
@@ -60,7 +60,7 @@ struct subject jit_subject(const struct trial *trial)
 
 struct subject jit_probe_subject(const struct header_probe *probe)
 {
-	return (struct subject){&probe->finding, probe->target, probe->isa};
+	return (struct subject){&probe->result, probe->target, probe->isa};
 }
 
 static void explain_other_gpu(const struct jit *jit, struct target target, struct buffer *into)
@@ -84,7 +84,7 @@ static bool is_ptxas_too_old(const struct jit *jit, struct subject subject)
 
 void jit_explain(const struct jit *jit, struct subject subject, struct buffer *into)
 {
-	enum cause cause = subject.finding->cause;
+	enum cause cause = subject.result->cause;
 	struct version_name isa = version_name(subject.isa);
 	struct version_name tester = version_name(jit->pool.tester.cuda);
 	if (causes[cause].reason)
@@ -97,7 +97,7 @@ void jit_explain(const struct jit *jit, struct subject subject, struct buffer *i
 	else if (cause == CAUSE_NO_IMAGE)
 		buffer_printf(into, "there is no image for compute capability %s%s",
 			      capability_name(jit->platform.sm).text,
-			      subject.finding->status == TRIAL_SKIPPED
+			      subject.result->status == TRIAL_SKIPPED
 				      ? ", and none is needed: the code is for other GPUs, or has "
 					"no kernel"
 				      : "");
@@ -124,12 +124,12 @@ static void advise_on_isa(const struct jit *jit, unsigned isa, struct buffer *in
 
 void jit_advise(const struct jit *jit, struct subject subject, struct buffer *into)
 {
-	enum cause cause = subject.finding->cause;
+	enum cause cause = subject.result->cause;
 	if (causes[cause].cure)
 		buffer_add(into, causes[cause].cure);
 	else if (cause == CAUSE_NEW_ISA)
 		advise_on_isa(jit, subject.isa, into);
-	else if (cause == CAUSE_NO_IMAGE && finding_is_failure(subject.finding))
+	else if (cause == CAUSE_NO_IMAGE && trial_result_is_failure(subject.result))
 		buffer_printf(into, "Rebuild with sm_%" PRIu32 "; 'fatscope check' says how.",
 			      jit->platform.sm);
 	else if (cause == CAUSE_UNFIT_PTXAS && is_ptxas_too_old(jit, subject))
@@ -170,8 +170,8 @@ void jit_explain_disagreement(const struct jit *jit, const struct trial *trial, 
 		buffer_printf(into, "%s %s", target_name(choice.entry->target).text,
 			      choice.outcome == OUTCOME_BLOCKED ? "needs a newer driver"
 								: "would load");
-	if (trial->finding.error)
-		buffer_printf(into, ", but the driver gave %s", trial->finding.error);
+	if (trial->result.error)
+		buffer_printf(into, ", but the driver gave %s", trial->result.error);
 	else
 		buffer_add(into, ", but the driver loaded it");
 }

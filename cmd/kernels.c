@@ -2,12 +2,12 @@
 
 #include <inttypes.h>
 
-#include "cmd/json.h"
-#include "cmd/names.h"
 #include "cmd/session.h"
-#include "cmd/table.h"
-#include "cmd/units.h"
 #include "fatbin/cubin.h"
+#include "view/json.h"
+#include "view/names.h"
+#include "view/table.h"
+#include "view/units.h"
 
 // Cut shorter than this, the instantiations of a template all look the same.
 #define TELLING_NAME_WIDTH 40
@@ -277,15 +277,15 @@ static void write_rows(struct listing *listing)
 
 static void remark(struct listing *listing)
 {
-	size_t opaque = 0;
+	size_t obfuscated = 0;
 	vector_each (file, &listing->inventory.files)
 		vector_each (entry, &file->entries)
-			opaque += !entry_is_readable_code(entry) && !entry->broken &&
-				  selection_has(&listing->session->selection, entry->target);
-	if (opaque)
+			obfuscated += !entry_is_readable_code(entry) && !entry->broken &&
+				      selection_has(&listing->session->selection, entry->target);
+	if (obfuscated)
 		session_note(listing->session,
 			     "cannot look into %s: obfuscated, or neither cubin nor PTX",
-			     as_many(opaque, "entry").text);
+			     as_many(obfuscated, "entry").text);
 	if (listing->cannot_tell)
 		session_note(listing->session,
 			     "cannot tell what is missing: part of %s was not read",

@@ -1,10 +1,10 @@
 #include <inttypes.h>
 
-#include "cmd/json.h"
 #include "cmd/session.h"
-#include "cmd/table.h"
-#include "cmd/units.h"
 #include "fatbin/codec.h"
+#include "view/json.h"
+#include "view/table.h"
+#include "view/units.h"
 
 struct settings {
 	uint64_t container;
@@ -33,11 +33,11 @@ static void add_notes(struct table *table, const struct container *container,
 		buffer_printf(&notes, ", ISA %u.%u", entry->major, entry->minor);
 	if (!kind_is_known(entry->target.kind))
 		buffer_printf(&notes, ", kind %#x", entry->target.kind);
-	if (container->placement == PLACED_RELOCATABLE || container->placement == PLACED_LOOSE)
+	if (container->placement == PLACED_RELOCATABLE || container->placement == PLACED_BARE)
 		buffer_printf(&notes, ", %s", placement_name(container->placement));
 	if (entry->group_bytes)
 		buffer_add(&notes, ", joined");
-	if (entry->opaque)
+	if (entry->obfuscated)
 		buffer_add(&notes, ", opaque");
 	if (entry->broken)
 		buffer_add(&notes, ", unreadable");
@@ -105,7 +105,7 @@ static void write_entry(struct json *json, const struct host_file *file, const s
 	json_number(json, "kind_code", entry->target.kind);
 	json_string(json, "target", target_name(entry->target).text);
 	json_string(json, "compression", codec_name(entry->codec));
-	json_bool(json, "opaque", entry->opaque);
+	json_bool(json, "opaque", entry->obfuscated);
 	json_version(json, "ptx_isa", kind_is_ptx_text(entry->target.kind) ? entry_isa(entry) : 0);
 	json_number(json, "offset", entry->offset);
 	json_number(json, "stored_bytes", entry->stored_bytes);

@@ -3,8 +3,8 @@
 #include "analysis/arch_list.h"
 #include "analysis/coverage.h"
 #include "base/text.h"
-#include "cmd/units.h"
 #include "jit/devices.h"
+#include "view/units.h"
 
 #define DEFAULT_THREADS 8
 // The stack bounds these two, whatever the user allows.

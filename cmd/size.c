@@ -1,12 +1,12 @@
 #include "analysis/coverage.h"
 #include "analysis/sizes.h"
-#include "cmd/gpu_changes.h"
-#include "cmd/names.h"
 #include "cmd/session.h"
-#include "cmd/table.h"
-#include "cmd/units.h"
 #include "fatbin/kernel_name.h"
 #include "scan/kernels.h"
+#include "view/gpu_changes.h"
+#include "view/names.h"
+#include "view/table.h"
+#include "view/units.h"
 
 #define DEFAULT_TOP 20
 #define BAR_COLUMNS 16

@@ -2,11 +2,11 @@
 
 #include "base/new_file.h"
 #include "base/text.h"
-#include "cmd/json.h"
 #include "cmd/session.h"
-#include "cmd/units.h"
 #include "scan/kernels.h"
 #include "scan/probe.h"
+#include "view/json.h"
+#include "view/units.h"
 
 struct settings {
 	const char *path;

@@ -1,8 +1,8 @@
 #include "analysis/coverage.h"
-#include "cmd/json.h"
 #include "cmd/session.h"
-#include "cmd/table.h"
-#include "cmd/units.h"
+#include "view/json.h"
+#include "view/table.h"
+#include "view/units.h"
 
 #define BAR_COLUMNS 10
 #define COLUMNS_FOR_BARS 74
@@ -23,8 +23,8 @@ static void print_targets(struct output *out, const struct coverage *coverage)
 	table_column(&table, "DECODED", RIGHT);
 	// Beside containers in data sections, "88%" would look like a build that lacks something.
 	size_t registered = coverage->by_placement[PLACED_REGISTERED];
-	bool is_mixed = registered > 1 && (coverage->by_placement[PLACED_STRAY] ||
-					   coverage->by_placement[PLACED_LOOSE]);
+	bool is_mixed = registered > 1 && (coverage->by_placement[PLACED_IN_DATA] ||
+					   coverage->by_placement[PLACED_BARE]);
 	if (is_mixed)
 		table_column(&table, "", LEFT);
 
@@ -69,12 +69,12 @@ static void print_notes(struct output *out, const struct host_file *file,
 			const struct coverage *coverage)
 {
 	const size_t *placed = coverage->by_placement;
-	if (placed[PLACED_STRAY])
+	if (placed[PLACED_IN_DATA])
 		print_line(out, DIM, "  Included: %s in data sections.",
-			   as_many(placed[PLACED_STRAY], "container").text);
-	if (placed[PLACED_LOOSE])
+			   as_many(placed[PLACED_IN_DATA], "container").text);
+	if (placed[PLACED_BARE])
 		print_line(out, DIM, "  Included: %s in no container.",
-			   as_many(placed[PLACED_LOOSE], "loose cubin").text);
+			   as_many(placed[PLACED_BARE], "loose cubin").text);
 	if (placed[PLACED_RELOCATABLE] && host_file_has_loadable(file))
 		print_line(out, DIM, "  Not included: %s (%s), which the device link left behind.",
 			   as_many(placed[PLACED_RELOCATABLE], "relocatable container").text,
@@ -82,9 +82,9 @@ static void print_notes(struct output *out, const struct host_file *file,
 	else if (placed[PLACED_RELOCATABLE])
 		print_line(out, DIM,
 			   "  All relocatable: it must be device-linked before it can load.");
-	if (coverage->opaque_entries)
+	if (coverage->obfuscated_entries)
 		print_line(out, DIM, "  Opaque: %s, which can be listed but not decoded.",
-			   as_many(coverage->opaque_entries, "obfuscated entry").text);
+			   as_many(coverage->obfuscated_entries, "obfuscated entry").text);
 	if (file->problems.count)
 		print_line(out, BAD, "  Incomplete: part of this file was not read or understood.");
 }

@@ -1,10 +1,10 @@
 #include "analysis/verify.h"
 
 #include "analysis/arch_list.h"
-#include "cmd/json.h"
 #include "cmd/session.h"
-#include "cmd/table.h"
-#include "cmd/units.h"
+#include "view/json.h"
+#include "view/table.h"
+#include "view/units.h"
 
 struct settings {
 	word_list arch;

@@ -154,9 +154,9 @@ static bool begin_payload(struct decoder *decoder, const struct source *payload,
 bool decoder_read(struct decoder *decoder, const struct entry *entry, const struct source *payload,
 		  uint64_t wanted, struct bytes *decoded, struct error *error)
 {
-	if (entry->opaque || entry->broken || !codecs[entry->codec].decode)
+	if (entry->obfuscated || entry->broken || !codecs[entry->codec].decode)
 		return fail(error, ERROR_UNSUPPORTED, NO_OFFSET, "it is %s",
-			    entry->opaque ? "obfuscated" : "damaged or over a limit");
+			    entry->obfuscated ? "obfuscated" : "damaged or over a limit");
 	size_t whole = entry->group_bytes ? entry->group_bytes : (size_t)entry->decoded_bytes;
 	struct job job = {decoder, payload, entry->packed_bytes, whole,
 			  entry->group_bytes ? whole : (size_t)MIN(wanted, whole)};

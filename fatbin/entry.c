@@ -72,7 +72,7 @@ static struct entry describe(const struct entry_header *header, uint64_t offset)
 		.major = header->major,
 		.minor = header->minor,
 		.codec = (uint8_t)codec,
-		.opaque = header->flags & FLAG_OBFUSCATED,
+		.obfuscated = header->flags & FLAG_OBFUSCATED,
 	};
 }
 
@@ -138,7 +138,7 @@ static bool read_member(const struct entry *group, struct bytes table, uint64_t 
 	member->payload_offset = group->payload_offset;
 	member->packed_bytes = group->packed_bytes;
 	member->codec = group->codec;
-	member->opaque |= group->opaque;
+	member->obfuscated |= group->obfuscated;
 	member->group_bytes = (uint32_t)group->decoded_bytes;
 	member->group_offset = header.header_bytes;
 	member->stored_bytes = group->stored_bytes * member->decoded_bytes / group->decoded_bytes;

@@ -62,7 +62,7 @@ struct entry {
 	uint16_t major, minor; // of the code: for PTX, the ISA
 	uint16_t toolkit;      // of a cubin, once scan/ has looked; else 0
 	uint8_t codec;	       // enum codec
-	bool opaque;	       // obfuscated: listed, never decoded
+	bool obfuscated;       // obfuscated: listed, never decoded
 	bool broken;	       // its header is at fault, and that has been reported
 };
 
@@ -84,6 +84,6 @@ static inline unsigned entry_isa(const struct entry *entry)
 // Whether it is a cubin or PTX that we can look into.
 static inline bool entry_is_readable_code(const struct entry *entry)
 {
-	return !entry->opaque && !entry->broken &&
+	return !entry->obfuscated && !entry->broken &&
 	       (entry->target.kind == KIND_CUBIN || kind_is_ptx_text(entry->target.kind));
 }

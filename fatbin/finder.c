@@ -11,17 +11,17 @@ struct finder {
 	struct reader *input;
 	const struct limits *limits;
 	struct spool *keep;
-	struct finds *finds;
+	struct found_code *code;
 	struct found_container current;
 };
 
 static void note_fault(struct finder *finder, const struct error *error)
 {
-	struct finds *finds = finder->finds;
+	struct found_code *code = finder->code;
 	finder->current.faulty = true;
 	// Chance magics, which have no entry, must not crowd out the rest.
-	if (finds->faults.count < (finder->current.plausible ? 2 * MOST_FAULTS : MOST_FAULTS))
-		vector_add(&finds->faults, (struct found_fault){finds->containers.count, *error});
+	if (code->faults.count < (finder->current.plausible ? 2 * MOST_FAULTS : MOST_FAULTS))
+		vector_add(&code->faults, (struct found_fault){code->containers.count, *error});
 }
 
 static bool pass(struct finder *finder, uint64_t count)
@@ -29,8 +29,8 @@ static bool pass(struct finder *finder, uint64_t count)
 	if (!finder->keep)
 		return reader_skip(finder->input, count) == count;
 	for (struct bytes next; (next = reader_next(finder->input, count)).size; count -= next.size)
-		if (!finder->finds->keeping.kind)
-			spool_append(finder->keep, next, &finder->finds->keeping);
+		if (!finder->code->keeping.kind)
+			spool_append(finder->keep, next, &finder->code->keeping);
 	return !count;
 }
 
@@ -49,7 +49,7 @@ bool entry_check_limit(struct entry *entry, const struct limits *limits, struct 
 // A fault here spoils one entry; its sizes still lead to the next.
 static void record_entry(struct finder *finder, const struct entry_header *header)
 {
-	entry_list *entries = &finder->finds->entries;
+	entry_list *entries = &finder->code->entries;
 	struct entry entry;
 	struct error error;
 	bool sound = entry_from_header(header, finder->input->offset, &entry, &error);
@@ -91,12 +91,12 @@ static bool read_entry(struct finder *finder, uint64_t left, struct error *error
 				    " remain in its container",
 				    size, left);
 
-	struct finds *finds = finder->finds;
-	size_t entries_before = finds->entries.count;
+	struct found_code *code = finder->code;
+	size_t entries_before = code->entries.count;
 	record_entry(finder, &header);
 	if (pass(finder, size))
 		return true;
-	finds->entries.count = entries_before;
+	code->entries.count = entries_before;
 	return fail_damaged(error, at,
 			    "cut short: the entry claims %" PRIu64 " bytes, %" PRIu64 " remain",
 			    size, finder->input->offset - at);
@@ -105,11 +105,11 @@ static bool read_entry(struct finder *finder, uint64_t left, struct error *error
 static void read_container(struct finder *finder)
 {
 	struct reader *input = finder->input;
-	struct finds *finds = finder->finds;
+	struct found_code *code = finder->code;
 	struct found_container *container = &finder->current;
 	*container = (struct found_container){.offset = input->offset,
 					      .kept_at = finder->keep ? finder->keep->size : 0,
-					      .first_entry = finds->entries.count};
+					      .first_entry = code->entries.count};
 	uint64_t size = bytes_u64(reader_peek(input, CONTAINER_HEADER_BYTES, HEADER_READ), 8);
 	struct error error;
 	bool sound = pass(finder, CONTAINER_HEADER_BYTES) ||
@@ -121,22 +121,22 @@ static void read_container(struct finder *finder)
 	if (!sound)
 		note_fault(finder, &error);
 	container->size = input->offset - container->offset;
-	container->entry_count = finds->entries.count - container->first_entry;
-	vector_add(&finds->containers, *container);
+	container->entry_count = code->entries.count - container->first_entry;
+	vector_add(&code->containers, *container);
 }
 
-static void widen_gap(struct found_gap *gap, uint64_t offset, struct bytes passed)
+static void widen_junk(struct found_junk *junk, uint64_t offset, struct bytes passed)
 {
 	size_t zeros_after = bytes_trailing_zeros(passed);
 	if (zeros_after == passed.size)
 		return;
-	if (!gap->to)
-		gap->from = offset + bytes_leading_zeros(passed);
-	gap->to = offset + passed.size - zeros_after;
+	if (!junk->to)
+		junk->from = offset + bytes_leading_zeros(passed);
+	junk->to = offset + passed.size - zeros_after;
 }
 
 // Stops at the next container, and says whether there is one.
-static bool search(struct finder *finder, uint64_t until, struct found_gap *gap)
+static bool search(struct finder *finder, uint64_t until, struct found_junk *junk)
 {
 	struct reader *input = finder->input;
 	size_t overlap = CONTAINER_MAGIC.size - 1;
@@ -153,7 +153,7 @@ static bool search(struct finder *finder, uint64_t until, struct found_gap *gap)
 			       : next.size > overlap
 				       ? next.size - overlap
 				       : (size_t)MIN(next.size, until - input->offset);
-		widen_gap(gap, input->offset, bytes_slice(next, 0, count));
+		widen_junk(junk, input->offset, bytes_slice(next, 0, count));
 		reader_skip(input, count);
 		if (hit != NOT_FOUND)
 			return true;
@@ -162,24 +162,24 @@ static bool search(struct finder *finder, uint64_t until, struct found_gap *gap)
 }
 
 void find_containers(struct reader *input, uint64_t until, const struct limits *limits,
-		     struct spool *keep, struct finds *finds)
+		     struct spool *keep, struct found_code *code)
 {
-	struct finder finder = {.input = input, .limits = limits, .keep = keep, .finds = finds};
+	struct finder finder = {.input = input, .limits = limits, .keep = keep, .code = code};
 	for (bool found = true; found;) {
-		struct found_gap gap = {0};
-		found = search(&finder, until, &gap);
-		if (gap.to)
-			vector_add(&finds->gaps, gap);
+		struct found_junk junk = {0};
+		found = search(&finder, until, &junk);
+		if (junk.to)
+			vector_add(&code->junk, junk);
 		if (found)
 			read_container(&finder);
 	}
 }
 
-void finds_release(struct finds *finds)
+void found_code_release(struct found_code *code)
 {
-	free(finds->containers.items);
-	free(finds->entries.items);
-	free(finds->faults.items);
-	free(finds->gaps.items);
-	*finds = (struct finds){0};
+	free(code->containers.items);
+	free(code->entries.items);
+	free(code->faults.items);
+	free(code->junk.items);
+	*code = (struct found_code){0};
 }

@@ -22,22 +22,22 @@ struct found_fault {
 };
 
 // From the first to just past the last byte that is not zero, between two containers.
-struct found_gap {
+struct found_junk {
 	uint64_t from, to;
 };
 
-struct finds {
+struct found_code {
 	VECTOR(struct found_container) containers;
 	entry_list entries;
 	VECTOR(struct found_fault) faults; // in order of container
-	VECTOR(struct found_gap) gaps;
+	VECTOR(struct found_junk) junk;
 	struct error keeping; // why the spool failed
 };
 
 // Adds each container that starts before `until`. With `keep`, copies their bytes to it.
 void find_containers(struct reader *input, uint64_t until, const struct limits *limits,
-		     struct spool *keep, struct finds *finds);
-void finds_release(struct finds *finds);
+		     struct spool *keep, struct found_code *code);
+void found_code_release(struct found_code *code);
 
 // Fails, and marks the entry as broken, if decoding it would pass the limit.
 bool entry_check_limit(struct entry *entry, const struct limits *limits, struct error *error);

@@ -44,27 +44,28 @@ static enum trial_status status_of(enum cause cause, enum trial_status success, 
 	return cause == CAUSE_CRASH ? TRIAL_CRASHED : TRIAL_FAILED;
 }
 
-static struct finding finding_from(const struct reply *reply)
+static struct trial_result trial_result_from(const struct reply *reply)
 {
 	struct bytes log = text_trim(bytes_of(reply->log));
-	return (struct finding){.cause = reply->cause,
-				.was_tried = true,
-				.kernels = reply->kernels,
-				.seconds = reply->seconds,
-				.error = reply->error[0] ? string_printf("%s", reply->error) : NULL,
-				.log = log.size ? string_from(log) : NULL};
+	return (struct trial_result){.cause = reply->cause,
+				     .was_tried = true,
+				     .kernels = reply->kernels,
+				     .seconds = reply->seconds,
+				     .error = reply->error[0] ? string_printf("%s", reply->error)
+							      : NULL,
+				     .log = log.size ? string_from(log) : NULL};
 }
 
-static void settle(struct run *run, struct trial *trial, struct finding finding)
+static void settle(struct run *run, struct trial *trial, struct trial_result result)
 {
 	const struct jit_options *options = run->pool->options;
-	finding.status = status_of(finding.cause, options->ptxas ? TRIAL_COMPILED : TRIAL_LOADED,
-				   trial->excuse);
-	trial->finding = finding;
+	result.status = status_of(result.cause, options->ptxas ? TRIAL_COMPILED : TRIAL_LOADED,
+				  trial->excuse);
+	trial->result = result;
 	run->progress.done++;
-	run->progress.failed += finding_is_failure(&finding);
+	run->progress.failed += trial_result_is_failure(&result);
 	run->progress.bytes_done += trial->is_duplicate ? 0 : trial->bytes;
-	if (finding_is_failure(&finding) && options->fail_fast && !run->pool->stop)
+	if (trial_result_is_failure(&result) && options->fail_fast && !run->pool->stop)
 		run->pool->stop = POOL_STOPPED;
 }
 
@@ -73,15 +74,15 @@ static void on_reply(void *context, size_t ticket, const struct reply *reply)
 {
 	struct run *run = context;
 	struct trials *trials = run->trials;
-	struct finding finding = finding_from(reply);
+	struct trial_result result = trial_result_from(reply);
 	if (ticket >= trials->all.count) {
-		finding.status = status_of(finding.cause, TRIAL_RAN, CAUSE_NONE);
-		trials->probes.items[ticket - trials->all.count].finding = finding;
+		result.status = status_of(result.cause, TRIAL_RAN, CAUSE_NONE);
+		trials->probes.items[ticket - trials->all.count].result = result;
 		return;
 	}
 	// No duplicate is the first of all, so 0 ends the chain.
 	do
-		settle(run, &trials->all.items[ticket], finding);
+		settle(run, &trials->all.items[ticket], result);
 	while ((ticket = trials->all.items[ticket].next_duplicate));
 }
 
@@ -170,8 +171,8 @@ static void follow(struct run *run, size_t index, struct trial *original)
 	trial->next_duplicate = original->next_duplicate;
 	original->next_duplicate = index;
 	run->progress.bytes_total -= trial->bytes;
-	if (finding_is_result(&original->finding))
-		settle(run, trial, original->finding);
+	if (trial_result_is_result(&original->result))
+		settle(run, trial, original->result);
 }
 
 static void probe_header(struct run *run, unsigned isa, struct target target)
@@ -200,7 +201,7 @@ static bool submit(void *context, struct payloads *payloads, size_t index, struc
 		return true;
 	if (!pack(payloads, trial, &parcel, error)) {
 		trial->excuse = CAUSE_UNREADABLE;
-		settle(run, trial, (struct finding){.cause = CAUSE_UNREADABLE});
+		settle(run, trial, (struct trial_result){.cause = CAUSE_UNREADABLE});
 		return false;
 	}
 	size_t original = find_original(run, parcel.task.image, index);
@@ -219,14 +220,14 @@ void trials_run(struct trials *trials, struct inventory *inventory, struct pool 
 	struct run run = {.trials = trials, .pool = pool, .watch = watch, .context = context};
 	AUTO_FREE index_list pending = {0};
 	vector_each (trial, &trials->all)
-		if (trial->finding.status == TRIAL_PENDING) {
+		if (trial->result.status == TRIAL_PENDING) {
 			run.progress.total++;
 			run.progress.bytes_total += trial->bytes;
 		}
 	pool->listener = (struct pool_listener){on_reply, on_waiting, &run};
 	for (size_t i = 0; i < trials->all.count && !pool->stop; i++) {
 		struct trial *trial = &trials->all.items[i];
-		if (trial->finding.status == TRIAL_PENDING)
+		if (trial->result.status == TRIAL_PENDING)
 			vector_add(&pending, i);
 		if (trial == vector_last(&trials->all) || trial[1].file != trial->file) {
 			payloads_run(inventory, trial->file, &pending, ONE_BY_ONE, submit, &run);
@@ -239,19 +240,19 @@ void trials_run(struct trials *trials, struct inventory *inventory, struct pool 
 	free(run.originals.items);
 }
 
-static void finding_release(struct finding *finding)
+static void trial_result_release(struct trial_result *result)
 {
-	free(finding->error);
-	free(finding->log);
+	free(result->error);
+	free(result->log);
 }
 
 void trials_release(struct trials *trials)
 {
 	vector_each (trial, &trials->all)
 		if (!trial->is_duplicate)
-			finding_release(&trial->finding);
+			trial_result_release(&trial->result);
 	vector_each (probe, &trials->probes)
-		finding_release(&probe->finding);
+		trial_result_release(&probe->result);
 	free(trials->all.items);
 	free(trials->probes.items);
 	*trials = (struct trials){0};

@@ -19,7 +19,7 @@ enum trial_status {
 	TRIAL_STATUS_COUNT,
 };
 
-struct finding {
+struct trial_result {
 	enum trial_status status;
 	enum cause cause;
 	bool was_tried;
@@ -35,16 +35,16 @@ struct trial {
 	struct entry *entry; // of a container, the image that should be chosen; or NULL
 	enum cause excuse;   // a failure with this cause is a skip
 	uint64_t bytes;
-	bool is_duplicate; // so it borrows the finding of the first that is identical
+	bool is_duplicate; // so it borrows the result of the first that is identical
 	size_t next_duplicate;
-	struct finding finding;
+	struct trial_result result;
 };
 
 // Our probe kernel, under one .version and .target.
 struct header_probe {
 	unsigned isa;
 	struct target target;
-	struct finding finding;
+	struct trial_result result;
 };
 
 struct trials {
@@ -66,18 +66,18 @@ void trials_release(struct trials *trials);
 
 const char *trial_status_name(enum trial_status status);
 
-static inline bool finding_is_success(const struct finding *finding)
+static inline bool trial_result_is_success(const struct trial_result *result)
 {
-	return finding->status <= TRIAL_RAN;
+	return result->status <= TRIAL_RAN;
 }
 
-static inline bool finding_is_result(const struct finding *finding)
+static inline bool trial_result_is_result(const struct trial_result *result)
 {
-	return finding->status < TRIAL_PENDING;
+	return result->status < TRIAL_PENDING;
 }
 
-static inline bool finding_is_failure(const struct finding *finding)
+static inline bool trial_result_is_failure(const struct trial_result *result)
 {
-	return finding_is_result(finding) && !finding_is_success(finding) &&
-	       finding->status != TRIAL_SKIPPED;
+	return trial_result_is_result(result) && !trial_result_is_success(result) &&
+	       result->status != TRIAL_SKIPPED;
 }

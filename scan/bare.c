@@ -4,7 +4,7 @@
 
 #include "fatbin/cubin.h"
 #include "fatbin/ptx.h"
-#include "scan/node.h"
+#include "scan/visit.h"
 
 static bool describe_cubin(struct bytes bytes, struct entry *entry, struct error *error)
 {
@@ -37,16 +37,16 @@ static bool describe_ptx(struct bytes bytes, struct entry *entry, struct error *
 	return sound;
 }
 
-static bool keep_copy(const struct node *node, struct bytes bytes, struct host_file *file,
+static bool keep_copy(const struct visit *visit, struct bytes bytes, struct host_file *file,
 		      uint64_t *kept_at, struct error *error)
 {
-	struct spool *spool = inventory_borrow_spool(node->inventory);
+	struct spool *spool = inventory_borrow_spool(visit->inventory);
 	if (!spool)
 		return fail_memory(error);
 	*kept_at = spool->size;
 	if (spool_append(spool, bytes, error))
 		file->origin.spool = spool;
-	inventory_return_spool(node->inventory, spool);
+	inventory_return_spool(visit->inventory, spool);
 	return file->origin.spool;
 }
 
@@ -62,13 +62,13 @@ static bool load(struct reader *input, uint64_t limit, struct buffer *into, stru
 	return true;
 }
 
-void scan_bare(const struct node *node, struct reader *input, enum content_type type,
+void scan_bare(const struct visit *visit, struct reader *input, enum content_type type,
 	       struct host_file *file)
 {
 	AUTO_BUFFER bytes = {0};
 	struct error error;
 	snprintf(file->format, sizeof(file->format), "%s", type == CONTENT_CUBIN ? "cubin" : "PTX");
-	if (!load(input, node->options->reading.limits.entry_bytes, &bytes, &error)) {
+	if (!load(input, visit->options->reading.limits.entry_bytes, &bytes, &error)) {
 		host_file_add_problem(file, &error, NULL);
 		return;
 	}
@@ -80,8 +80,8 @@ void scan_bare(const struct node *node, struct reader *input, enum content_type 
 	entry.broken = !(type == CONTENT_CUBIN ? describe_cubin : describe_ptx)(buffer_view(&bytes),
 										&entry, &error);
 	if (entry.broken ||
-	    (!reader_is_seekable(input) && node->options->keep_payloads &&
-	     !keep_copy(node, buffer_view(&bytes), file, &container.kept_at, &error)))
+	    (!reader_is_seekable(input) && visit->options->keep_payloads &&
+	     !keep_copy(visit, buffer_view(&bytes), file, &container.kept_at, &error)))
 		host_file_add_problem(file, &error, NULL);
 	if (entry.target.kind && vector_add(&file->entries, entry))
 		host_file_add_container(file, container, LITERAL(""));

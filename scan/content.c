@@ -3,8 +3,8 @@
 #include "fatbin/cubin.h"
 #include "fatbin/ptx.h"
 #include "pe/layout.h"
-#include "scan/node.h"
 #include "scan/snapshot.h"
+#include "scan/visit.h"
 
 #define HEAD_BYTES (2 * KIB)
 #define LONGEST_PTX_PREAMBLE MIB
@@ -34,9 +34,9 @@ struct content content_recognise(struct reader *input)
 	// Four bytes are enough here: a container of another version must not pass as "no code".
 	if (bytes_starts_with(head, bytes_slice(CONTAINER_MAGIC, 0, 4)))
 		return (struct content){.type = CONTENT_FATBIN};
-	const struct package_format *package = package_recognise(head);
-	if (package)
-		return (struct content){.type = CONTENT_PACKAGE, .package = package};
+	const struct archive_format *archive = archive_recognise(head);
+	if (archive)
+		return (struct content){.type = CONTENT_ARCHIVE, .archive = archive};
 	if (pe_has_magic(head))
 		return (struct content){.type = CONTENT_HOST, .read_layout = pe_read_layout};
 	if (snapshot_has_magic(head))

@@ -3,19 +3,19 @@
 
 #include "base/text.h"
 #include "scan/excerpts.h"
-#include "scan/node.h"
 #include "scan/placement.h"
+#include "scan/visit.h"
 
 #define LARGE_SECTION (16 * MIB)
 
 struct host_scan {
-	const struct node *node;
+	const struct visit *visit;
 	layout_reader *read_layout;
 	struct host_file *file;
 	struct layout layout;
 	struct error layout_fault;
 	region_list regions;
-	struct finds finds;
+	struct found_code code;
 	struct spool *spool;
 };
 
@@ -23,8 +23,8 @@ static void host_scan_release(struct host_scan *scan)
 {
 	layout_release(&scan->layout);
 	free(scan->regions.items);
-	finds_release(&scan->finds);
-	inventory_return_spool(scan->node->inventory, scan->spool);
+	found_code_release(&scan->code);
+	inventory_return_spool(scan->visit->inventory, scan->spool);
 }
 
 static void read_regions(struct host_scan *scan, const struct source *source)
@@ -45,12 +45,12 @@ static void place(struct host_scan *scan, uint64_t kept_base)
 {
 	// Tables that a stream let pass matter only if there is a container to place by them.
 	bool has_container = false;
-	vector_each (found, &scan->finds.containers)
+	vector_each (found, &scan->code.containers)
 		has_container |= found->plausible;
 	if (scan->layout_fault.kind &&
 	    (scan->layout_fault.kind != ERROR_UNSUPPORTED || has_container))
 		host_file_add_problem(scan->file, &scan->layout_fault, NULL);
-	place_finds(&scan->finds, &scan->regions, kept_base, scan->file);
+	place_found_code(&scan->code, &scan->regions, kept_base, scan->file);
 }
 
 static bool has_large_container_section(const region_list *regions)
@@ -63,23 +63,23 @@ static bool has_large_container_section(const region_list *regions)
 
 static void scan_seekable(struct host_scan *scan, struct reader *input)
 {
-	const struct scan_options *options = scan->node->options;
+	const struct scan_options *options = scan->visit->options;
 	read_regions(scan, &input->source);
 	// Reading ahead would fetch half of the payloads from a cold disk. Once it has begun in an
 	// earlier section it keeps itself going, so it is off for the whole file.
-	bool hops = scan->node->disk_path && has_large_container_section(&scan->regions);
+	bool hops = scan->visit->disk_path && has_large_container_section(&scan->regions);
 	if (hops)
-		file_expect_hops(scan->node->disk_file, true);
+		file_expect_hops(scan->visit->disk_file, true);
 	reader_seek(input, 0);
 	vector_each (region, &scan->regions) {
 		reader_seek(input, MAX(region->from, input->offset));
-		find_containers(input, region->to, &options->reading.limits, NULL, &scan->finds);
+		find_containers(input, region->to, &options->reading.limits, NULL, &scan->code);
 	}
 	if (hops)
-		file_expect_hops(scan->node->disk_file, false);
+		file_expect_hops(scan->visit->disk_file, false);
 	place(scan, input->source.base);
 	if (options->deep && scan->read_layout)
-		scan_loose(scan->node, &input->source, &scan->layout, scan->file);
+		scan_deep(scan->visit, &input->source, &scan->layout, scan->file);
 }
 
 static void scan_stream(struct host_scan *scan, struct reader *input)
@@ -90,8 +90,8 @@ static void scan_stream(struct host_scan *scan, struct reader *input)
 		excerpts_start(kept, scan->read_layout);
 		reader_set_tap(input, excerpts_tap, kept);
 	}
-	find_containers(input, UINT64_MAX, &scan->node->options->reading.limits, scan->spool,
-			&scan->finds);
+	find_containers(input, UINT64_MAX, &scan->visit->options->reading.limits, scan->spool,
+			&scan->code);
 	reader_set_tap(input, NULL, NULL);
 
 	struct source source = excerpts_source(&kept, input->offset);
@@ -104,7 +104,7 @@ static void scan_copy(struct host_scan *scan, struct reader *input)
 {
 	uint64_t start = scan->spool->size;
 	for (struct bytes next; (next = reader_next(input, UINT64_MAX)).size;)
-		if (!spool_append(scan->spool, next, &scan->finds.keeping))
+		if (!spool_append(scan->spool, next, &scan->code.keeping))
 			return;
 	struct source all = spool_source(scan->spool);
 	struct source copy = source_slice(&all, start, UINT64_MAX);
@@ -132,15 +132,15 @@ static void add_to_tally(const struct layout *layout, struct tally *tally)
 	tally->cuda_callers += calls_cuda;
 }
 
-void scan_host(const struct node *node, struct reader *input, layout_reader *read_layout,
+void scan_host(const struct visit *visit, struct reader *input, layout_reader *read_layout,
 	       struct host_file *file)
 {
 	AUTO(host_scan_release)
-	struct host_scan scan = {.node = node, .read_layout = read_layout, .file = file};
-	const struct scan_options *options = node->options;
+	struct host_scan scan = {.visit = visit, .read_layout = read_layout, .file = file};
+	const struct scan_options *options = visit->options;
 	bool streamed = !reader_is_seekable(input);
 	if (streamed && (options->keep_payloads || options->deep) &&
-	    !(scan.spool = inventory_borrow_spool(node->inventory)))
+	    !(scan.spool = inventory_borrow_spool(visit->inventory)))
 		return;
 
 	if (!streamed)
@@ -150,8 +150,8 @@ void scan_host(const struct node *node, struct reader *input, layout_reader *rea
 	else
 		scan_stream(&scan, input);
 
-	if (scan.finds.keeping.kind)
-		host_file_add_problem(file, &scan.finds.keeping, NULL);
+	if (scan.code.keeping.kind)
+		host_file_add_problem(file, &scan.code.keeping, NULL);
 	else
 		file->origin.spool = scan.spool;
 	snprintf(file->format, sizeof(file->format), "%s",
@@ -160,5 +160,5 @@ void scan_host(const struct node *node, struct reader *input, layout_reader *rea
 	file->soname = scan.layout.soname;
 	scan.layout.soname = NULL;
 	if (read_layout)
-		add_to_tally(&scan.layout, &node->findings->tally);
+		add_to_tally(&scan.layout, &visit->found->tally);
 }

@@ -66,7 +66,7 @@ static void examine(void *context, size_t index, unsigned worker)
 	candidate->fault = input.error;
 	bool is_installed = collector->operand < collector->options->installed_paths;
 	candidate->wanted = type != CONTENT_OTHER && type != CONTENT_SNAPSHOT &&
-			    !(is_installed && type == CONTENT_PACKAGE);
+			    !(is_installed && type == CONTENT_ARCHIVE);
 }
 
 static void flush_batch(struct collector *collector)

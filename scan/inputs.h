@@ -1,7 +1,7 @@
 // Turns the user's paths into the list of files to scan.
 #pragma once
 
-#include "scan/node.h"
+#include "scan/visit.h"
 
 struct input {
 	char *path;   // on disk, and as shown; NULL for standard input

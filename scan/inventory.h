@@ -11,8 +11,8 @@
 // Where a container lies. Snapshots store these by name.
 enum placement {
 	PLACED_REGISTERED,  // .nv_fatbin, or a file of its own: the CUDA runtime loads it
-	PLACED_STRAY,	    // another data section: the program loads it when it chooses
-	PLACED_LOOSE,	    // a cubin in a data section, in no container at all (--deep)
+	PLACED_IN_DATA,	    // another data section: the program loads it when it chooses
+	PLACED_BARE,	    // a cubin in a data section, in no container at all (--deep)
 	PLACED_RELOCATABLE, // __nv_relfatbin: input to the device link, never loaded
 	PLACEMENT_COUNT,
 };

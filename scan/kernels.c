@@ -205,7 +205,7 @@ void kernels_load_all(struct inventory *inventory, enum kernel_detail detail)
 	}
 }
 
-uint64_t opaque_hash_of(const struct host_file *file, const struct entry *entry)
+uint64_t stored_hash_of(const struct host_file *file, const struct entry *entry)
 {
 	return file->kernels && !entry_is_readable_code(entry)
 		       ? file->kernels[entry - file->entries.items].other_hash

@@ -14,7 +14,7 @@ void kernels_load_all(struct inventory *inventory, enum kernel_detail detail);
 const struct kernel_set *kernels_of(const struct host_file *file, const struct entry *entry);
 
 // After DETAIL_CODE, the hash of an entry that cannot be looked into; else 0.
-uint64_t opaque_hash_of(const struct host_file *file, const struct entry *entry);
+uint64_t stored_hash_of(const struct host_file *file, const struct entry *entry);
 
 // Whether the entry defines a kernel, at the least cost.
 bool entry_has_kernel(struct payloads *payloads, struct entry *entry, bool *has_kernel,

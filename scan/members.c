@@ -2,21 +2,21 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "scan/node.h"
+#include "scan/visit.h"
 
 #define SHARE_FROM_BYTES (4 * MIB) // a smaller package is not worth a thread
 
-struct member_findings {
+struct member_files {
 	size_t index;
-	struct findings findings;
+	struct found_files found;
 };
 
 struct descent {
-	const struct node *package;
-	const struct package_format *format;
+	const struct visit *archive;
+	const struct archive_format *format;
 	atomic_size_t *next_unclaimed; // shared by the walks of one package
-	VECTOR(struct member_findings) found;
-	struct findings rest; // the tally of members that gave no file
+	VECTOR(struct member_files) found;
+	struct found_files rest; // the tally of members that gave no file
 	bool walked;
 	struct error error;
 };
@@ -50,87 +50,87 @@ static bool claim(struct descent *descent, size_t index)
 static bool wants_member(void *context, size_t index, const char *name)
 {
 	struct descent *descent = context;
-	const struct node *package = descent->package;
+	const struct visit *archive = descent->archive;
 	if (!claim(descent, index))
 		return false;
 	if (is_wrapped_payload(descent, name) ||
-	    (!package->only && !package->options->exclude.count))
+	    (!archive->only && !archive->options->exclude.count))
 		return true;
-	AUTO_FREE char *path = string_printf("%s:%s", package->path, name);
+	AUTO_FREE char *path = string_printf("%s:%s", archive->path, name);
 	if (!path)
 		return false;
-	if (package->only && !is_within(path, package->only) && !is_within(package->only, path))
+	if (archive->only && !is_within(path, archive->only) && !is_within(archive->only, path))
 		return false;
-	bool excluded = path_is_excluded(package->options, path, strlen(package->path) + 1);
+	bool excluded = path_is_excluded(archive->options, path, strlen(archive->path) + 1);
 	descent->rest.tally.filtered_out += excluded;
 	return !excluded;
 }
 
 // A thin archive names files beside it. Inside a package or a pipe, there is no "beside".
-static void scan_thin_member(const struct node *member, const char *name)
+static void scan_thin_member(const struct visit *member, const char *name)
 {
 	struct error error;
 	if (!member->disk_path || member->depth > 1) {
 		error_set(&error, ERROR_UNSUPPORTED, NO_OFFSET,
 			  "a thin archive's members can be found only when it is a file on disk");
-		node_report(member, &error);
+		visit_report(member, &error);
 		return;
 	}
 	AUTO_FREE char *directory = path_parent(member->disk_path);
 	AUTO_FREE char *path = directory ? path_join(name[0] == '/' ? "" : directory, name) : NULL;
 	if (path)
-		node_scan_disk_file(member, path, true);
+		visit_disk_file(member, path, true);
 }
 
 static void visit_member(void *context, const struct member *member)
 {
 	struct descent *descent = context;
-	const struct node *package = descent->package;
-	struct member_findings result = {.index = member->index};
-	struct node node = *package;
+	const struct visit *archive = descent->archive;
+	struct member_files result = {.index = member->index};
+	struct visit visit = *archive;
 	AUTO_FREE char *path = NULL;
 
-	node.findings = &result.findings;
-	node.threads = 1;
-	node.in_compressed_stream = !member->name;
-	node.depth += member->name || package->in_compressed_stream;
+	visit.found = &result.found;
+	visit.threads = 1;
+	visit.in_compressed_stream = !member->name;
+	visit.depth += member->name || archive->in_compressed_stream;
 	if (member->contents && !reader_is_seekable(member->contents))
-		node.disk_path = NULL;
+		visit.disk_path = NULL;
 	if (member->name && !is_wrapped_payload(descent, member->name)) {
-		node.path = path = string_printf("%s:%s", package->path, member->name);
+		visit.path = path = string_printf("%s:%s", archive->path, member->name);
 		if (!path)
 			return;
-		node.name_at = strlen(package->path) + 1;
-		node.named_by_user = false;
-		node.in_static_library = text_equal(descent->format->name, "ar");
-		if (node.only && is_within(path, node.only)) {
-			node.named_by_user = text_equal(path, node.only);
-			node.only = NULL;
-			result.findings.met_member = true;
+		visit.name_at = strlen(archive->path) + 1;
+		visit.named_by_user = false;
+		visit.in_static_library = text_equal(descent->format->name, "ar");
+		if (visit.only && is_within(path, visit.only)) {
+			visit.named_by_user = text_equal(path, visit.only);
+			visit.only = NULL;
+			result.found.met_member = true;
 		}
 	} else if (member->name) {
-		node.depth--;
+		visit.depth--;
 	}
 
 	if (member->contents)
-		node_scan(&node, member->contents);
+		visit_contents(&visit, member->contents);
 	else if (member->name)
-		scan_thin_member(&node, member->name);
-	if (!result.findings.files.count || !vector_add(&descent->found, result))
-		findings_merge(&descent->rest, &result.findings);
+		scan_thin_member(&visit, member->name);
+	if (!result.found.files.count || !vector_add(&descent->found, result))
+		found_files_merge(&descent->rest, &result.found);
 }
 
 static void walk(struct descent *descent, struct reader *input)
 {
-	const struct node *package = descent->package;
-	bool is_whole_file = package->disk_path && !input->source.base;
-	struct package_visitor visitor = {.wants = wants_member,
+	const struct visit *archive = descent->archive;
+	bool is_whole_file = archive->disk_path && !input->source.base;
+	struct archive_visitor visitor = {.wants = wants_member,
 					  .visit = visit_member,
 					  .context = descent,
-					  .expansion = package->expansion,
-					  .disk_path = is_whole_file ? package->disk_path : NULL,
-					  .threads = package->threads,
-					  .progress = package->options->reading.progress};
+					  .expansion = archive->expansion,
+					  .disk_path = is_whole_file ? archive->disk_path : NULL,
+					  .threads = archive->threads,
+					  .progress = archive->options->reading.progress};
 	descent->walked = descent->format->walk(input, &visitor, &descent->error);
 }
 
@@ -153,37 +153,37 @@ static void run_walk(void *context, size_t index, unsigned worker)
 
 static int compare_members(const void *a, const void *b)
 {
-	return COMPARE(((const struct member_findings *)a)->index,
-		       ((const struct member_findings *)b)->index);
+	return COMPARE(((const struct member_files *)a)->index,
+		       ((const struct member_files *)b)->index);
 }
 
 // In the order of the members, whichever thread read them.
-static void gather(struct descent *descents, size_t count, struct findings *into)
+static void gather(struct descent *descents, size_t count, struct found_files *into)
 {
 	for (size_t i = 1; i < count; i++) {
 		vector_each (member, &descents[i].found)
 			if (!vector_add(&descents[0].found, *member))
-				findings_merge(into, &member->findings);
+				found_files_merge(into, &member->found);
 		free(descents[i].found.items);
 	}
 	vector_sort(&descents[0].found, compare_members);
 	vector_each (member, &descents[0].found)
-		findings_merge(into, &member->findings);
+		found_files_merge(into, &member->found);
 	free(descents[0].found.items);
 	for (size_t i = 0; i < count; i++)
-		findings_merge(into, &descents[i].rest);
+		found_files_merge(into, &descents[i].rest);
 }
 
-static bool may_enter(const struct node *node, const struct package_format *format,
+static bool may_enter(const struct visit *visit, const struct archive_format *format,
 		      struct error *error)
 {
-	uint64_t limit = node->options->reading.limits.depth;
+	uint64_t limit = visit->options->reading.limits.depth;
 	if (!format->walk)
 		return fail(error, ERROR_UNSUPPORTED, NO_OFFSET,
 			    "%s files are not supported; unpack it and name the folder, or pass "
 			    "over it with --exclude",
 			    format->name);
-	if (node->depth >= limit)
+	if (visit->depth >= limit)
 		return fail(error, ERROR_LIMIT, NO_OFFSET,
 			    "packages are nested more than %" PRIu64
 			    " deep; --max-depth raises the limit",
@@ -191,27 +191,27 @@ static bool may_enter(const struct node *node, const struct package_format *form
 	return true;
 }
 
-void scan_package(const struct node *node, struct reader *input,
-		  const struct package_format *format, struct host_file *file)
+void scan_archive(const struct visit *visit, struct reader *input,
+		  const struct archive_format *format, struct host_file *file)
 {
 	struct error error;
-	if (!may_enter(node, format, &error)) {
+	if (!may_enter(visit, format, &error)) {
 		host_file_add_problem(file, &error, NULL);
 		return;
 	}
 	bool shared = format->has_index && reader_is_seekable(input) &&
 		      input->source.size >= SHARE_FROM_BYTES;
-	size_t count = shared ? node->threads : 1;
+	size_t count = shared ? visit->threads : 1;
 	AUTO_FREE struct descent *descents = memory_array(count, sizeof(*descents));
 	atomic_size_t next_unclaimed = 0;
 	if (!descents)
 		return;
 	for (size_t i = 0; i < count; i++)
 		descents[i] = (struct descent){
-			.package = node, .format = format, .next_unclaimed = &next_unclaimed};
+			.archive = visit, .format = format, .next_unclaimed = &next_unclaimed};
 
 	parallel_for(count, (unsigned)count, run_walk, &(struct shared_walks){descents, input});
-	gather(descents, count, node->findings);
+	gather(descents, count, visit->found);
 	// When the input itself failed, its owner reports that cause.
 	for (size_t i = 0; i < count && !reader_failed(input) && !file->problems.count; i++)
 		if (!descents[i].walked)

@@ -54,7 +54,7 @@ void regions_of(const struct layout *layout, uint64_t file_size, region_list *re
 			.from = section->offset,
 			.to = MIN(saturating_add(section->offset, section->size), file_size),
 			.section = section->name ? section->name : "",
-			.placement = section->name ? PLACED_STRAY : PLACED_REGISTERED,
+			.placement = section->name ? PLACED_IN_DATA : PLACED_REGISTERED,
 		};
 		array_each (known, container_sections)
 			if (text_equal(known->name, region.section)) {
@@ -68,10 +68,10 @@ void regions_of(const struct layout *layout, uint64_t file_size, region_list *re
 }
 
 struct placer {
-	struct finds *finds;
+	struct found_code *code;
 	uint64_t kept_base;
 	struct host_file *file;
-	size_t next_container, next_fault, next_gap;
+	size_t next_container, next_fault, next_junk;
 	size_t last_placed; // its index plus one
 };
 
@@ -83,10 +83,10 @@ static void report(const struct placer *placer, const struct region *region,
 
 static void report_faults(struct placer *placer, const struct region *region, size_t index)
 {
-	const struct finds *finds = placer->finds;
+	const struct found_code *code = placer->code;
 	bool any = false;
-	for (; placer->next_fault < finds->faults.count; placer->next_fault++) {
-		const struct found_fault *fault = &finds->faults.items[placer->next_fault];
+	for (; placer->next_fault < code->faults.count; placer->next_fault++) {
+		const struct found_fault *fault = &code->faults.items[placer->next_fault];
 		if (fault->container > index)
 			break;
 		if (fault->container == index) {
@@ -96,7 +96,7 @@ static void report_faults(struct placer *placer, const struct region *region, si
 	}
 	if (!any) {
 		struct error error;
-		error_set(&error, ERROR_DAMAGED, finds->containers.items[index].offset,
+		error_set(&error, ERROR_DAMAGED, code->containers.items[index].offset,
 			  "the container is damaged, as are many before it");
 		report(placer, region, &error);
 	}
@@ -104,7 +104,7 @@ static void report_faults(struct placer *placer, const struct region *region, si
 
 static bool place_container(struct placer *placer, const struct region *region, size_t index)
 {
-	const struct found_container *found = &placer->finds->containers.items[index];
+	const struct found_container *found = &placer->code->containers.items[index];
 	struct host_file *file = placer->file;
 	placer->last_placed = index + 1;
 	if (found->faulty) {
@@ -136,22 +136,22 @@ static bool place_container(struct placer *placer, const struct region *region, 
 	return found->faulty;
 }
 
-// With `explained`, the gap follows a faulty container, and is no news.
-static void report_gaps(struct placer *placer, const struct region *region, uint64_t until,
+// With `explained`, the junk follows a faulty container, and is no news.
+static void report_junk(struct placer *placer, const struct region *region, uint64_t until,
 			bool explained)
 {
-	const struct finds *finds = placer->finds;
-	for (; placer->next_gap < finds->gaps.count; placer->next_gap++) {
-		const struct found_gap *gap = &finds->gaps.items[placer->next_gap];
-		if (gap->from >= until)
+	const struct found_code *code = placer->code;
+	for (; placer->next_junk < code->junk.count; placer->next_junk++) {
+		const struct found_junk *junk = &code->junk.items[placer->next_junk];
+		if (junk->from >= until)
 			break;
-		if (gap->to > region->from && region->only_containers && !explained) {
+		if (junk->to > region->from && region->only_containers && !explained) {
 			struct error error;
-			error_set(&error, ERROR_DAMAGED, MAX(gap->from, region->from),
+			error_set(&error, ERROR_DAMAGED, MAX(junk->from, region->from),
 				  "no container header where one should be");
 			report(placer, region, &error);
 		}
-		if (gap->to > until)
+		if (junk->to > until)
 			break; // it reaches into the next region
 	}
 }
@@ -160,10 +160,10 @@ static void report_gaps(struct placer *placer, const struct region *region, uint
 // then have hidden the start of this one.
 static void check_start_was_seen(const struct placer *placer, const struct region *region)
 {
-	const struct finds *finds = placer->finds;
+	const struct found_code *code = placer->code;
 	if (!placer->next_container || placer->next_container == placer->last_placed)
 		return;
-	const struct found_container *before = &finds->containers.items[placer->next_container - 1];
+	const struct found_container *before = &code->containers.items[placer->next_container - 1];
 	if (before->offset + before->size > region->from) {
 		struct error error;
 		error_set(&error, ERROR_DAMAGED, before->offset,
@@ -174,27 +174,27 @@ static void check_start_was_seen(const struct placer *placer, const struct regio
 
 static void place_region(struct placer *placer, const struct region *region)
 {
-	const struct finds *finds = placer->finds;
+	const struct found_code *code = placer->code;
 	size_t before = placer->file->containers.count;
 	bool after_fault = false;
-	while (placer->next_container < finds->containers.count &&
-	       finds->containers.items[placer->next_container].offset < region->from)
+	while (placer->next_container < code->containers.count &&
+	       code->containers.items[placer->next_container].offset < region->from)
 		placer->next_container++;
 	check_start_was_seen(placer, region);
 
-	for (; placer->next_container < finds->containers.count; placer->next_container++) {
+	for (; placer->next_container < code->containers.count; placer->next_container++) {
 		const struct found_container *found =
-			&finds->containers.items[placer->next_container];
+			&code->containers.items[placer->next_container];
 		if (found->offset >= region->to)
 			break;
 		if (!found->plausible && !region->only_containers)
 			continue;
-		report_gaps(placer, region, found->offset, after_fault);
+		report_junk(placer, region, found->offset, after_fault);
 		after_fault = place_container(placer, region, placer->next_container);
 	}
 
 	if (placer->file->containers.count > before) {
-		report_gaps(placer, region, region->to, after_fault);
+		report_junk(placer, region, region->to, after_fault);
 	} else if (region->only_containers) {
 		struct error error;
 		error_set(&error, ERROR_DAMAGED, region->from, "no valid container header");
@@ -202,13 +202,13 @@ static void place_region(struct placer *placer, const struct region *region)
 	}
 }
 
-void place_finds(struct finds *finds, const region_list *regions, uint64_t kept_base,
-		 struct host_file *file)
+void place_found_code(struct found_code *code, const region_list *regions, uint64_t kept_base,
+		      struct host_file *file)
 {
-	struct placer placer = {.finds = finds, .kept_base = kept_base, .file = file};
-	file->entries = finds->entries;
+	struct placer placer = {.code = code, .kept_base = kept_base, .file = file};
+	file->entries = code->entries;
 	file->entries.count = 0;
-	finds->entries = (entry_list){0};
+	code->entries = (entry_list){0};
 	vector_each (region, regions)
 		place_region(&placer, region);
 }

@@ -21,5 +21,5 @@ void regions_of(const struct layout *layout, uint64_t file_size, region_list *re
 
 // Moves the finds that count into the file. A container can be read again at `kept_base` plus its
 // offset, or where the finder kept it if that is NO_OFFSET.
-void place_finds(struct finds *finds, const region_list *regions, uint64_t kept_base,
-		 struct host_file *file);
+void place_found_code(struct found_code *code, const region_list *regions, uint64_t kept_base,
+		      struct host_file *file);

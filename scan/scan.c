@@ -7,7 +7,7 @@ struct scan {
 	const struct scan_options *options;
 	struct inventory *inventory;
 	input_list inputs;
-	struct findings *findings; // by input
+	struct found_files *found; // by input
 };
 
 static void scan_input(void *context, size_t index, unsigned worker)
@@ -15,31 +15,31 @@ static void scan_input(void *context, size_t index, unsigned worker)
 	const struct scan *scan = context;
 	const struct input *input = &scan->inputs.items[index];
 	unsigned threads = scan->options->reading.threads;
-	struct node node = {.options = scan->options,
-			    .inventory = scan->inventory,
-			    .findings = &scan->findings[index],
-			    .only = input->member,
-			    .threads = (unsigned)MAX(threads / scan->inputs.count, 1),
-			    .path = input->path ? input->path : STANDARD_INPUT_NAME,
-			    .named_by_user = input->named_by_user};
+	struct visit visit = {.options = scan->options,
+			      .inventory = scan->inventory,
+			      .found = &scan->found[index],
+			      .only = input->member,
+			      .threads = (unsigned)MAX(threads / scan->inputs.count, 1),
+			      .path = input->path ? input->path : STANDARD_INPUT_NAME,
+			      .named_by_user = input->named_by_user};
 	(void)worker;
 	if (input->fault) {
-		node_report(&node, input->fault);
+		visit_report(&visit, input->fault);
 		return;
 	}
-	node_scan_disk_file(&node, input->path, !input->named_by_user);
-	if (!input->member || node.findings->met_member)
+	visit_disk_file(&visit, input->path, !input->named_by_user);
+	if (!input->member || visit.found->met_member)
 		return;
 
 	// A file that is no package has no members, whatever code it holds itself.
-	vector_each (file, &node.findings->files)
+	vector_each (file, &visit.found->files)
 		host_file_drop_code(file);
 	struct error error;
 	error_set(&error, ERROR_IO, NO_OFFSET,
 		  "there is no such member; give its whole path in the package, or find it with "
 		  "--include NAME");
-	node.path = input->member;
-	node_report(&node, &error);
+	visit.path = input->member;
+	visit_report(&visit, &error);
 }
 
 static void begin(const char *const paths[], size_t count, const struct scan_options *options,
@@ -51,13 +51,13 @@ static void begin(const char *const paths[], size_t count, const struct scan_opt
 		vector_add(&inventory->operands, (struct operand){.path = paths[i]});
 }
 
-static void adopt(struct inventory *inventory, size_t operand, struct findings *findings)
+static void adopt(struct inventory *inventory, size_t operand, struct found_files *found)
 {
 	struct tally *tally = &inventory->operands.items[operand].tally;
-	struct findings all = {.files = inventory->files, .tally = *tally};
-	vector_each (file, &findings->files)
+	struct found_files all = {.files = inventory->files, .tally = *tally};
+	vector_each (file, &found->files)
 		file->operand = operand;
-	findings_merge(&all, findings);
+	found_files_merge(&all, found);
 	inventory->files = all.files;
 	*tally = all.tally;
 }
@@ -102,34 +102,34 @@ void scan_paths(const char *const paths[], size_t count, const struct scan_optio
 	vector_each (input, &scan.inputs)
 		total += input->size;
 	progress_begin(options->reading.progress, "reading", total);
-	scan.findings = memory_array(scan.inputs.count, sizeof(*scan.findings));
-	if (scan.findings) {
+	scan.found = memory_array(scan.inputs.count, sizeof(*scan.found));
+	if (scan.found) {
 		parallel_for(scan.inputs.count, options->reading.threads, scan_input, &scan);
 		for (size_t i = 0; i < scan.inputs.count; i++)
-			adopt(inventory, scan.inputs.items[i].operand, &scan.findings[i]);
+			adopt(inventory, scan.inputs.items[i].operand, &scan.found[i]);
 	}
 	bound_targets(inventory);
-	free(scan.findings);
+	free(scan.found);
 	inputs_release(&scan.inputs);
 }
 
 void scan_reader(struct reader *input, const char *name, const struct scan_options *options,
 		 struct inventory *inventory)
 {
-	struct findings findings = {0};
+	struct found_files found = {0};
 	struct expansion expansion = {.limits = &options->reading.limits,
 				      .input_bytes = input->source.size};
 	begin(&name, 1, options, inventory);
 	if (!inventory->operands.count)
 		return;
-	node_scan(&(struct node){.options = options,
-				 .inventory = inventory,
-				 .findings = &findings,
-				 .expansion = &expansion,
-				 .threads = options->reading.threads,
-				 .path = name,
-				 .named_by_user = true},
-		  input);
-	adopt(inventory, 0, &findings);
+	visit_contents(&(struct visit){.options = options,
+				       .inventory = inventory,
+				       .found = &found,
+				       .expansion = &expansion,
+				       .threads = options->reading.threads,
+				       .path = name,
+				       .named_by_user = true},
+		       input);
+	adopt(inventory, 0, &found);
 	bound_targets(inventory);
 }

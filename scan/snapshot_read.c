@@ -3,15 +3,15 @@
 
 #include "base/text.h"
 #include "fatbin/codec.h"
-#include "scan/node.h"
 #include "scan/snapshot.h"
+#include "scan/visit.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define LONGEST_LINE (16 * MIB)
 #define LARGEST_SIZE ((uint64_t)1 << 48) // keeps sums of sizes from overflowing
 
 struct parser {
-	const struct node *node;
+	const struct visit *visit;
 	host_file_list files;
 	VECTOR(const struct name *) names;
 	VECTOR(struct kernel_set) sets; // of the last file, by entry
@@ -140,7 +140,7 @@ static void parse_entry(struct parser *parser)
 	entry.major = (uint16_t)take_number(parser, UINT16_MAX);
 	entry.minor = (uint16_t)take_number(parser, UINT16_MAX);
 	entry.toolkit = (uint16_t)take_number(parser, UINT16_MAX);
-	entry.opaque = take_number(parser, 1);
+	entry.obfuscated = take_number(parser, 1);
 	entry.header_bytes = (uint32_t)take_number(parser, UINT32_MAX);
 	entry.packed_bytes = (uint32_t)take_number(parser, UINT32_MAX);
 	entry.group_bytes = (uint32_t)take_number(parser, UINT32_MAX);
@@ -156,7 +156,7 @@ static void parse_entry(struct parser *parser)
 
 static void parse_name(struct parser *parser)
 {
-	struct inventory *inventory = parser->node->inventory;
+	struct inventory *inventory = parser->visit->inventory;
 	struct bytes text = take_text(parser);
 	lock_acquire(&inventory->lock);
 	const struct name *name = names_add(&inventory->kernel_names, text);
@@ -296,13 +296,13 @@ static bool parse_lines(struct parser *parser, struct reader *input, struct erro
 	return ended || fail_damaged(error, input->offset, "cut short: the snapshot has no end");
 }
 
-void scan_snapshot(const struct node *node, struct reader *input, struct host_file *file)
+void scan_snapshot(const struct visit *visit, struct reader *input, struct host_file *file)
 {
-	struct parser parser = {.node = node};
+	struct parser parser = {.visit = visit};
 	struct error error;
 	bool whole = parse_lines(&parser, input, &error);
 	finish_file(&parser);
-	if (whole && node->options->deep && !parser.is_deep)
+	if (whole && visit->options->deep && !parser.is_deep)
 		whole = fail(&error, ERROR_UNSUPPORTED, NO_OFFSET,
 			     "the snapshot was saved without --deep");
 	if (!whole)
@@ -311,12 +311,12 @@ void scan_snapshot(const struct node *node, struct reader *input, struct host_fi
 	// Part of a baseline is no baseline, so a damaged snapshot gives no files.
 	vector_each (saved, &parser.files) {
 		bool wanted = whole &&
-			      !path_is_excluded(node->options, saved->path, saved->name_at) &&
-			      path_is_included(node->options, saved->path, saved->name_at);
-		node->findings->tally.filtered_out += whole && !wanted;
+			      !path_is_excluded(visit->options, saved->path, saved->name_at) &&
+			      path_is_included(visit->options, saved->path, saved->name_at);
+		visit->found->tally.filtered_out += whole && !wanted;
 		if (wanted)
 			host_file_warn_of_unknown_kinds(saved);
-		if (!wanted || !vector_add(&node->findings->files, *saved))
+		if (!wanted || !vector_add(&visit->found->files, *saved))
 			host_file_release(saved);
 	}
 	free(parser.files.items);

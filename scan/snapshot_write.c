@@ -61,7 +61,7 @@ static void write_entry(struct writer *writer, const struct entry *entry)
 		      "entry %u %" PRIu32 "%.1s %" PRIu64 " %" PRIu64 " %" PRIu64 " %s %u %u %u %d",
 		      target.kind, target.sm, (const char[]){target.suffix, '\0'}, entry->offset,
 		      entry->stored_bytes, entry->decoded_bytes, codec_name(entry->codec),
-		      entry->major, entry->minor, entry->toolkit, entry->opaque);
+		      entry->major, entry->minor, entry->toolkit, entry->obfuscated);
 	buffer_printf(writer->text, " %" PRIu32 " %" PRIu32 " %" PRIu32, entry->header_bytes,
 		      entry->packed_bytes, entry->group_bytes);
 	end_line(writer);
@@ -90,9 +90,9 @@ static void write_file(struct writer *writer, const struct host_file *file)
 			write_entry(writer, entry);
 			if (writer->name_numbers && set && set->detail == DETAIL_CODE)
 				write_kernels(writer, set);
-			if (writer->name_numbers && opaque_hash_of(file, entry)) {
+			if (writer->name_numbers && stored_hash_of(file, entry)) {
 				buffer_printf(writer->text, "opaque %016" PRIx64,
-					      opaque_hash_of(file, entry));
+					      stored_hash_of(file, entry));
 				end_line(writer);
 			}
 		}

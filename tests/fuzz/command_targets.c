@@ -1,7 +1,7 @@
 // The target that runs whole commands, to reach the analysis and the writers with odd inventories.
+#include "archive/archive.h"
 #include "base/spool.h"
 #include "cmd/command.h"
-#include "package/package.h"
 #include "scan/snapshot.h"
 #include "tests/fuzz/targets.h"
 
@@ -45,7 +45,7 @@ void fuzz_commands(struct bytes input)
 	AUTO_FILE file = {0};
 	struct error error;
 	// Packages have a target of their own. From here, a thin archive could name any file.
-	if (package_recognise(input))
+	if (archive_recognise(input))
 		return;
 	size_t choice = (size_t)(bytes_hash(input) % COUNT_OF(commands));
 	if (snapshot_has_magic(input)) {

@@ -3,9 +3,9 @@
 #include "elf/layout.h"
 #include "pe/layout.h"
 #include "scan/kernels.h"
-#include "scan/node.h"
 #include "scan/probe.h"
 #include "scan/snapshot.h"
+#include "scan/visit.h"
 #include "tests/fuzz/targets.h"
 
 enum manner { AS_FILE = 0, AS_STREAM = 1, DEEP = 2 };
@@ -115,7 +115,7 @@ static struct content content_of(struct bytes input)
 
 static bool is_package(struct bytes input, const char *format)
 {
-	const struct package_format *package = content_of(input).package;
+	const struct archive_format *package = content_of(input).package;
 	return package && text_equal(package->name, format);
 }
 

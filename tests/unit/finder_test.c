@@ -4,7 +4,7 @@
 #include "tests/support/fatbin_builder.h"
 #include "tests/support/test.h"
 
-#define AUTO_FINDS AUTO(finds_release) struct finds
+#define AUTO_FINDS AUTO(found_code_release) struct found_code
 
 static size_t add_cubin(struct buffer *file, size_t container, uint32_t sm, enum codec codec)
 {
@@ -15,20 +15,20 @@ static size_t add_cubin(struct buffer *file, size_t container, uint32_t sm, enum
 	return build_entry(file, container, &spec);
 }
 
-static struct finds find_in(const struct buffer *file)
+static struct found_code find_in(const struct buffer *file)
 {
-	struct finds finds = {0};
+	struct found_code code = {0};
 	struct source source = source_of_bytes(buffer_view(file));
 	AUTO_READER input = reader_of_source(&source);
-	find_containers(&input, UINT64_MAX, &DEFAULT_LIMITS, NULL, &finds);
-	return finds;
+	find_containers(&input, UINT64_MAX, &DEFAULT_LIMITS, NULL, &code);
+	return code;
 }
 
-static void check_one_fault(const struct finds *finds, enum error_kind kind, uint64_t offset,
+static void check_one_fault(const struct found_code *code, enum error_kind kind, uint64_t offset,
 			    const char *cause)
 {
-	assert_int_equal(finds->faults.count, 1);
-	vector_each (fault, &finds->faults) {
+	assert_int_equal(code->faults.count, 1);
+	vector_each (fault, &code->faults) {
 		assert_int_equal(fault->error.kind, kind);
 		assert_int_equal(fault->error.offset, offset);
 		assert_text_contains(fault->error.message, cause);
@@ -47,10 +47,10 @@ TEST(a_header_is_read_field_by_field)
 				  .identifier = "kernel.cu",
 				  .payload = LITERAL("text")};
 	size_t at = build_entry(&file, build_container(&file), &spec);
-	AUTO_FINDS finds = find_in(&file);
-	assert_int_equal(finds.faults.count, 0);
-	assert_int_equal(finds.entries.count, 1);
-	vector_each (entry, &finds.entries) {
+	AUTO_FINDS code = find_in(&file);
+	assert_int_equal(code.faults.count, 0);
+	assert_int_equal(code.entries.count, 1);
+	vector_each (entry, &code.entries) {
 		assert_string_equal(target_name(entry->target).text, "compute_100f");
 		assert_string_equal(version_name(entry_isa(entry)).text, "8.10");
 		assert_int_equal(entry->payload_offset, 16 + 64 + 16);
@@ -69,11 +69,11 @@ TEST(a_container_is_found_wherever_it_straddles_a_read)
 		while (file.size < lead)
 			assert_true(buffer_add_char(&file, 'P'));
 		add_cubin(&file, build_container(&file), 75, CODEC_NONE);
-		AUTO_FINDS finds = find_in(&file);
-		assert_int_equal(finds.entries.count, 1);
-		vector_each (container, &finds.containers)
+		AUTO_FINDS code = find_in(&file);
+		assert_int_equal(code.entries.count, 1);
+		vector_each (container, &code.containers)
 			assert_int_equal(container->offset, lead);
-		assert_int_equal(finds.gaps.count, lead > 0);
+		assert_int_equal(code.junk.count, lead > 0);
 	}
 }
 
@@ -84,9 +84,9 @@ TEST(a_container_inside_a_payload_is_not_counted)
 	add_cubin(&inner, build_container(&inner), 35, CODEC_NONE);
 	struct entry_spec spec = {.kind = STORED_CUBIN, .sm = 80, .payload = buffer_view(&inner)};
 	build_entry(&file, build_container(&file), &spec);
-	AUTO_FINDS finds = find_in(&file);
-	assert_int_equal(finds.containers.count, 1);
-	assert_int_equal(finds.entries.count, 1);
+	AUTO_FINDS code = find_in(&file);
+	assert_int_equal(code.containers.count, 1);
+	assert_int_equal(code.entries.count, 1);
 }
 
 struct spoiling {
@@ -120,10 +120,10 @@ TEST(one_bad_field_is_reported_and_the_next_container_is_read)
 		add_cubin(&file, container, 80, CODEC_ZSTD);
 		add_cubin(&file, build_container(&file), 90, CODEC_NONE);
 		build_set(&file, entry + spoiling->field, spoiling->width, spoiling->value);
-		AUTO_FINDS finds = find_in(&file);
-		check_one_fault(&finds, spoiling->kind, entry, spoiling->cause);
-		assert_int_equal(finds.containers.count, 2);
-		assert_int_equal(finds.entries.count, spoiling->entries_left);
+		AUTO_FINDS code = find_in(&file);
+		check_one_fault(&code, spoiling->kind, entry, spoiling->cause);
+		assert_int_equal(code.containers.count, 2);
+		assert_int_equal(code.entries.count, spoiling->entries_left);
 	}
 }
 
@@ -134,9 +134,9 @@ TEST(a_container_that_claims_too_much_does_not_swallow_the_next)
 	size_t second = build_container(&file);
 	add_cubin(&file, second, 80, CODEC_NONE);
 	build_set(&file, CONTAINER_AT_SIZE, 8, UINT64_MAX);
-	AUTO_FINDS finds = find_in(&file);
-	check_one_fault(&finds, ERROR_DAMAGED, second, "no valid entry");
-	assert_int_equal(finds.entries.count, 2);
+	AUTO_FINDS code = find_in(&file);
+	check_one_fault(&code, ERROR_DAMAGED, second, "no valid entry");
+	assert_int_equal(code.entries.count, 2);
 }
 
 int main(void)

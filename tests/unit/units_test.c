@@ -1,4 +1,4 @@
-#include "cmd/units.h"
+#include "view/units.h"
 
 #include "tests/support/test.h"
 

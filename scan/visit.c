@@ -1,9 +1,9 @@
 // Sends each file or member to the scanner for its content, and keeps what that finds.
-#include "scan/node.h"
+#include "scan/visit.h"
 
 #include "base/text.h"
 
-void findings_merge(struct findings *into, struct findings *from)
+void found_files_merge(struct found_files *into, struct found_files *from)
 {
 	vector_each (file, &from->files)
 		if (!vector_add(&into->files, *file))
@@ -11,7 +11,7 @@ void findings_merge(struct findings *into, struct findings *from)
 	tally_add(&into->tally, &from->tally);
 	into->met_member |= from->met_member;
 	free(from->files.items);
-	*from = (struct findings){0};
+	*from = (struct found_files){0};
 }
 
 // A glob may match the whole path, or its end from any folder or member on.
@@ -35,48 +35,48 @@ bool path_is_included(const struct scan_options *options, const char *path, size
 	return !options->include.count || any_matches(&options->include, path, name_at);
 }
 
-static void keep(const struct node *node, struct host_file *file)
+static void keep(const struct visit *visit, struct host_file *file)
 {
 	host_file_warn_of_unknown_kinds(file);
 	if (file->containers.count || file->problems.count) {
-		file->path = string_from(bytes_of(node->path));
-		file->name_at = node->name_at;
-		file->in_static_library = node->in_static_library;
-		if (file->path && vector_add(&node->findings->files, *file))
+		file->path = string_from(bytes_of(visit->path));
+		file->name_at = visit->name_at;
+		file->in_static_library = visit->in_static_library;
+		if (file->path && vector_add(&visit->found->files, *file))
 			return;
 	}
 	host_file_release(file);
 }
 
-void node_report(const struct node *node, const struct error *error)
+void visit_report(const struct visit *visit, const struct error *error)
 {
 	struct host_file file = {0};
 	host_file_add_problem(&file, error, NULL);
-	keep(node, &file);
+	keep(visit, &file);
 }
 
-static void scan_content(const struct node *node, struct reader *input, struct content content,
+static void scan_content(const struct visit *visit, struct reader *input, struct content content,
 			 struct host_file *file)
 {
 	switch (content.type) {
 	case CONTENT_HOST:
 	case CONTENT_FATBIN:
-		scan_host(node, input, content.read_layout, file);
+		scan_host(visit, input, content.read_layout, file);
 		break;
 	case CONTENT_CUBIN:
 	case CONTENT_PTX:
-		scan_bare(node, input, content.type, file);
+		scan_bare(visit, input, content.type, file);
 		break;
-	case CONTENT_PACKAGE:
-		scan_package(node, input, content.package, file);
+	case CONTENT_ARCHIVE:
+		scan_archive(visit, input, content.archive, file);
 		break;
 	case CONTENT_SNAPSHOT:
 		// One that lies beside a build would count that build twice.
-		if (node->named_by_user)
-			scan_snapshot(node, input, file);
+		if (visit->named_by_user)
+			scan_snapshot(visit, input, file);
 		break;
 	case CONTENT_ROCM:
-		node->findings->tally.rocm_binaries++;
+		visit->found->tally.rocm_binaries++;
 		break;
 	case CONTENT_OTHER:
 		break;
@@ -95,31 +95,32 @@ static void put_problem_first(struct host_file *file, const struct error *error)
 	file->problems.items[0] = cause;
 }
 
-void node_scan(const struct node *node, struct reader *input)
+void visit_contents(const struct visit *visit, struct reader *input)
 {
 	struct host_file file = {0};
 	struct content content = content_recognise(input);
-	bool holds_files = content.type == CONTENT_PACKAGE || content.type == CONTENT_SNAPSHOT;
+	bool holds_files = content.type == CONTENT_ARCHIVE || content.type == CONTENT_SNAPSHOT;
 	// What could not be read may have been a package with files that are wanted.
 	if (!holds_files && !reader_failed(input) &&
-	    !path_is_included(node->options, node->path, node->name_at)) {
-		node->findings->tally.filtered_out++;
+	    !path_is_included(visit->options, visit->path, visit->name_at)) {
+		visit->found->tally.filtered_out++;
 		return;
 	}
-	node->findings->tally.files += !holds_files;
-	scan_content(node, input, content, &file);
+	visit->found->tally.files += !holds_files;
+	scan_content(visit, input, content, &file);
 
 	// Damage can make a library look like nothing we know; only its checksum tells.
-	bool is_part_read = content.type == CONTENT_PACKAGE && (node->only || file.problems.count);
-	if (node->depth + node->in_compressed_stream && !reader_is_seekable(input) && !is_part_read)
+	bool is_part_read = content.type == CONTENT_ARCHIVE && (visit->only || file.problems.count);
+	if (visit->depth + visit->in_compressed_stream && !reader_is_seekable(input) &&
+	    !is_part_read)
 		reader_skip(input, UINT64_MAX);
 	if (reader_failed(input))
 		put_problem_first(&file, &input->error);
-	if (file.containers.count && node->disk_path && !file.origin.spool) {
-		file.origin.disk_path = string_from(bytes_of(node->disk_path));
-		file.origin.status = node->disk_file->status;
+	if (file.containers.count && visit->disk_path && !file.origin.spool) {
+		file.origin.disk_path = string_from(bytes_of(visit->disk_path));
+		file.origin.status = visit->disk_file->status;
 	}
-	keep(node, &file);
+	keep(visit, &file);
 }
 
 // Counts the bytes that are taken from a file, for the progress bar and the limit on expansion.
@@ -156,17 +157,17 @@ static bool pull_counted(void *context, void *into, size_t capacity, size_t *got
 	return true;
 }
 
-static void scan_open_file(struct node node, const char *disk_path, struct file *file)
+static void scan_open_file(struct visit visit, const char *disk_path, struct file *file)
 {
-	struct expansion expansion = {.limits = &node.options->reading.limits};
+	struct expansion expansion = {.limits = &visit.options->reading.limits};
 	_Atomic uint64_t taken = 0;
-	struct counted_file counted = {file, node.options->reading.progress, &taken};
-	node.expansion = &expansion;
-	node.disk_path = NULL;
+	struct counted_file counted = {file, visit.options->reading.progress, &taken};
+	visit.expansion = &expansion;
+	visit.disk_path = NULL;
 	if (file->status.type != FILE_REGULAR) {
 		counted.taken = &expansion.input_bytes;
 		AUTO_READER input = reader_of_stream(pull_counted, &counted);
-		node_scan(&node, &input);
+		visit_contents(&visit, &input);
 		// Or the writer of a pipe would be told that it is broken.
 		if (!file->is_open)
 			reader_skip(&input, 64 * MIB);
@@ -177,20 +178,20 @@ static void scan_open_file(struct node node, const char *disk_path, struct file 
 	AUTO_READER input = reader_of_source(&source);
 	struct error error;
 	expansion.input_bytes = source.size;
-	node.disk_path = disk_path;
-	node.disk_file = file;
-	node_scan(&node, &input);
+	visit.disk_path = disk_path;
+	visit.disk_file = file;
+	visit_contents(&visit, &input);
 	progress_add(counted.progress, count_taken(&counted, source.size));
 	if (!reader_failed(&input) && !file_check_unchanged(file, &file->status, &error))
-		node_report(&node, &error);
+		visit_report(&visit, &error);
 }
 
-void node_scan_disk_file(const struct node *node, const char *disk_path, bool regular_only)
+void visit_disk_file(const struct visit *visit, const char *disk_path, bool regular_only)
 {
 	AUTO_FILE file = file_standard_input();
 	struct error error;
 	if (!disk_path || (regular_only ? file_open_regular : file_open)(disk_path, &file, &error))
-		scan_open_file(*node, disk_path, &file);
+		scan_open_file(*visit, disk_path, &file);
 	else
-		node_report(node, &error);
+		visit_report(visit, &error);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/coverage.h"
-#include "cmd/output.h"
+#include "view/output.h"
 
 #define JSON_SCHEMA 1
 

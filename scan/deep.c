@@ -4,8 +4,8 @@
 #include "fatbin/codec.h"
 #include "fatbin/cubin.h"
 #include "fatbin/finder.h"
-#include "scan/node.h"
 #include "scan/placement.h"
+#include "scan/visit.h"
 
 #define ELF_HEADER_BYTES 64
 #define MAGIC_BYTES 4
@@ -126,7 +126,7 @@ static uint64_t try_at(struct search *search, const struct region *region, uint6
 				      .size = entry.stored_bytes,
 				      .kept_at = rest.base,
 				      .entry_count = 1,
-				      .placement = PLACED_LOOSE};
+				      .placement = PLACED_BARE};
 	host_file_add_container(search->file, container, bytes_of(region->section));
 	return entry.stored_bytes;
 }
@@ -160,13 +160,13 @@ static void search_range(struct search *search, const struct region *region, uin
 	}
 }
 
-void scan_loose(const struct node *node, const struct source *source, const struct layout *layout,
-		struct host_file *file)
+void scan_deep(const struct visit *visit, const struct source *source, const struct layout *layout,
+	       struct host_file *file)
 {
 	struct error failure = {0};
 	struct watched_source store = {source, &failure};
 	struct source watched = {read_watched, &store, source->base, source->size};
-	struct search search = {&node->options->reading.limits, &watched, file, {.ready = 0}, 0};
+	struct search search = {&visit->options->reading.limits, &watched, file, {.ready = 0}, 0};
 	AUTO_FREE region_list regions = {0};
 	size_t contained = file->containers.count;
 	size_t next = 0;

@@ -2,7 +2,7 @@
 // in stretches, so that its memory stays bounded; a column may then widen on the way.
 #pragma once
 
-#include "cmd/output.h"
+#include "view/output.h"
 
 enum alignment { LEFT, RIGHT };
 

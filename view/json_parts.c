@@ -1,7 +1,7 @@
 // The pieces that the JSON of several commands has in common.
-#include "cmd/json.h"
 #include "fatbin/codec.h"
 #include "fatbin/cubin.h"
+#include "view/json.h"
 
 void json_file(struct json *json, const struct host_file *file)
 {
@@ -41,10 +41,10 @@ void json_finish(struct json *json, const struct inventory *inventories, size_t 
 void json_coverage(struct json *json, const struct coverage *coverage)
 {
 	json_number(json, "containers", coverage->containers);
-	json_number(json, "stray_containers", coverage->by_placement[PLACED_STRAY]);
-	json_number(json, "loose_cubins", coverage->by_placement[PLACED_LOOSE]);
+	json_number(json, "stray_containers", coverage->by_placement[PLACED_IN_DATA]);
+	json_number(json, "loose_cubins", coverage->by_placement[PLACED_BARE]);
 	json_number(json, "relocatable_containers", coverage->by_placement[PLACED_RELOCATABLE]);
-	json_number(json, "opaque_entries", coverage->opaque_entries);
+	json_number(json, "opaque_entries", coverage->obfuscated_entries);
 	json_number(json, "stored_bytes", coverage->stored_bytes);
 	json_number(json, "decoded_bytes", coverage->decoded_bytes);
 	json_version(json, "ptx_isa", coverage->isa.newest);

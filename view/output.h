@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "base/buffer.h"
-#include "cmd/progress_bar.h"
+#include "view/progress_bar.h"
 
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_MARKDOWN };
 enum color_choice { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };

@@ -1,10 +1,10 @@
-#include "package/walkers.h"
+#include "archive/walkers.h"
 
 #include <inttypes.h>
 
 #define MAGIC(offset, text) offset, text, sizeof(text) - 1
 
-static const struct package_format formats[] = {
+static const struct archive_format formats[] = {
 	// First, since a tar starts with a file name, which could look like anything.
 	{"tar", MAGIC(257, "ustar\0"), walk_tar, false},
 	{"tar", MAGIC(257, "ustar  \0"), walk_tar, false},
@@ -25,7 +25,7 @@ static const struct package_format formats[] = {
 	{"LZ4", MAGIC(0, "\x04\x22\x4d\x18"), NULL, false},
 };
 
-const struct package_format *package_recognise(struct bytes head)
+const struct archive_format *archive_recognise(struct bytes head)
 {
 	array_each (format, formats) {
 		struct bytes magic = {(const uint8_t *)format->magic, format->magic_size};

@@ -1,4 +1,4 @@
-#include "cmd/escape.h"
+#include "view/escape.h"
 
 #include "base/terminal.h"
 #include "base/text.h"

@@ -2,15 +2,15 @@
 // nor libarchive reads all of these.
 #include <inttypes.h>
 
+#include "archive/walkers.h"
 #include "base/text.h"
-#include "package/walkers.h"
 
 enum { MAGIC_BYTES = 8, HEADER_BYTES = 60, NAME_BYTES = 16, SIZE_AT = 48, LONGEST_NAME = 4096 };
 #define LARGEST_NAME_TABLE (64 * MIB)
 
 struct walk {
 	struct reader *input;
-	const struct package_visitor *visitor;
+	const struct archive_visitor *visitor;
 	bool thin, has_index, awaits_deb_data;
 	size_t members;
 	uint64_t last_indexed; // the highest member offset in the symbol index
@@ -86,7 +86,7 @@ static bool read_name(struct walk *walk, struct bytes field, uint64_t at, struct
 
 static void visit_member(struct walk *walk)
 {
-	const struct package_visitor *visitor = walk->visitor;
+	const struct archive_visitor *visitor = walk->visitor;
 	struct member member = {.index = walk->members++, .name = buffer_text(&walk->name)};
 	if (!member.index && text_equal(member.name, "debian-binary"))
 		walk->awaits_deb_data = true;
@@ -151,7 +151,7 @@ static bool step(struct walk *walk, struct bytes next, struct error *error)
 	return true;
 }
 
-bool walk_ar(struct reader *input, const struct package_visitor *visitor, struct error *error)
+bool walk_ar(struct reader *input, const struct archive_visitor *visitor, struct error *error)
 {
 	AUTO(walk_release) struct walk walk = {.input = input, .visitor = visitor};
 	walk.thin = bytes_starts_with(reader_peek(input, MAGIC_BYTES, 0), LITERAL("!<thin>"));

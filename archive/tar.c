@@ -1,7 +1,7 @@
 // tar, and the compressors that libarchive checks well.
-#include "package/unpacker.h"
+#include "archive/unpacker.h"
 
-bool walk_tar(struct reader *input, const struct package_visitor *visitor, struct error *error)
+bool walk_tar(struct reader *input, const struct archive_visitor *visitor, struct error *error)
 {
 	AUTO_UNPACKER unpacker = {0};
 	if (!unpacker_create(input, &unpacker, error))
@@ -21,7 +21,7 @@ bool walk_tar(struct reader *input, const struct package_visitor *visitor, struc
 }
 
 static bool walk_filtered(int (*support_filter)(struct archive *), struct reader *input,
-			  const struct package_visitor *visitor, struct error *error)
+			  const struct archive_visitor *visitor, struct error *error)
 {
 	AUTO_UNPACKER unpacker = {0};
 	if (!unpacker_create(input, &unpacker, error))
@@ -39,18 +39,18 @@ static bool walk_filtered(int (*support_filter)(struct archive *), struct reader
 	return true;
 }
 
-bool walk_bzip2(struct reader *input, const struct package_visitor *visitor, struct error *error)
+bool walk_bzip2(struct reader *input, const struct archive_visitor *visitor, struct error *error)
 {
 	return walk_through_lbzip2(input, visitor) ||
 	       walk_filtered(archive_read_support_filter_bzip2, input, visitor, error);
 }
 
-bool walk_xz(struct reader *input, const struct package_visitor *visitor, struct error *error)
+bool walk_xz(struct reader *input, const struct archive_visitor *visitor, struct error *error)
 {
 	return walk_filtered(archive_read_support_filter_xz, input, visitor, error);
 }
 
-bool walk_zstd(struct reader *input, const struct package_visitor *visitor, struct error *error)
+bool walk_zstd(struct reader *input, const struct archive_visitor *visitor, struct error *error)
 {
 	return walk_filtered(archive_read_support_filter_zstd, input, visitor, error);
 }

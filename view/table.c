@@ -1,6 +1,6 @@
-#include "cmd/table.h"
+#include "view/table.h"
 
-#define GAP 2
+#define SPACING 2
 #define STRETCH_BYTES MIB
 
 struct table table_start(struct output *out, unsigned indent)
@@ -31,7 +31,7 @@ static void print_text_row(const struct table *table, const struct cell *cell, b
 			if (is_titles)
 				break;
 			output_raw(table->out, LITERAL("\n"));
-			owed = table->indent + GAP;
+			owed = table->indent + SPACING;
 		}
 		size_t slack = column->width - cell->width;
 		struct bytes text = cell_text(table, cell);
@@ -42,7 +42,7 @@ static void print_text_row(const struct table *table, const struct cell *cell, b
 			owed = 0;
 			may_vanish = false;
 		}
-		owed += (column->alignment == LEFT ? slack : 0) + (column->width ? GAP : 0);
+		owed += (column->alignment == LEFT ? slack : 0) + (column->width ? SPACING : 0);
 		cell++;
 	}
 	if (!may_vanish)
@@ -118,9 +118,9 @@ void table_want_room(struct table *table, size_t room)
 
 size_t table_room(const struct table *table)
 {
-	size_t used = table->indent + (table->last_is_below ? GAP : 0);
+	size_t used = table->indent + (table->last_is_below ? SPACING : 0);
 	for (size_t i = 0; !table->last_is_below && i + 1 < table->columns.count; i++)
-		used += table->columns.items[i].width + GAP;
+		used += table->columns.items[i].width + SPACING;
 	size_t columns = table->out->columns;
 	return columns ? columns - MIN(columns, used) : SIZE_MAX;
 }

@@ -1,4 +1,4 @@
-#include "cmd/gpu_changes.h"
+#include "view/gpu_changes.h"
 
 // GPU_OTHERWISE is left out: neither build serves those.
 static const struct {

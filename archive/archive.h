@@ -20,7 +20,7 @@ struct expansion {
 	_Atomic uint64_t input_bytes, output_bytes;
 };
 
-struct package_visitor {
+struct archive_visitor {
 	// A member that is not wanted is neither read nor checked.
 	bool (*wants)(void *context, size_t index, const char *name);
 	// A checksum is tested when `contents` reaches its end.
@@ -34,17 +34,17 @@ struct package_visitor {
 };
 
 // False when the package itself is at fault. A member's fault stays in the member's reader.
-typedef bool package_walker(struct reader *input, const struct package_visitor *visitor,
+typedef bool archive_walker(struct reader *input, const struct archive_visitor *visitor,
 			    struct error *error);
 
-struct package_format {
+struct archive_format {
 	const char *name;
 	size_t magic_offset;
 	const char *magic;
 	size_t magic_size;
-	package_walker *walk; // NULL when we know the format but cannot read it
+	archive_walker *walk; // NULL when we know the format but cannot read it
 	bool has_index;	      // several walks of one seekable file can share out its members
 };
 
 // NULL if the head is not that of a package.
-const struct package_format *package_recognise(struct bytes head);
+const struct archive_format *archive_recognise(struct bytes head);

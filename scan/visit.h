@@ -1,25 +1,25 @@
 // What the files of scan/ share while they descend from a path to its entries.
 #pragma once
 
+#include "archive/archive.h"
 #include "base/layout.h"
-#include "package/package.h"
 #include "scan/scan.h"
 
 // What one thread has found, in order.
-struct findings {
+struct found_files {
 	host_file_list files;
 	struct tally tally;
 	bool met_member; // the one that the path asked for
 };
 
 // Moves everything in `from` to the end of `into`.
-void findings_merge(struct findings *into, struct findings *from);
+void found_files_merge(struct found_files *into, struct found_files *from);
 
 // A file or member on the way down.
-struct node {
+struct visit {
 	const struct scan_options *options;
 	struct inventory *inventory;
-	struct findings *findings;
+	struct found_files *found;
 	struct expansion *expansion;
 	const char *only; // the member that was asked for, as a whole path; or NULL
 	unsigned threads;
@@ -40,14 +40,14 @@ enum content_type {
 	CONTENT_CUBIN,
 	CONTENT_PTX,
 	CONTENT_ROCM,
-	CONTENT_PACKAGE,
+	CONTENT_ARCHIVE,
 	CONTENT_SNAPSHOT,
 };
 
 struct content {
 	enum content_type type;
 	layout_reader *read_layout;	      // CONTENT_HOST
-	const struct package_format *package; // CONTENT_PACKAGE
+	const struct archive_format *archive; // CONTENT_ARCHIVE
 };
 
 // By the first bytes, which it leaves unread.
@@ -56,21 +56,21 @@ struct content content_recognise(struct reader *input);
 bool path_is_excluded(const struct scan_options *options, const char *path, size_t name_at);
 bool path_is_included(const struct scan_options *options, const char *path, size_t name_at);
 
-void node_scan(const struct node *node, struct reader *input);
+void visit_contents(const struct visit *visit, struct reader *input);
 // Opens and scans the file at `disk_path`, or standard input for NULL. `regular_only` keeps it
 // from waiting on a FIFO.
-void node_scan_disk_file(const struct node *node, const char *disk_path, bool regular_only);
+void visit_disk_file(const struct visit *visit, const char *disk_path, bool regular_only);
 // Adds a file that has only a problem.
-void node_report(const struct node *node, const struct error *error);
+void visit_report(const struct visit *visit, const struct error *error);
 
-void scan_package(const struct node *node, struct reader *input,
-		  const struct package_format *format, struct host_file *file);
+void scan_archive(const struct visit *visit, struct reader *input,
+		  const struct archive_format *format, struct host_file *file);
 // `read_layout` is NULL for a bare fatbin.
-void scan_host(const struct node *node, struct reader *input, layout_reader *read_layout,
+void scan_host(const struct visit *visit, struct reader *input, layout_reader *read_layout,
 	       struct host_file *file);
-void scan_bare(const struct node *node, struct reader *input, enum content_type type,
+void scan_bare(const struct visit *visit, struct reader *input, enum content_type type,
 	       struct host_file *file);
-void scan_snapshot(const struct node *node, struct reader *input, struct host_file *file);
+void scan_snapshot(const struct visit *visit, struct reader *input, struct host_file *file);
 // Adds the cubins that lie in data sections outside the file's containers.
-void scan_loose(const struct node *node, const struct source *source, const struct layout *layout,
-		struct host_file *file);
+void scan_deep(const struct visit *visit, const struct source *source, const struct layout *layout,
+	       struct host_file *file);

@@ -1,12 +1,12 @@
 // bzip2 decodes at some 30 MB/s on one core, and no library does it in parallel. Where the program
 // lbzip2 is installed, a large file on disk is piped through it instead.
+#include "archive/walkers.h"
 #include "base/process.h"
-#include "package/walkers.h"
 
 #define WORTHWHILE_BYTES (4 * MIB)
 
 struct piping {
-	const struct package_visitor *visitor;
+	const struct archive_visitor *visitor;
 	struct reader *input; // not read, but moved along, for the meter
 	struct file file;
 	struct process process;
@@ -37,7 +37,7 @@ static bool pull_piped(void *context, void *into, size_t capacity, size_t *got, 
 				       status);
 }
 
-bool walk_through_lbzip2(struct reader *input, const struct package_visitor *visitor)
+bool walk_through_lbzip2(struct reader *input, const struct archive_visitor *visitor)
 {
 	if (!visitor->disk_path || visitor->threads < 2 || input->source.size < WORTHWHILE_BYTES)
 		return false;

@@ -1,12 +1,12 @@
 // What the files of package/ share.
 #pragma once
 
-#include "package/package.h"
+#include "archive/archive.h"
 
-package_walker walk_zip, walk_tar, walk_ar, walk_gzip, walk_bzip2, walk_xz, walk_zstd;
+archive_walker walk_zip, walk_tar, walk_ar, walk_gzip, walk_bzip2, walk_xz, walk_zstd;
 
 // False, with nothing done, when lbzip2 is absent or would not help.
-bool walk_through_lbzip2(struct reader *input, const struct package_visitor *visitor);
+bool walk_through_lbzip2(struct reader *input, const struct archive_visitor *visitor);
 
 // Counts what one member takes in and gives out, against the limit on expansion.
 struct expansion_meter {

@@ -1,4 +1,4 @@
-#include "package/unpacker.h"
+#include "archive/unpacker.h"
 
 #include <archive_entry.h>
 #include <errno.h>
@@ -107,7 +107,7 @@ static bool pull_member(void *context, void *into, size_t capacity, size_t *got,
 	return expansion_meter_add(&stream->meter, *got, error);
 }
 
-static void visit_member(struct unpacker *unpacker, const struct package_visitor *visitor,
+static void visit_member(struct unpacker *unpacker, const struct archive_visitor *visitor,
 			 const char *name)
 {
 	struct member_stream stream = {
@@ -153,7 +153,7 @@ static bool hides_contents(struct archive *archive, struct archive_entry *entry)
 	return archive_entry_size(entry) > 0 || (target && !is_printable(bytes_of(target)));
 }
 
-bool unpacker_walk(struct unpacker *unpacker, const struct package_visitor *visitor, bool unnamed,
+bool unpacker_walk(struct unpacker *unpacker, const struct archive_visitor *visitor, bool unnamed,
 		   struct error *error)
 {
 	struct archive *archive = unpacker->archive;

@@ -1,8 +1,8 @@
-#include "cmd/cuobjdump_text.h"
+#include "view/cuobjdump_text.h"
 
 #include <inttypes.h>
 
-#include "cmd/escape.h"
+#include "view/escape.h"
 
 #define FUNCTION_HEADING "\t\tFunction : "
 

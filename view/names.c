@@ -1,9 +1,9 @@
-#include "cmd/names.h"
+#include "view/names.h"
 
 #include "base/text.h"
 #include "cmd/session.h"
-#include "cmd/units.h"
 #include "fatbin/kernel_name.h"
+#include "view/units.h"
 
 static bool make_room(struct demangler *demangler, size_t count)
 {

@@ -1,10 +1,10 @@
-#include "cmd/output.h"
+#include "view/output.h"
 
 #include <errno.h>
 
 #include "base/terminal.h"
 #include "base/text.h"
-#include "cmd/escape.h"
+#include "view/escape.h"
 
 #define FLUSH_BYTES (64 * KIB)
 #define WIDEST_PARAGRAPH 100

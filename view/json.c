@@ -1,8 +1,8 @@
-#include "cmd/json.h"
+#include "view/json.h"
 
 #include <inttypes.h>
 
-#include "cmd/escape.h"
+#include "view/escape.h"
 
 static void break_line(struct json *json)
 {

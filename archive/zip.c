@@ -2,7 +2,7 @@
 // end of a cut stream, so the count in the end record is compared with what it delivered.
 #include <inttypes.h>
 
-#include "package/unpacker.h"
+#include "archive/unpacker.h"
 
 enum {
 	END_RECORD_BYTES = 22,
@@ -40,7 +40,7 @@ static bool count_members(struct bytes tail, uint64_t *count)
 	return false;
 }
 
-static bool walk_members(struct reader *input, bool indexed, const struct package_visitor *visitor,
+static bool walk_members(struct reader *input, bool indexed, const struct archive_visitor *visitor,
 			 size_t *members, struct error *error)
 {
 	AUTO_UNPACKER unpacker = {0};
@@ -55,7 +55,7 @@ static bool walk_members(struct reader *input, bool indexed, const struct packag
 	return walked;
 }
 
-static bool walk_file(struct reader *input, const struct package_visitor *visitor,
+static bool walk_file(struct reader *input, const struct archive_visitor *visitor,
 		      struct buffer *tail, size_t *members, struct error *error)
 {
 	uint64_t size = MIN(input->source.size, LONGEST_TAIL);
@@ -72,7 +72,7 @@ static bool walk_file(struct reader *input, const struct package_visitor *visito
 	return walk_members(input, false, visitor, members, error);
 }
 
-static bool walk_stream(struct reader *input, const struct package_visitor *visitor,
+static bool walk_stream(struct reader *input, const struct archive_visitor *visitor,
 			struct buffer *tail, size_t *members, struct error *error)
 {
 	reader_set_tap(input, keep_tail, tail);
@@ -83,7 +83,7 @@ static bool walk_stream(struct reader *input, const struct package_visitor *visi
 	return walked;
 }
 
-bool walk_zip(struct reader *input, const struct package_visitor *visitor, struct error *error)
+bool walk_zip(struct reader *input, const struct archive_visitor *visitor, struct error *error)
 {
 	AUTO_BUFFER tail = {0};
 	size_t members = 0;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/reach.h"
-#include "cmd/json.h"
+#include "view/json.h"
 
 // Says whether there was anything to print.
 bool print_gpu_changes(struct output *out, const struct gpu_changes *changes);

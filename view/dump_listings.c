@@ -1,10 +1,10 @@
-#include "cmd/dump.h"
+#include "view/dump_listings.h"
 
 #include <inttypes.h>
 
-#include "cmd/escape.h"
 #include "fatbin/codec.h"
 #include "fatbin/cubin.h"
+#include "view/escape.h"
 
 #define FIELD "  %-18s"
 

@@ -1,9 +1,9 @@
-#include "cmd/progress_bar.h"
+#include "view/progress_bar.h"
 
 #include "base/memory.h"
 #include "base/terminal.h"
 #include "base/text.h"
-#include "cmd/units.h"
+#include "view/units.h"
 
 #define QUIET_TICKS 3
 #define BAR_COLUMNS 24

@@ -2,7 +2,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-#include "package/walkers.h"
+#include "archive/walkers.h"
 
 struct inflater {
 	z_stream stream;
@@ -59,7 +59,7 @@ static bool pull_inflated(void *context, void *into, size_t capacity, size_t *go
 	return !error->kind;
 }
 
-bool walk_gzip(struct reader *input, const struct package_visitor *visitor, struct error *error)
+bool walk_gzip(struct reader *input, const struct archive_visitor *visitor, struct error *error)
 {
 	struct inflater inflater = {.input = input,
 				    .meter = expansion_meter_start(visitor->expansion, input)};

@@ -3,7 +3,7 @@
 
 #include <archive.h>
 
-#include "package/walkers.h"
+#include "archive/walkers.h"
 
 struct unpacker {
 	struct archive *archive;
@@ -19,5 +19,5 @@ bool unpacker_create(struct reader *input, struct unpacker *unpacker, struct err
 void unpacker_release(struct unpacker *unpacker);
 
 // Visits each regular file. With `unnamed`, the members are given no name.
-bool unpacker_walk(struct unpacker *unpacker, const struct package_visitor *visitor, bool unnamed,
+bool unpacker_walk(struct unpacker *unpacker, const struct archive_visitor *visitor, bool unnamed,
 		   struct error *error);
