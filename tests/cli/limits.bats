@@ -25,19 +25,34 @@ refused() {
 	assert_lacks "$stderr" "out of memory"
 }
 
-# usage: survives RECIPE. No command crashes, or meets a cap. extract is kept from writing.
+# usage: survives RECIPE [ARGUMENT]... Every command reads the input and answers yes or no, within
+# the caps. extract reads it too, but is kept from writing.
 survives() {
 	local command status
-	hostile "$1" input
+	hostile "$1" input "${@:2}"
 	touch out
 	for command in "${READING_COMMANDS[@]}"; do
 		status=0
 		# shellcheck disable=SC2086
 		confined $command -j2 input >/dev/null 2>errors || status=$?
-		if ((status > 4)) || grep -q 'out of memory' errors; then
-			complain "$command on $1: status $status" "$(tail -n 30 errors)"
-		fi
+		if [[ $command == extract* ]]; then
+			[[ $status == 2 && $(<errors) == 'fatscope: out: '* && $(wc -l <errors) == 1 ]]
+		else
+			((status <= 1))
+		fi || complain "$command on $1: status $status" "$(tail -n 30 errors)" || return
 	done
+}
+
+# usage: finds COUNT FILTER COMMAND. jq's FILTER yields that many items of the command's JSON.
+finds() {
+	confined "$3" --json input >found.json
+	assert_equal "$(jq "[$2] | length" found.json)" "$1"
+}
+
+repeated() {
+	local spaces
+	printf -v spaces '%*s' "$2" ''
+	echo "${spaces// /$1}"
 }
 
 @test "an entry of 2 GiB is refused before it is decoded" {
@@ -97,13 +112,26 @@ survives() {
 	done
 }
 
-@test "the deepest names within the limits fit on the stack" {
+@test "names nearly as deep as the demangler prints are demangled" {
+	survives deep-name 1000 500
+	run -0 --separate-stderr confined kernels --json input
+	assert_json '.files[0].kernels[].demangled' \
+		"f(int$(repeated '*' 1000))"$'\n'"f($(repeated 'a<' 500)int>$(repeated ' >' 499))"
+}
+
+@test "the deepest names within the limits fit on the stack, and are shown as they are stored" {
 	survives deep-name
+	run -0 --separate-stderr confined kernels --json input
+	assert_json '[.files[0].kernels[] | [(.name | length), .demangled == .name]]' '[[15995,true],[15965,true]]'
 }
 
 @test "targets that no toolkit has are bounded" {
-	survives many-targets
-	refused "targets that no toolkit has" summary input
+	hostile many-targets input
+	for command in "${READING_COMMANDS[@]}"; do
+		# shellcheck disable=SC2086
+		refused "targets that no toolkit has" $command -j2 input
+	done
+	run -1 survives many-targets
 }
 
 @test "symbols that share one function's code are bounded" {
@@ -111,9 +139,32 @@ survives() {
 	refused "far larger than the file" list input
 }
 
-@test "50,000 containers" { survives many-containers; }
-@test "50,000 entries with one target" { survives many-entries; }
-@test "10,000 members with one name" { survives many-members; }
-@test "50,000 sections" { survives many-sections; }
-@test "100,000 kernels" { survives many-kernels; }
-@test "4,000 needed libraries and 65,000 segments" { survives many-libraries; }
+@test "50,000 containers" {
+	survives many-containers
+	finds 50000 '.files[].entries[]' list
+}
+
+@test "50,000 entries with one target" {
+	survives many-entries
+	finds 50000 '.files[].entries[]' list
+}
+
+@test "10,000 members with one name" {
+	survives many-members
+	finds 10000 '.files[].entries[]' list
+}
+
+@test "50,000 sections" {
+	survives many-sections
+	finds 50000 '.files[].entries[]' list
+}
+
+@test "100,000 kernels" {
+	survives many-kernels
+	finds 100000 '.files[].kernels[]' kernels
+}
+
+@test "4,000 needed libraries and 65,000 segments" {
+	survives many-libraries
+	finds 1 '.files[].entries[]' list
+}

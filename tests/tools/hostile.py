@@ -136,8 +136,10 @@ def long_name():
 
 
 @recipe
-def deep_name():
-    return ptx(b"_Z1f" + b"P" * 15_990 + b"i", b"_Z1f" + b"1aI" * 3990 + b"i" + b"E" * 3990)
+def deep_name(pointers=15_990, templates=3990):
+    """f(int***...) and f(a<a<a<...int>>>), by default as deep as --max-mangled allows."""
+    pointers, templates = int(pointers), int(templates)
+    return ptx(b"_Z1f" + b"P" * pointers + b"i", b"_Z1f" + b"1aI" * templates + b"i" + b"E" * templates)
 
 
 @recipe
