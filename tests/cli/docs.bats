@@ -6,13 +6,53 @@ load helpers
 setup() {
 	common_setup
 	PATH=$(dirname "$FATSCOPE"):$PATH
+	unset CORPUS
+}
+
+transcripts() {
+	"$PYTHON" "$ROOT/tests/tools/transcripts.py" "$@"
+}
+
+# usage: page LINE... Writes page.md, with one console block.
+page() {
+	printf '%s\n' '```console' "$@" '```' >page.md
 }
 
 @test "each transcript is what the command prints" {
-	run -0 "$PYTHON" "$ROOT/tests/tools/transcripts.py" "$ROOT/README.md" "$ROOT"/docs/*.md
-	assert_line '^[1-9][0-9]* transcripts agree$'
-	sed 's/^No: this build/Yes: this build/' "$ROOT/docs/no-kernel-image.md" >stale.md
-	run -1 "$PYTHON" "$ROOT/tests/tools/transcripts.py" stale.md
+	run -0 transcripts "$ROOT/README.md" "$ROOT"/docs/*.md
+	assert_line '^[1-9][0-9]* transcripts agree'
+}
+
+@test "the transcripts of real builds" {
+	run -0 transcripts "$ROOT/README.md" "$ROOT"/docs/*.md
+	assert_line "README.md: skipped 'fatscope "
+	skip "the README's example reads PyTorch, which is a download: make corpus-test compares it"
+}
+
+@test "every command of a block is compared, and ... stands for rows that are left out" {
+	local list='$ fatscope cuobjdump -lelf -arch sm_35 libdemo.so'
+	local first='ELF file    1: libdemo.1.sm_35.cubin' last='ELF file    4: libdemo.4.sm_35.cubin'
+	page "$list" "$first" ... '' "$list" ... "$last"
+	run -0 transcripts page.md
+	assert_line '^2 transcripts agree$'
+	page "$list" "$first" ... '' "$list" "$first" "$last"
+	run -1 transcripts page.md
+	page "$list" "$last" ... "$first"
+	run -1 transcripts page.md
+}
+
+@test "a transcript whose input is nowhere fails, and one of a real build is run once that is there" {
+	page '$ fatscope misspelt.so'
+	run -1 transcripts page.md
+	page '$ fatscope libtorch_cuda.so' 'not what it prints'
+	run -0 transcripts page.md
+	assert_line '^0 transcripts agree, 1 skipped$'
+	mkdir -p corpus/torch-2.10-cu130/lib
+	cp "$FIXTURES/libdemo.so" corpus/torch-2.10-cu130/lib/libtorch_cuda.so
+	CORPUS=corpus run -1 transcripts page.md
+	CORPUS=corpus run -0 transcripts --update page.md
+	CORPUS=corpus run -0 transcripts page.md
+	assert_line '^1 transcripts agree$'
 }
 
 @test "the recipes work" {
