@@ -1,0 +1,21 @@
+# The verdict on other projects' published packages. docs/testing.md has the marks that it must reach.
+ECOSYSTEM ?= $(CORPUS)/ecosystem
+
+ECOSYSTEM_TOOL = python3 -B tests/ecosystem/ecosystem.py --cache '$(ECOSYSTEM)'
+MAIN_TABLE := tests/ecosystem/verdicts.tsv
+FURTHER_TABLES := $(filter-out $(MAIN_TABLE),$(sort $(wildcard tests/ecosystem/*.tsv)))
+
+# usage: $(call score_ecosystem,PROGRAM,LEAST_YES). Sets $failed, so that every table is reported.
+score_ecosystem = $(ECOSYSTEM_TOOL) score --program $(1) --least-yes $(2) --most-uncertain 2 \
+	$(MAIN_TABLE) || failed=1; \
+	$(if $(FURTHER_TABLES),$(ECOSYSTEM_TOOL) score --program $(1) $(FURTHER_TABLES) || failed=1;)
+
+.PHONY: ecosystem-test
+
+# The second program knows none of these projects by name, which shows what the rule does by itself.
+ecosystem-test: $(PROGRAM) ## score check on published packages (downloads 7 GB; ECOSYSTEM=DIR)
+	$(Q)$(ECOSYSTEM_TOOL) fetch $(MAIN_TABLE) $(FURTHER_TABLES)
+	$(Q)$(MAKE) --no-print-directory BUILD=$(BUILD)/no-rows \
+		CPPFLAGS='$(CPPFLAGS) -DWITHOUT_PROJECT_ROWS' all
+	$(Q)failed=0; $(call score_ecosystem,$(PROGRAM),95) \
+		$(call score_ecosystem,$(BUILD)/no-rows/fatscope,90) exit $$failed
