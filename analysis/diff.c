@@ -1,70 +1,34 @@
 #include "analysis/diff.h"
 
-#include "scan/kernels.h"
-
-// Every GPU needs the PTX of a general container that has no cubin.
-static unsigned floor_of_lone_ptx(const struct host_file *file, const struct roles *roles,
-				  const struct selection *selection)
+static unsigned floor_of_selected(const struct diff_request *request, const struct support *support,
+				  struct wants *wants)
 {
-	unsigned floor = 0;
-	if (roles->any_is_enough || roles->library.is_optional)
-		return 0;
-	vector_each (index, &roles->general) {
-		const struct container *container = &file->containers.items[*index];
-		struct entry_span entries = container_entries(file, container);
-		if (container_has_kind(file, container, KIND_CUBIN))
-			continue;
-		vector_each (entry, &entries)
-			if (entry->target.kind == KIND_PTX &&
-			    selection_has(selection, entry->target))
-				floor = MAX(floor,
-					    entry_driver_need(entry, &(struct driver){0}).cuda);
-	}
-	return floor;
+	const struct model *model = support->requirements.model;
+	AUTO_FREE target_list others = {0};
+	AUTO_SUPPORT selected = {0};
+	struct rules rules = support->requirements.rules;
+	if (selection_is_everything(request->selection))
+		return support->driver_floor;
+	vector_each (file, &model->files)
+		vector_each (entry, &file->entries)
+			if (!selection_has(request->selection, entry->target))
+				target_list_add(&others, entry->target);
+	rules.without = &others;
+	support_make(model, &rules, (struct driver){0}, wants, &selected);
+	return selected.driver_floor;
 }
 
-// PTX can need a newer driver than the cubins beside it, but only on GPUs that use it.
-static unsigned floor_of(const struct inventory *inventory, const struct selection *selection)
+static void describe_build(struct diff *diff, const struct rules *rules, struct wants *wants,
+			   struct compared_build *build)
 {
-	unsigned for_cubins = 0;
-	unsigned for_ptx = 0;
-	bool has_cubin = false;
-	vector_each (file, &inventory->files)
-		vector_each (entry, &file->entries) {
-			unsigned needed = entry_driver_need(entry, &(struct driver){0}).cuda;
-			if (!selection_has(selection, entry->target))
-				continue;
-			has_cubin |= entry->target.kind == KIND_CUBIN;
-			if (entry->target.kind == KIND_CUBIN)
-				for_cubins = MAX(for_cubins, needed);
-			if (entry->target.kind == KIND_PTX)
-				for_ptx = MAX(for_ptx, needed);
-		}
-	return has_cubin ? for_cubins : for_ptx;
-}
-
-static void describe_build(struct diff *diff, struct inventory *inventory, struct build *build)
-{
-	const struct diff_request *request = &diff->request;
-	AUTO_JUDGE judge = {0};
-	judge_create(inventory, request->roles, &judge);
-	build->reach = reach_of(&judge, NULL);
-	build->cuda_floor = floor_of(inventory, request->selection);
-	for (size_t i = 0; judge.roles && i < inventory->files.count; i++) {
-		unsigned floor = floor_of_lone_ptx(&inventory->files.items[i], &judge.roles[i],
-						   request->selection);
-		build->cuda_floor = MAX(build->cuda_floor, floor);
-	}
-	build->is_whole = true;
-	vector_each (file, &inventory->files) {
-		AUTO_FREE index_list entries = {0};
-		if (request->with_kernels) {
-			selection_list(request->selection, file, &entries);
-			kernels_load(inventory, file, &entries, DETAIL_CODE);
-		}
+	const struct diff_request *request = diff->request;
+	support_make(build->model, rules, request->driver, wants, &build->support);
+	build->driver_floor = floor_of_selected(request, &build->support, wants);
+	build->is_whole = model_is_complete(build->model);
+	if (request->with_kernels)
+		selection_want(request->selection, build->model, WANT_CODE, wants);
+	vector_each (file, &build->model->files)
 		coverage_add(&build->coverage, file, request->selection);
-		build->is_whole &= !file->problems.count;
-	}
 	vector_each (row, &build->coverage.targets)
 		target_list_add(&diff->targets, row->target);
 }
@@ -92,7 +56,7 @@ static bool same_coverage(const struct coverage *a, const struct coverage *b, bo
 	return true;
 }
 
-static uint64_t hash_opaque(const struct host_file *file, const struct selection *selection)
+static uint64_t hash_obfuscated(const struct host_file *file, const struct selection *selection)
 {
 	uint64_t sum = 0;
 	vector_each (entry, &file->entries)
@@ -110,7 +74,7 @@ static bool has_kernel_change(const struct kernel_diff *kernels, const struct ho
 	return false;
 }
 
-enum library_status diff_library(const struct diff *diff, size_t row, size_t build)
+static enum library_status library_status_of(const struct diff *diff, size_t row, size_t build)
 {
 	const struct host_file *old = pairing_row(&diff->pairing, row)[0];
 	const struct host_file *new = pairing_row(&diff->pairing, row)[build];
@@ -121,7 +85,7 @@ enum library_status diff_library(const struct diff *diff, size_t row, size_t bui
 		return LIBRARY_UNREAD;
 	AUTO_COVERAGE before = {0};
 	AUTO_COVERAGE after = {0};
-	const struct selection *selection = diff->request.selection;
+	const struct selection *selection = diff->request->selection;
 	if (old)
 		coverage_add(&before, old, selection);
 	if (new)
@@ -130,19 +94,20 @@ enum library_status diff_library(const struct diff *diff, size_t row, size_t bui
 		return LIBRARY_SAME; // in all that was selected
 	if (!old || !new)
 		return old ? LIBRARY_REMOVED : LIBRARY_ADDED;
-	bool with_kernels = diff->request.with_kernels;
+	bool with_kernels = diff->request->with_kernels;
 	bool is_same =
 		(before.containers == after.containers || !selection_is_everything(selection)) &&
 		same_coverage(&before, &after, with_kernels) &&
-		(!with_kernels || hash_opaque(old, selection) == hash_opaque(new, selection)) &&
+		(!with_kernels ||
+		 hash_obfuscated(old, selection) == hash_obfuscated(new, selection)) &&
 		!has_kernel_change(&diff->builds[build].kernels, new);
 	return is_same ? LIBRARY_SAME : LIBRARY_CHANGED;
 }
 
-static void compare_with_first(struct diff *diff, size_t index)
+static void compare_with_first(struct diff *diff, size_t index, struct wants *wants)
 {
-	const struct build *first = &diff->builds[0];
-	struct build *build = &diff->builds[index];
+	const struct compared_build *first = &diff->builds[0];
+	struct compared_build *build = &diff->builds[index];
 	bool both_whole = first->is_whole && build->is_whole;
 	vector_each (target, &diff->targets) {
 		const struct target_coverage *before = coverage_find(&first->coverage, *target);
@@ -158,41 +123,111 @@ static void compare_with_first(struct diff *diff, size_t index)
 			vector_add(&build->coverage_changed, *target);
 	}
 	if (both_whole)
-		reach_compare(&first->reach, &build->reach, &build->gpus);
-	if (diff->request.with_kernels)
-		kernel_diff_make(&diff->pairing, index, diff->request.selection, &build->kernels);
-
-	build->differs = build->added.count || build->removed.count ||
-			 !kernel_diff_is_empty(&build->kernels);
-	array_each (list, build->gpus.of)
-		build->differs |= list->count && selection_is_everything(diff->request.selection);
-	for (size_t row = 0; row < pairing_rows(&diff->pairing) && !build->differs; row++) {
-		enum library_status status = diff_library(diff, row, index);
-		build->differs = status != LIBRARY_SAME && status != LIBRARY_UNREAD;
-	}
+		support_compare(&first->support, &build->support, &diff->pairing, index, wants,
+				&build->gpus);
 }
 
-void diff_make(struct inventory *inventories, size_t count, const struct diff_request *request,
+static void compare_libraries(struct diff *diff)
+{
+	for (size_t row = 0; row < pairing_rows(&diff->pairing); row++)
+		for (size_t i = 0; i < diff->count; i++) {
+			const struct host_file *file = pairing_row(&diff->pairing, row)[i];
+			AUTO_COVERAGE coverage = {0};
+			if (file)
+				coverage_add(&coverage, file, diff->request->selection);
+			struct library_cell cell = {i ? library_status_of(diff, row, i)
+						      : LIBRARY_SAME,
+						    coverage.stored_bytes};
+			diff->builds[i].differs |=
+				cell.status != LIBRARY_SAME && cell.status != LIBRARY_UNREAD;
+			vector_add(&diff->libraries, cell);
+		}
+}
+
+static bool raises_a_driver(const struct compared_build *first, const struct compared_build *build,
+			    const struct selection *selection)
+{
+	vector_each (change, &build->gpus.drivers)
+		if (change->after > change->before && selection_is_everything(selection))
+			return true;
+	return build->driver_floor > first->driver_floor;
+}
+
+static void apply_gate(struct diff *diff, struct compared_build *build)
+{
+	const struct diff_request *request = diff->request;
+	const struct compared_build *first = diff->builds;
+	double allowed = (double)first->coverage.stored_bytes * (1 + request->growth_percent / 100);
+	const bool holds[CONDITIONS] = {[LOST_GPU] = build->gpus.of[GPU_LOST].count,
+					[DRIVER_FLOOR] =
+						raises_a_driver(first, build, request->selection),
+					[GROWTH] = (double)build->coverage.stored_bytes > allowed,
+					[NOW_JIT] = build->gpus.of[GPU_NOW_JIT].count,
+					[REMOVED_TARGET] = build->removed.count,
+					[REMOVED_KERNEL] = build->kernels.removed.count};
+	for (enum condition i = 0; i < CONDITIONS; i++) {
+		build->violates[i] = request->chosen[i] && holds[i];
+		diff->is_violated |= build->violates[i];
+	}
+	diff->cannot_tell_removals |= request->chosen[REMOVED_KERNEL] && build->kernels.uncompared;
+}
+
+static void conclude(struct diff *diff)
+{
+	const struct diff_request *request = diff->request;
+	diff->is_whole = diff->builds[0].is_whole;
+	for (struct compared_build *build = diff->builds + 1; build < diff->builds + diff->count;
+	     build++) {
+		build->differs |= build->added.count || build->removed.count ||
+				  !kernel_diff_is_empty(&build->kernels);
+		array_each (list, build->gpus.of)
+			build->differs |=
+				list->count && selection_is_everything(request->selection);
+		diff->differs |= build->differs;
+		diff->is_whole &= build->is_whole;
+		apply_gate(diff, build);
+	}
+	if (request->is_gate ? diff->is_violated : diff->differs)
+		diff->conclusion = CONCLUSION_NO;
+	else if (!diff->is_whole || diff->cannot_tell_removals)
+		diff->conclusion = CONCLUSION_CANNOT_TELL;
+}
+
+void diff_make(const model_list *models, const struct diff_request *request, struct wants *wants,
 	       struct diff *diff)
 {
-	*diff = (struct diff){.request = *request,
-			      .inventories = inventories,
-			      .builds = memory_array(count, sizeof(struct build))};
+	struct rules rules = request->rules;
+	*diff = (struct diff){.request = request,
+			      .models = *models,
+			      .builds = memory_array(models->count, sizeof(*diff->builds))};
 	if (!diff->builds)
 		return;
-	diff->count = count;
-	for (size_t i = 0; i < count; i++)
-		describe_build(diff, &inventories[i], &diff->builds[i]);
-	pairing_make(inventories, count, &diff->pairing);
-	for (size_t i = 1; i < count && !memory_ran_out(); i++)
-		compare_with_first(diff, i);
+	diff->count = models->count;
+	vector_each (model, models)
+		rules.ignores_runtime_links |= model_has_old_snapshot(*model);
+	for (size_t i = 0; i < diff->count; i++) {
+		diff->builds[i].model = models->items[i];
+		describe_build(diff, &rules, wants, &diff->builds[i]);
+	}
+	pairing_make(models, &diff->pairing);
+	for (size_t i = 1; i < diff->count && !memory_ran_out(); i++)
+		compare_with_first(diff, i, wants);
+	// The rest wants nothing, and is too costly to do in every round.
+	if (wants_any(wants, models->items[0]) || memory_ran_out())
+		return;
+	for (size_t i = 1; i < diff->count && request->with_kernels; i++)
+		kernel_diff_make(models, &diff->pairing, i, request->selection,
+				 &diff->builds[i].kernels);
+	compare_libraries(diff);
+	conclude(diff);
 }
 
 void diff_release(struct diff *diff)
 {
 	for (size_t i = 0; i < diff->count; i++) {
-		struct build *build = &diff->builds[i];
+		struct compared_build *build = &diff->builds[i];
 		coverage_release(&build->coverage);
+		support_release(&build->support);
 		free(build->added.items);
 		free(build->removed.items);
 		free(build->coverage_changed.items);
@@ -202,4 +237,6 @@ void diff_release(struct diff *diff)
 	free(diff->builds);
 	free(diff->targets.items);
 	free(diff->pairing.cells.items);
+	free(diff->libraries.items);
+	*diff = (struct diff){0};
 }

@@ -1,27 +1,45 @@
 // Builds side by side. Each later build is compared with the first.
 #pragma once
 
-#include "analysis/coverage.h"
+#include "analysis/conclusion.h"
 #include "analysis/kernel_diff.h"
-#include "analysis/reach.h"
+#include "analysis/support.h"
+#include "model/coverage.h"
 
-struct build {
+// What a gate can fail on.
+enum condition {
+	LOST_GPU,
+	DRIVER_FLOOR,
+	GROWTH,
+	NOW_JIT,
+	REMOVED_TARGET,
+	REMOVED_KERNEL,
+	CONDITIONS
+};
+
+struct diff_request {
+	const struct selection *selection;
+	struct rules rules;
+	struct driver driver;
+	bool with_kernels;
+	bool is_gate; // only the chosen conditions fail, and not every difference
+	bool chosen[CONDITIONS];
+	double growth_percent;
+};
+
+struct compared_build {
+	const struct model *model;
 	struct coverage coverage; // of all its files
-	struct reach reach;
-	unsigned cuda_floor; // the oldest driver for its cubins and lone PTX; 0 if unknown
-	bool is_whole;	     // everything was read and understood
+	struct support support;
+	unsigned driver_floor; // for the selected targets
+	bool is_whole;	       // everything was read and understood
 
 	// Against the first build. Nothing counts as gone from a build that is not whole.
 	target_list added, removed, coverage_changed;
 	struct gpu_changes gpus;
 	struct kernel_diff kernels;
 	bool differs;
-};
-
-struct diff_request {
-	const struct selection *selection;
-	const struct role_options *roles;
-	bool with_kernels;
+	bool violates[CONDITIONS];
 };
 
 enum library_status {
@@ -32,19 +50,31 @@ enum library_status {
 	LIBRARY_UNREAD
 };
 
+// One library in one build.
+struct library_cell {
+	enum library_status status; // against the first build, by headers and sizes
+	uint64_t stored_bytes;
+};
+
 struct diff {
-	struct diff_request request;
-	struct inventory *inventories;
-	struct build *builds;
+	const struct diff_request *request;
+	model_list models;
+	struct compared_build *builds;
 	size_t count;
 	target_list targets; // of any build
 	struct pairing pairing;
+	VECTOR(struct library_cell) libraries; // as the cells of the pairing
+	bool differs, is_whole, is_violated;
+	bool cannot_tell_removals; // of kernels, which the gate asks about
+	enum conclusion conclusion;
 };
 
-// Decodes what the request needs. The inventories must outlive the diff.
-void diff_make(struct inventory *inventories, size_t count, const struct diff_request *request,
+void diff_make(const model_list *models, const struct diff_request *request, struct wants *wants,
 	       struct diff *diff);
 void diff_release(struct diff *diff);
 
-// A row of the pairing, in `build` against the first. It goes by headers and sizes.
-enum library_status diff_library(const struct diff *diff, size_t row, size_t build);
+static inline const struct library_cell *diff_library(const struct diff *diff, size_t row,
+						      size_t build)
+{
+	return &diff->libraries.items[row * diff->count + build];
+}

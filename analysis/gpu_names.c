@@ -216,3 +216,13 @@ bool gpu_look_up(const char *typed, gpu_list *gpus, struct error *error)
 		vector_add(gpus, *gpu);
 	return true;
 }
+
+bool gpu_has_arm_host(const struct gpu *gpu)
+{
+	static const char *const words[] = {"Jetson", "Tegra", "Orin",	"Thor",	 "Xavier",
+					    "GH200",  "GB10",  "GB200", "GB300", "DGX Spark"};
+	array_each (word, words)
+		if (strstr(gpu->name, *word))
+			return true;
+	return false;
+}

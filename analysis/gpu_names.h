@@ -15,5 +15,8 @@ typedef VECTOR(struct gpu) gpu_list;
 // capability that it may mean. The error of an unknown name offers the nearest ones.
 bool gpu_look_up(const char *typed, gpu_list *gpus, struct error *error);
 
+// Whether a product exists only in machines with an Arm CPU. A bare number is no product.
+bool gpu_has_arm_host(const struct gpu *gpu);
+
 // Every product that we know, in table order.
 void gpu_list_models(gpu_list *gpus);

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "analysis/tables.h"
-#include "scan/inventory.h"
+#include "model/model.h"
 
 struct platform {
 	uint32_t sm;
 	struct driver driver;	    // zeroed: the newest that supports the GPU
+	bool has_arm_host;	    // the GPU was named, and exists only in Arm machines
 	const target_list *without; // targets to overlook, to ask "what if"; may be NULL
 };
 
@@ -33,7 +34,7 @@ enum outcome {
 	OUTCOME_MISSING,
 };
 
-enum need_cause { NEED_TOOLKIT, NEED_ISA, NEED_ZSTD };
+enum need_cause { NEED_TOOLKIT, NEED_ISA, NEED_ZSTD, NEED_CONCAT, NEED_RUNTIME };
 
 // The oldest driver that can load an entry, as a CUDA version; 0 if nothing is known.
 struct driver_need {
@@ -41,7 +42,7 @@ struct driver_need {
 	enum need_cause cause;
 };
 
-// A cubin's toolkit counts only after probe_toolkits().
+// A cubin's toolkit counts only once the model knows it.
 struct driver_need entry_driver_need(const struct entry *entry, const struct driver *driver);
 
 struct image_choice {
@@ -50,8 +51,15 @@ struct image_choice {
 	struct driver_need need;
 };
 
+// Makes the choice need at least that, which the platform's driver may then lack.
+void image_choice_require(struct image_choice *choice, struct driver_need need,
+			  const struct platform *platform);
+
 struct image_choice image_choose(const struct host_file *file, const struct container *container,
 				 const struct platform *platform);
+
+// The oldest driver for what this toolkit made.
+unsigned driver_for_toolkit(unsigned toolkit, const struct driver *driver);
 
 // The newest CUDA version that the platform can have; 0 when it has no limit.
 unsigned platform_ceiling(const struct platform *platform);

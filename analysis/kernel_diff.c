@@ -1,8 +1,6 @@
 #include "analysis/kernel_diff.h"
 
-#include "fatbin/cubin.h"
 #include "fatbin/kernel_name.h"
-#include "scan/kernels.h"
 
 struct record {
 	uint32_t key; // the number of its masked name
@@ -210,22 +208,6 @@ static void list_targets(const struct host_file *file, const struct selection *s
 	}
 }
 
-uint32_t kernel_measure_of(const struct kernel *kernel, enum kernel_measure measure)
-{
-	if (!kernel || (measure == MEASURE_STACK && kernel->stack_bytes == STACK_UNKNOWN))
-		return 0;
-	return measure == MEASURE_CODE	      ? kernel->code_bytes
-	       : measure == MEASURE_REGISTERS ? kernel->registers
-					      : kernel->stack_bytes;
-}
-
-uint32_t kernel_change_size(const struct kernel_change *change, enum kernel_measure measure)
-{
-	uint32_t before = kernel_measure_of(change->before, measure);
-	uint32_t after = kernel_measure_of(change->after, measure);
-	return MAX(before, after) - MIN(before, after);
-}
-
 // Machine code before PTX, whose "code" is only text.
 static int compare_changes(const void *a, const void *b)
 {
@@ -240,7 +222,7 @@ static int compare_changes(const void *a, const void *b)
 	int order = strcmp((left->after ? left->after : left->before)->name->text,
 			   (right->after ? right->after : right->before)->name->text);
 	order = order ? order : target_compare(left->target, right->target);
-	return order ? order : strcmp(left->file->path, right->file->path);
+	return order ? order : strcmp(left->file->node->path, right->file->node->path);
 }
 
 static int compare_counts(const void *a, const void *b)
@@ -249,12 +231,12 @@ static int compare_counts(const void *a, const void *b)
 			      ((const struct kernel_counts *)b)->target);
 }
 
-void kernel_diff_make(const struct pairing *pairing, size_t build,
+void kernel_diff_make(const model_list *models, const struct pairing *pairing, size_t build,
 		      const struct selection *selection, struct kernel_diff *diff)
 {
 	struct comparer comparer = {.diff = diff};
-	const bool whole[] = {!inventory_has_errors(&pairing->inventories[0]),
-			      !inventory_has_errors(&pairing->inventories[build])};
+	const bool whole[] = {!model_has_errors(models->items[0]),
+			      !model_has_errors(models->items[build])};
 	for (size_t row = 0; row < pairing_rows(pairing); row++) {
 		const struct host_file *old = pairing_row(pairing, row)[0];
 		const struct host_file *new = pairing_row(pairing, row)[build];

@@ -1,24 +1,27 @@
-// Libraries that are known to choose among their containers at run time. Nothing in the bytes
-// tells a kernel that is meant for one GPU from one that was built for too few, so this is a table.
+// Libraries that are known by name. This is the last resort, for what no sign in the bytes or in a
+// package's layout can tell.
 #pragma once
 
-#include "scan/inventory.h"
+#include "model/model.h"
 
 enum library_rule {
 	RULE_ORDINARY,
 	RULE_DISPATCHING, // NVIDIA's way: a portable core, and many kernels for single GPUs
-	RULE_LAYERED,	  // a portable core with extras, but never only single-GPU kernels (vLLM)
-	RULE_EMBEDDING,	  // ordinary, but may have a dispatching library linked into it (PyTorch)
+	RULE_LAYERED,	  // a portable core with extras, but never only single-GPU kernels
+	RULE_TORCH,	  // ordinary, but what has another's targets or lies in data is no fault
 };
 
 struct library {
 	enum library_rule rule;
-	// Its callers use it on some GPUs only, or only when asked to; it then has no say in the
-	// verdict on a package.
-	bool is_optional;
-	// One of several builds of the same library, of which the package loads one.
-	bool is_variant;
+	bool is_nvidias;
+	bool is_optional_by_user;
+	// Its callers use it on some GPUs only, or only when asked to, by this evidence. Or NULL.
+	const char *optional_because;
 };
 
-// `dispatching` holds the user's globs.
-struct library library_of(const struct host_file *file, const word_list *dispatching);
+// The lists hold the user's globs.
+struct library library_of(const struct host_file *file, const word_list *dispatching,
+			  const word_list *optional);
+
+// Whether it is PyTorch, or an extension that is built against it.
+bool library_is_built_with_torch(const struct host_file *file);

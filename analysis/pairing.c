@@ -28,11 +28,12 @@ static void make_key(const struct host_file *file, enum likeness likeness, struc
 	const char *name = host_file_name(file);
 	key->size = 0;
 	if (likeness <= SAME_FOLDER_AND_STEM) {
-		const char *folder = name - (name > file->path);
-		while (folder > file->path && folder[-1] != '/' && folder[-1] != ':')
-			folder--;
-		buffer_append(key,
-			      (struct bytes){(const uint8_t *)folder, (size_t)(name - folder)});
+		struct bytes folders = path_folder(file->place ? file->place : "");
+		size_t from = folders.size;
+		while (from && folders.data[from - 1] != '/')
+			from--;
+		buffer_append(key, bytes_from(folders, from));
+		buffer_add_char(key, '/');
 	}
 	if (likeness == SAME_PLACE || likeness == SAME_NAME)
 		buffer_add(key, name);
@@ -48,14 +49,14 @@ static void make_key(const struct host_file *file, enum likeness likeness, struc
 
 static const struct host_file *latest_in_row(const struct pairing *pairing, size_t row)
 {
-	struct host_file **cells = pairing_row(pairing, row);
+	const struct host_file **cells = pairing_row(pairing, row);
 	size_t build = pairing->builds - 1;
 	while (build && !cells[build])
 		build--;
 	return cells[build];
 }
 
-typedef VECTOR(struct host_file *) file_list;
+typedef VECTOR(const struct host_file *) file_list;
 
 // Files with one key take the free rows with that key, both in order.
 static void pair_by(struct pairing *pairing, size_t build, enum likeness likeness,
@@ -93,13 +94,13 @@ static void pair_by(struct pairing *pairing, size_t build, enum likeness likenes
 	unpaired->count = left;
 }
 
-void pairing_make(const struct inventory *builds, size_t count, struct pairing *pairing)
+void pairing_make(const model_list *models, struct pairing *pairing)
 {
-	pairing->inventories = builds;
+	size_t count = models->count;
 	pairing->builds = count;
 	for (size_t build = 0; build < count && !memory_ran_out(); build++) {
 		AUTO_FREE file_list unpaired = {0};
-		vector_each (file, &builds[build].files)
+		vector_each (file, &models->items[build]->files)
 			if (file->entries.count)
 				vector_add(&unpaired, file);
 		// Two lone files are what the user wants compared, whatever their names.

@@ -1,7 +1,6 @@
 #include "analysis/sizes.h"
 
 #include "fatbin/kernel_name.h"
-#include "scan/kernels.h"
 
 enum overhead { REST, SHARED, UNREAD, UNSELECTED, RELOCATABLE, HEADERS, PADDING, HOST, OVERHEADS };
 
@@ -45,7 +44,7 @@ static struct size_row *row_of_kernel(struct measuring *measuring, const struct 
 	if (*known)
 		return &measuring->sizes->rows.items[*known - 1];
 	AUTO_BUFFER template = {0};
-	struct bytes label = bytes_of(request->demangle(request->context, name));
+	struct bytes label = bytes_of(demangled(request->demangler, name));
 	if (request->grouping == SIZE_BY_TEMPLATE) {
 		kernel_name_template(label, &template);
 		label = buffer_view(&template);
@@ -90,7 +89,7 @@ static void charge_entry(struct measuring *measuring, const struct host_file *fi
 		row = row_labelled(measuring->sizes,
 				   bytes_of(grouping == SIZE_BY_TARGET ? target.text
 					    : grouping == SIZE_BY_FILE
-						    ? file->path
+						    ? file->node->path
 						    : kind_of(entry->target.kind)->name));
 	else if (kernels_of(file, entry))
 		charge_kernels(measuring, kernels_of(file, entry), stored, entry->decoded_bytes);
@@ -151,16 +150,22 @@ static void finish(struct measuring *measuring)
 	}
 }
 
-void sizes_measure(const struct inventory *inventory, const struct size_request *request,
-		   struct sizes *sizes)
+void sizes_measure(const struct model *model, const struct size_request *request,
+		   struct wants *wants, struct sizes *sizes)
 {
+	if (request->grouping >= SIZE_BY_KERNEL)
+		selection_want(request->selection, model, WANT_RESOURCES, wants);
+	if (wants_any(wants, model))
+		return;
+	if (request->grouping >= SIZE_BY_KERNEL)
+		demangler_prepare(request->demangler, model);
 	AUTO_FREE uint32_t *row_of_name =
-		memory_array(inventory->kernel_names.all.count, sizeof(uint32_t));
+		memory_array(model->kernel_names.all.count, sizeof(uint32_t));
 	struct measuring measuring = {
 		.request = request, .sizes = sizes, .row_of_name = row_of_name};
 	if (!row_of_name)
 		return;
-	vector_each (file, &inventory->files)
+	vector_each (file, &model->files)
 		if (file->containers.count)
 			charge_file(&measuring, file);
 	finish(&measuring);
@@ -170,15 +175,5 @@ void sizes_release(struct sizes *sizes)
 {
 	free(sizes->rows.items);
 	names_release(&sizes->labels);
-}
-
-struct size_row sizes_of_targets(const struct inventory *inventory, const target_list *targets)
-{
-	struct size_row total = {0};
-	vector_each (file, &inventory->files)
-		vector_each (entry, &file->entries)
-			if (target_list_has(targets, entry->target))
-				charge(&total, entry->header_bytes + entry->stored_bytes,
-				       entry->header_bytes + entry->decoded_bytes);
-	return total;
+	*sizes = (struct sizes){0};
 }

@@ -1,7 +1,8 @@
 // Where a build's bytes go. Every byte of every file with device code lands in exactly one row.
 #pragma once
 
-#include "analysis/selection.h"
+#include "model/demangler.h"
+#include "model/selection.h"
 
 enum size_grouping { SIZE_BY_TARGET, SIZE_BY_FILE, SIZE_BY_KIND, SIZE_BY_KERNEL, SIZE_BY_TEMPLATE };
 
@@ -20,17 +21,12 @@ struct sizes {
 struct size_request {
 	enum size_grouping grouping;
 	const struct selection *selection;
-	size_t top; // further groups share one row; 0 for no limit
-	// The demangled form of a name, for kernels and templates.
-	const char *(*demangle)(void *context, const struct name *name);
-	void *context;
+	size_t top;		     // further groups share one row; 0 for no limit
+	struct demangler *demangler; // for kernels and templates
 };
 
-// Kernels and templates need kernels_load() first. An entry is compressed as a whole, so its
-// stored bytes are shared among its kernels in proportion to their decoded bytes.
-void sizes_measure(const struct inventory *inventory, const struct size_request *request,
-		   struct sizes *sizes);
+// An entry is compressed as a whole, so its stored bytes are shared among its kernels in
+// proportion to their decoded bytes.
+void sizes_measure(const struct model *model, const struct size_request *request,
+		   struct wants *wants, struct sizes *sizes);
 void sizes_release(struct sizes *sizes);
-
-// What the entries of these targets take, headers included.
-struct size_row sizes_of_targets(const struct inventory *inventory, const target_list *targets);

@@ -12,17 +12,17 @@ static const struct architecture architectures[] = {
 	{20, "Fermi", "GTX 480, Tesla C2050", V(3, 0), V(8, 0), V(9, 1), false},
 	{21, "Fermi", "GTX 460, GT 610", V(3, 2), V(8, 0), V(9, 1), false},
 	{30, "Kepler", "GTX 680, Quadro K2000", V(4, 2), V(10, 2), V(11, 4), false},
-	{32, "Kepler", "Jetson TK1", V(6, 0), V(10, 2), V(11, 4), true},
+	{32, "Kepler", "Jetson TK1", V(6, 0), V(10, 2), V(6, 5), true},
 	{35, "Kepler", "GTX 780, Tesla K40", V(5, 0), V(11, 8), V(11, 4), false},
 	{37, "Kepler", "Tesla K80", V(6, 5), V(11, 8), V(11, 4), false},
 	{50, "Maxwell", "GTX 750, Quadro K620", V(6, 0), V(12, 9), V(13, 0), false},
 	{52, "Maxwell", "GTX 980, Tesla M40", V(6, 5), V(12, 9), V(13, 0), false},
-	{53, "Maxwell", "Jetson Nano", V(7, 0), V(12, 9), V(13, 0), true},
+	{53, "Maxwell", "Jetson Nano", V(7, 0), V(12, 9), V(10, 2), true},
 	{60, "Pascal", "P100", V(8, 0), V(12, 9), V(13, 0), false},
 	{61, "Pascal", "GTX 1080, P40", V(8, 0), V(12, 9), V(13, 0), false},
-	{62, "Pascal", "Jetson TX2", V(8, 0), V(12, 9), V(13, 0), true},
+	{62, "Pascal", "Jetson TX2", V(8, 0), V(12, 9), V(10, 2), true},
 	{70, "Volta", "V100", V(9, 0), V(12, 9), V(13, 0), false},
-	{72, "Volta", "Jetson Xavier", V(9, 1), V(12, 9), V(13, 0), true},
+	{72, "Volta", "Jetson Xavier", V(9, 1), V(12, 9), V(12, 2), true},
 	{75, "Turing", "RTX 2080, T4", V(10, 0), 0, 0, false},
 	{80, "Ampere", "A100", V(11, 0), 0, 0, false},
 	{86, "Ampere", "RTX 3060, A10", V(11, 1), 0, 0, false},
@@ -90,6 +90,15 @@ bool toolkit_can_build(unsigned toolkit, const struct architecture *architecture
 unsigned newest_known_toolkit(void)
 {
 	return NEWEST->cuda;
+}
+
+unsigned newest_toolkit_for_driver(unsigned cuda)
+{
+	unsigned newest = cuda;
+	array_each (release, releases)
+		if (cuda_floor_of_toolkit(release->cuda) <= cuda)
+			newest = MAX(newest, release->cuda);
+	return newest;
 }
 
 unsigned cuda_for_isa(unsigned isa)

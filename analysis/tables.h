@@ -8,6 +8,7 @@
 
 #define MOST_ARCHITECTURES 64
 #define ZSTD_NEEDS_CUDA VERSION(12, 4)
+#define CONCAT_NEEDS_CUDA VERSION(13, 2)
 
 struct architecture {
 	uint32_t sm;
@@ -29,6 +30,8 @@ const struct architecture *architecture_of(uint32_t sm);
 bool architecture_is_tegra(uint32_t sm);
 bool toolkit_can_build(unsigned toolkit, const struct architecture *architecture);
 unsigned newest_known_toolkit(void);
+// The newest toolkit whose cubins a driver for that CUDA version runs.
+unsigned newest_toolkit_for_driver(unsigned cuda);
 
 // The first CUDA version whose driver compiles this PTX ISA.
 unsigned cuda_for_isa(unsigned isa);

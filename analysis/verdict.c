@@ -1,177 +1,6 @@
 #include "analysis/verdict.h"
 
-#include "analysis/device_link.h"
-#include "scan/probe.h"
-
-const char *verdict_name(enum verdict verdict)
-{
-	static const char *const names[] = {"native", "jit", "uncertain", "partial", "none"};
-	return names[verdict];
-}
-
-void judge_create(struct inventory *inventory, const struct role_options *options,
-		  struct judge *judge)
-{
-	*judge = (struct judge){inventory,
-				memory_array(inventory->files.count, sizeof(struct roles))};
-	for (size_t i = 0; judge->roles && i < inventory->files.count; i++) {
-		roles_assign(inventory, &inventory->files.items[i], options, &judge->roles[i]);
-		probe_toolkits(inventory, &inventory->files.items[i]);
-	}
-}
-
-void judge_release(struct judge *judge)
-{
-	for (size_t i = 0; judge->roles && i < judge->inventory->files.count; i++)
-		roles_release(&judge->roles[i]);
-	free(judge->roles);
-}
-
-// The general containers of one file, by outcome.
-struct sorting {
-	struct inventory *inventory;
-	struct host_file *file;
-	const struct platform *platform;
-	index_list with[OUTCOME_MISSING + 1];
-};
-
-static void sorting_release(struct sorting *sorting)
-{
-	array_each (list, sorting->with)
-		free(list->items);
-}
-
-static struct image_choice choose(const struct sorting *sorting, size_t container)
-{
-	return image_choose(sorting->file, &sorting->file->containers.items[container],
-			    sorting->platform);
-}
-
-static bool any_kernel(struct sorting *sorting, enum outcome outcome)
-{
-	return probe_any_has_kernel(sorting->inventory, sorting->file, &sorting->with[outcome]);
-}
-
-// The choice that needs the newest driver.
-static struct image_choice neediest(const struct sorting *sorting, enum outcome outcome)
-{
-	struct image_choice worst = {.outcome = outcome};
-	vector_each (container, &sorting->with[outcome]) {
-		struct image_choice choice = choose(sorting, *container);
-		if (!worst.entry || choice.need.cuda > worst.need.cuda)
-			worst = choice;
-	}
-	return worst;
-}
-
-// In a library that has only single-GPU containers, the best outcome speaks for the file.
-static void keep_best_outcome(struct sorting *sorting, struct file_verdict *result)
-{
-	enum outcome best = OUTCOME_NATIVE;
-	while (best < OUTCOME_MISSING && !any_kernel(sorting, best))
-		best++;
-	if (best <= OUTCOME_DOUBTFUL) {
-		result->specialised_blocked += sorting->with[OUTCOME_BLOCKED].count;
-		result->specialised += sorting->with[OUTCOME_BLOCKED].count;
-		sorting->with[OUTCOME_BLOCKED].count = 0;
-	}
-	if (best < OUTCOME_MISSING)
-		result->specialised += sorting->with[OUTCOME_MISSING].count;
-	for (enum outcome worse = best + 1; worse <= OUTCOME_MISSING; worse++)
-		sorting->with[worse].count = 0;
-}
-
-static void find_lacking(struct sorting *sorting, enum ruling_detail detail,
-			 struct file_verdict *result)
-{
-	for (enum outcome outcome = OUTCOME_BLOCKED; outcome <= OUTCOME_MISSING; outcome++) {
-		index_list *containers = &sorting->with[outcome];
-		if (detail == EXACT_COUNTS)
-			probe_keep_with_kernels(sorting->inventory, sorting->file, containers);
-		else if (!any_kernel(sorting, outcome))
-			containers->count = 0;
-		vector_each (container, containers)
-			vector_add(&result->lacking, *container);
-	}
-	result->has_missing = sorting->with[OUTCOME_MISSING].count > 0;
-	result->blocked = neediest(sorting, OUTCOME_BLOCKED);
-}
-
-static void find_lost_in_link(const struct sorting *sorting, struct file_verdict *result)
-{
-	AUTO_FREE target_list usable = {0};
-	const target_list *without = sorting->platform->without;
-	vector_each (target, &result->roles->linked_targets)
-		if (target_fit(*target, sorting->platform->sm) != FIT_NO &&
-		    !is_overlooked(without, *target))
-			vector_add(&usable, *target);
-	device_link_find_left_out(sorting->inventory, sorting->file, result->roles, &usable,
-				  without, &result->lacking);
-	result->has_missing = result->lost_in_link = result->lacking.count > 0;
-}
-
-static void decide(struct sorting *sorting, struct file_verdict *result)
-{
-	bool doubts = any_kernel(sorting, OUTCOME_DOUBTFUL);
-	bool jits = any_kernel(sorting, OUTCOME_JIT);
-	bool serves = doubts || jits || any_kernel(sorting, OUTCOME_NATIVE);
-	result->native = sorting->with[OUTCOME_NATIVE].count;
-	result->jit = jits ? sorting->with[OUTCOME_JIT].count : 0;
-	result->doubtful = doubts ? sorting->with[OUTCOME_DOUBTFUL].count : 0;
-	result->loaded = neediest(sorting, OUTCOME_NATIVE);
-	result->need = result->loaded.need;
-	if (jits)
-		result->jitted = neediest(sorting, OUTCOME_JIT);
-	if (doubts)
-		result->doubt = neediest(sorting, OUTCOME_DOUBTFUL);
-	if (result->jitted.need.cuda > result->need.cuda)
-		result->need = result->jitted.need;
-	if (result->doubt.need.cuda > result->need.cuda)
-		result->need = result->doubt.need;
-
-	result->has_kernels = serves || result->lacking.count;
-	if (result->lacking.count)
-		result->verdict = serves ? VERDICT_PARTIAL : VERDICT_NONE;
-	else
-		result->verdict = doubts ? VERDICT_UNCERTAIN : jits ? VERDICT_JIT : VERDICT_NATIVE;
-}
-
-static void judge_file(struct inventory *inventory, const struct ruling *ruling,
-		       enum ruling_detail detail, struct file_verdict *result)
-{
-	// A driver that cannot run the GPU is set aside, to learn what the build would need anyway.
-	struct platform platform = ruling->platform;
-	if (ruling->driver_fault)
-		platform.driver = (struct driver){0};
-	AUTO(sorting_release) struct sorting sorting = {inventory, result->file, &platform, {{0}}};
-	vector_each (container, &result->roles->general)
-		vector_add(&sorting.with[choose(&sorting, *container).outcome], *container);
-	vector_each (container, &result->roles->specialised) {
-		enum outcome outcome = choose(&sorting, *container).outcome;
-		result->specialised += outcome >= OUTCOME_BLOCKED;
-		result->specialised_blocked += outcome == OUTCOME_BLOCKED;
-	}
-	if (result->roles->any_is_enough)
-		keep_best_outcome(&sorting, result);
-	find_lacking(&sorting, detail, result);
-	// Only then, or a linked container that lacks an image would be counted with all its
-	// inputs.
-	if (!result->lacking.count)
-		find_lost_in_link(&sorting, result);
-	decide(&sorting, result);
-	if (ruling->driver_fault) {
-		result->verdict = VERDICT_NONE;
-		result->native = result->jit = result->doubtful = 0;
-	}
-
-	// What was not read may hold the image that seems to be missing, or lack one that is not.
-	if (host_file_has_errors(result->file) || result->roles->is_link_input ||
-	    (result->file->problems.count &&
-	     (result->verdict < VERDICT_UNCERTAIN || !result->has_kernels))) {
-		result->verdict = VERDICT_UNCERTAIN;
-		result->has_kernels = true;
-	}
-}
+#include "analysis/file_verdict.h"
 
 static enum driver_fault driver_fault_of(const struct platform *platform)
 {
@@ -190,73 +19,196 @@ static enum driver_fault driver_fault_of(const struct platform *platform)
 								  : DRIVER_FITS;
 }
 
-// Over the files of one operand: what the user named is never silenced by something else.
-static void sum_up(struct ruling *ruling, struct file_verdict *files, size_t count)
+// A program takes the file that is named for its GPU, or for the nearest before it.
+static bool is_named_for(const struct set_place *place, uint32_t sm)
 {
-	bool has_required = false;
-	bool some_variant_loads = false;
-	for (struct file_verdict *result = files; result < files + count; result++) {
-		const struct library *library = &result->roles->library;
-		has_required |= result->has_kernels && !library->is_optional;
-		some_variant_loads |= result->has_kernels && library->is_variant &&
-				      verdict_is_yes(result->verdict);
+	return place->reason == REASON_NAMED_FOR_GPU && place->number / 10 == sm / 10 &&
+	       place->number <= sm;
+}
+
+struct set_verdict {
+	enum verdict best;
+	uint32_t nearest; // the highest number that is named for this GPU, or 0
+};
+
+static void pass_over(struct answer *answer, struct file_verdict *result, enum reason reason)
+{
+	result->counts = false;
+	if (!verdict_is_yes(result->verdict))
+		vector_add(&answer->exceptions, (struct exception){result->needs, reason, 0});
+}
+
+// A variant is as good as its worst file, and a set as its best variant.
+static void weigh_sets(const struct answer *answer, enum set_kind kind, enum verdict *variants,
+		       struct set_verdict *sets)
+{
+	vector_each (result, &answer->files) {
+		const struct set_place *place = &result->needs->sets[kind];
+		if (place->set && result->counts)
+			variants[place->variant] = MAX(variants[place->variant], result->verdict);
+		sets[place->set] = (struct set_verdict){VERDICT_NONE, 0};
 	}
-	for (struct file_verdict *result = files; result < files + count; result++) {
-		const struct library *library = &result->roles->library;
-		bool is_silent =
-			has_required && library->is_optional && !host_file_has_errors(result->file);
-		result->has_say = result->has_kernels && !is_silent;
-		result->has_working_variant = library->is_variant && some_variant_loads &&
-					      result->verdict > VERDICT_UNCERTAIN;
-		if (result->has_say) {
-			ruling->verdict =
-				MAX(ruling->verdict, result->has_working_variant ? VERDICT_UNCERTAIN
-										 : result->verdict);
-			ruling->cuda_needed = MAX(ruling->cuda_needed, result->need.cuda);
-			ruling->speaking++;
-		}
+	vector_each (result, &answer->files) {
+		const struct set_place *place = &result->needs->sets[kind];
+		struct set_verdict *set = &sets[place->set];
+		if (!place->set || !result->counts)
+			continue;
+		set->best = MIN(set->best, variants[place->variant]);
+		if (is_named_for(place, answer->platform.sm))
+			set->nearest = MAX(set->nearest, place->number);
 	}
 }
 
-void judge_rule(const struct judge *judge, struct platform platform, enum ruling_detail detail,
-		struct ruling *ruling)
+static void choose_in_sets(const struct requirements *requirements, enum set_kind kind,
+			   struct answer *answer)
 {
-	struct inventory *inventory = judge->inventory;
-	*ruling = (struct ruling){.platform = platform_settled(platform)};
-	ruling->driver_fault = driver_fault_of(&ruling->platform);
-	for (size_t i = 0; judge->roles && i < inventory->files.count; i++) {
-		struct file_verdict result = {.file = &inventory->files.items[i],
-					      .roles = &judge->roles[i]};
-		if (vector_add(&ruling->files, result))
-			judge_file(inventory, ruling, detail, vector_last(&ruling->files));
-	}
-
-	const struct architecture *architecture = architecture_of(ruling->platform.sm);
-	struct file_verdict *files = ruling->files.items;
-	ruling->cuda_needed = architecture ? architecture->first_toolkit : 0;
-	for (size_t first = 0, end = 0; first < ruling->files.count; first = end) {
-		while (end < ruling->files.count &&
-		       host_files_share_operand(files[end].file, files[first].file))
-			end++;
-		sum_up(ruling, files + first, end - first);
+	AUTO_FREE enum verdict *variants = memory_array(requirements->variants, sizeof(*variants));
+	AUTO_FREE struct set_verdict *sets = memory_array(requirements->sets + 1, sizeof(*sets));
+	if (!variants || !sets)
+		return;
+	weigh_sets(answer, kind, variants, sets);
+	vector_each (result, &answer->files) {
+		const struct set_place *place = &result->needs->sets[kind];
+		const struct set_verdict *set = &sets[place->set];
+		if (kind == SET_BY_CUDA && place->set)
+			result->is_working_copy =
+				result->counts && verdict_is_yes(variants[place->variant]);
+		if (!place->set || !result->counts || result->needs->file->problems.count ||
+		    variants[place->variant] <= set->best || set->best > VERDICT_UNCERTAIN)
+			continue;
+		if (kind == SET_BY_CUDA)
+			result->has_working_copy =
+				verdict_is_yes(set->best) && result->verdict > VERDICT_UNCERTAIN;
+		else if (!set->nearest || place->number != set->nearest)
+			pass_over(answer, result, place->reason);
 	}
 }
 
-void ruling_release(struct ruling *ruling)
+static bool is_main(const struct file_verdict *result)
 {
-	vector_each (result, &ruling->files)
+	return result->counts && role_of(result->needs->reason) == ROLE_MAIN;
+}
+
+// Of a file that fails whole, while some main code of its build serves.
+static enum verdict effect_beside_main(const struct answer *answer,
+				       const struct requirements *requirements,
+				       const struct file_verdict *result)
+{
+	const struct file_requirements *needs = result->needs;
+
+	if (needs->reason == REASON_ALONE)
+		return VERDICT_NONE;
+	// A file that is named for this very GPU will be loaded.
+	if (is_named_for(&needs->sets[SET_BY_GPU], answer->platform.sm))
+		return VERDICT_PARTIAL;
+	if (needs->linked_by &&
+	    answer->files.items[needs->linked_by - requirements->files.items].verdict !=
+		    VERDICT_NONE)
+		return VERDICT_PARTIAL;
+	return VERDICT_UNCERTAIN;
+}
+
+static unsigned oldest_driver(uint32_t sm, enum verdict verdict, unsigned code_needs)
+{
+	const struct architecture *architecture = architecture_of(sm);
+	return verdict == VERDICT_NONE
+		       ? 0
+		       : MAX(code_needs, architecture ? architecture->first_toolkit : 0);
+}
+
+static bool is_more_decisive(const struct file_verdict *a, const struct file_verdict *b)
+{
+	if (a->counts != b->counts)
+		return a->counts;
+	return a->effect != b->effect ? a->effect > b->effect : is_main(a) && !is_main(b);
+}
+
+static struct build_verdict judge_build(struct answer *answer,
+					const struct requirements *requirements,
+					const struct build *build)
+{
+	const struct file_verdict *decisive = NULL;
+	bool main_serves = false;
+	unsigned code_needs = 0;
+	vector_each (index, &build->files) {
+		const struct file_verdict *result = &answer->files.items[*index];
+		// Main code that was passed over has left its place to another of its set.
+		main_serves |= role_of(result->needs->reason) == ROLE_MAIN &&
+			       (result->verdict != VERDICT_NONE || result->has_working_copy ||
+				!result->counts);
+	}
+	vector_each (index, &build->files) {
+		struct file_verdict *result = &answer->files.items[*index];
+		result->effect = result->verdict;
+		code_needs = MAX(code_needs, result->counts ? result->need.cuda : 0);
+		if (result->has_working_copy)
+			result->effect = VERDICT_UNCERTAIN;
+		else if (result->verdict == VERDICT_NONE && result->counts && main_serves)
+			result->effect = effect_beside_main(answer, requirements, result);
+		if (result->has_kernels && (!decisive || is_more_decisive(result, decisive)))
+			decisive = result;
+	}
+	if (!decisive)
+		return (struct build_verdict){0};
+	return (struct build_verdict){
+		decisive->effect, true, decisive->counts, decisive,
+		oldest_driver(answer->platform.sm, decisive->effect, code_needs)};
+}
+
+// What an excused or failing file lacks inside is no news.
+static void drop_needless_exceptions(const struct requirements *requirements, struct answer *answer)
+{
+	size_t kept = 0;
+	vector_each (exception, &answer->exceptions) {
+		const struct file_verdict *result =
+			&answer->files.items[exception->needs - requirements->files.items];
+		if (!exception->containers || (result->verdict != VERDICT_NONE &&
+					       (result->counts || verdict_is_yes(result->verdict))))
+			answer->exceptions.items[kept++] = *exception;
+	}
+	answer->exceptions.count = kept;
+}
+
+void answer_make(const struct requirements *requirements, struct platform platform,
+		 struct wants *wants, struct answer *answer)
+{
+	platform.without = requirements->rules.without;
+	*answer = (struct answer){.platform = platform_settled(platform)};
+	answer->driver_fault = driver_fault_of(&answer->platform);
+	wants->toolkits = true;
+	vector_each (needs, &requirements->files) {
+		if (!vector_add(&answer->files, (struct file_verdict){0}))
+			return;
+		struct file_verdict *result = vector_last(&answer->files);
+		file_verdict_make(needs, wants, answer, result);
+		result->counts = result->has_kernels;
+		if (result->counts && file_is_excused(needs) && !host_file_has_errors(needs->file))
+			pass_over(answer, result, needs->reason);
+	}
+	for (enum set_kind kind = 0; kind < SET_KINDS && requirements->sets; kind++)
+		choose_in_sets(requirements, kind, answer);
+	vector_each (build, &requirements->builds)
+		vector_add(&answer->builds, judge_build(answer, requirements, build));
+	drop_needless_exceptions(requirements, answer);
+
+	vector_each (result, &answer->files) {
+		if (!result->counts)
+			continue;
+		answer->counted++;
+		answer->verdict = MAX(answer->verdict, result->effect);
+		answer->code_needs = MAX(answer->code_needs, result->need.cuda);
+		answer->cubins_need = MAX(answer->cubins_need, result->loaded.need.cuda);
+	}
+	answer->oldest_driver =
+		oldest_driver(answer->platform.sm, answer->verdict, answer->code_needs);
+}
+
+void answer_release(struct answer *answer)
+{
+	vector_each (result, &answer->files)
 		free(result->lacking.items);
-	free(ruling->files.items);
-	*ruling = (struct ruling){0};
-}
-
-enum verdict verdict_of_alternatives(const struct ruling *rulings, size_t count)
-{
-	enum verdict best = VERDICT_NONE;
-	enum verdict worst = VERDICT_NATIVE;
-	for (size_t i = 0; i < count; i++) {
-		best = MIN(best, rulings[i].verdict);
-		worst = MAX(worst, rulings[i].verdict);
-	}
-	return best <= VERDICT_UNCERTAIN && worst > VERDICT_UNCERTAIN ? VERDICT_UNCERTAIN : worst;
+	free(answer->files.items);
+	free(answer->builds.items);
+	free(answer->exceptions.items);
+	*answer = (struct answer){0};
 }

@@ -1,54 +1,64 @@
 #include "analysis/verify.h"
 
-#include "analysis/coverage.h"
-#include "analysis/device_link.h"
-#include "scan/probe.h"
+#include "analysis/file_verdict.h"
+#include "model/coverage.h"
 
-const char *presence_name(enum presence presence)
+static bool row_has_target(const struct file_requirements *needs, const struct requirement *row,
+			   struct target target, struct wants *wants)
 {
-	return presence == PRESENT ? "present" : presence == MISSING ? "missing" : "partial";
+	return container_has_target(needs->file, requirement_container(needs, row), target) ||
+	       (needs->linked_targets.count && link_inputs_stand_for(needs->file, target) &&
+		requirement_is_linked(needs, row, wants) == FIT_YES);
+}
+
+// The inputs whose kernels the device link left out of its image for that target.
+static size_t count_left_out(const struct file_requirements *needs, struct target target,
+			     struct wants *wants)
+{
+	target_list linked = {.items = &target,
+			      .count = target_list_has(&needs->linked_targets, target)};
+	size_t count = 0;
+	if (link_inputs_stand_for(needs->file, target))
+		return 0;
+	vector_each (row, &needs->rows)
+		if (row->reason == REASON_LINK_INPUT &&
+		    !requirement_can_be_linked(needs, row, &linked, NULL))
+			count += count_with_kernels(wants, needs->file, &row->containers, SIZE_MAX);
+	return count;
 }
 
 // A container that lacks the target counts only if it holds a kernel, unless the file has none.
-static struct target_result verify_target(struct inventory *inventory, struct host_file *file,
-					  const struct roles *roles, bool has_kernel,
-					  const struct target_coverage *held, struct target target)
+static struct target_result verify_target(const struct file_requirements *needs,
+					  const struct target_coverage *held, struct target target,
+					  struct wants *wants)
 {
-	AUTO_FREE index_list lacking = {0};
-	struct target_result result = {.target = target, .containers = held ? held->containers : 0};
-	vector_each (index, &roles->general)
-		if (!container_has_target(file, &file->containers.items[*index], target))
-			vector_add(&lacking, *index);
-	if (held && roles->any_is_enough)
-		lacking.count = 0;
-	if (held && has_kernel)
-		probe_keep_with_kernels(inventory, file, &lacking);
-	target_list linked = {.items = &target,
-			      .count = target_list_has(&roles->linked_targets, target)};
-	if (held && !lacking.count)
-		device_link_find_left_out(inventory, file, roles, &linked, NULL, &lacking);
-	result.lacking = lacking.count;
-	result.presence = !held ? MISSING : lacking.count ? PARTLY_PRESENT : PRESENT;
+	struct target_result result = {.target = target, .presence = MISSING};
+	if (!held)
+		return result;
+	vector_each (row, &needs->rows)
+		if (role_of(row->reason) == ROLE_REQUIRED &&
+		    !row_has_target(needs, row, target, wants))
+			result.lacking += needs->has_kernels
+						  ? count_with_kernels(wants, needs->file,
+								       &row->containers, SIZE_MAX)
+						  : row->containers.count;
+	if (!result.lacking && needs->linked_targets.count)
+		result.lacking = count_left_out(needs, target, wants);
+	result.containers = held->containers;
+	result.presence = result.lacking ? PARTLY_PRESENT : PRESENT;
 	return result;
 }
 
-static void verify_file(struct inventory *inventory, struct host_file *file,
-			const struct verify_request *request, struct file_verification *result)
+static void verify_file(const struct verify_request *request, struct wants *wants,
+			struct file_verification *result)
 {
-	AUTO_ROLES roles = {0};
+	const struct file_requirements *needs = result->needs;
 	AUTO_COVERAGE coverage = {0};
-	roles_assign(inventory, file, &request->roles, &roles);
-	coverage_add(&coverage, file, NULL);
-	result->file = file;
-	result->has_say = roles.is_link_input ||
-			  probe_any_has_kernel(inventory, file, &roles.general) ||
-			  probe_any_has_kernel(inventory, file, &roles.prelinked);
-	result->is_optional = roles.library.is_optional;
-
+	coverage_add(&coverage, needs->file, NULL);
+	result->counts = needs->has_kernels && !file_is_excused(needs);
 	vector_each (target, &request->targets)
 		vector_add(&result->results,
-			   verify_target(inventory, file, &roles, result->has_say,
-					 coverage_find(&coverage, *target), *target));
+			   verify_target(needs, coverage_find(&coverage, *target), *target, wants));
 	vector_each (row, &coverage.targets) {
 		vector_add(&result->held, row->target);
 		if (request->exact && !target_list_has(&request->targets, row->target))
@@ -56,69 +66,107 @@ static void verify_file(struct inventory *inventory, struct host_file *file,
 	}
 }
 
-// Files without kernels and optional libraries speak only where their operand has nothing else,
-// so that no operand passes unexamined.
-static void settle_say(struct file_verification *files, size_t count)
+// The files of one operand.
+struct group {
+	struct file_verification *items;
+	size_t count;
+};
+
+// So that no operand passes unexamined.
+static void count_something(struct group group)
 {
-	int best = 0;
-	for (size_t i = 0; i < count; i++)
-		best = MAX(best, files[i].has_say * (2 - files[i].is_optional));
-	for (size_t i = 0; i < count; i++)
-		files[i].has_say = files[i].has_say * (2 - files[i].is_optional) == best;
+	vector_each (result, &group)
+		if (result->needs->has_kernels)
+			return;
+	vector_each (result, &group)
+		result->counts = true;
 }
 
-static void mark_failures(struct file_verification *files, size_t count, bool any)
+static void fail_unless_anywhere(struct group group, size_t target)
 {
-	for (size_t target = 0; target < files[0].results.count; target++) {
-		bool somewhere = false;
-		for (size_t i = 0; i < count; i++)
-			somewhere |= target < files[i].results.count &&
-				     files[i].results.items[target].presence != MISSING;
-		for (size_t i = 0; i < count && target < files[i].results.count; i++) {
-			struct target_result *result = &files[i].results.items[target];
-			result->fails = files[i].has_say &&
-					(any ? !somewhere : result->presence != PRESENT);
-		}
+	bool is_somewhere = false;
+	vector_each (result, &group)
+		is_somewhere |= result->results.items[target].presence != MISSING;
+	vector_each (result, &group)
+		result->results.items[target].fails = result->counts && !is_somewhere;
+}
+
+// In a set of files for different GPUs, one variant with the target is enough: the one that is
+// named for it, if there is one.
+static void fail_unless_everywhere(struct group group, size_t target,
+				   const struct requirements *requirements)
+{
+	AUTO_FREE bool *variant_lacks = memory_array(requirements->variants, sizeof(bool));
+	AUTO_FREE bool *set_has = memory_array(requirements->sets + 1, sizeof(bool));
+	if (!variant_lacks || !set_has)
+		return;
+	vector_each (result, &group)
+		if (result->needs->sets[SET_BY_GPU].set && result->counts)
+			variant_lacks[result->needs->sets[SET_BY_GPU].variant] |=
+				result->results.items[target].presence != PRESENT;
+	vector_each (result, &group) {
+		const struct set_place *place = &result->needs->sets[SET_BY_GPU];
+		set_has[place->set] |=
+			place->set && result->counts && !variant_lacks[place->variant];
+	}
+	vector_each (result, &group) {
+		const struct set_place *place = &result->needs->sets[SET_BY_GPU];
+		struct target_result *found = &result->results.items[target];
+		found->fails = result->counts && found->presence != PRESENT &&
+			       (!set_has[place->set] || place->number == found->target.sm);
 	}
 }
 
-static enum verify_answer answer_of(const struct verification *verification, bool exact)
+static enum conclusion conclude(struct verification *verification, bool exact)
 {
-	enum verify_answer answer = verification->files.count ? VERIFY_YES : VERIFY_CANNOT_TELL;
+	enum conclusion conclusion =
+		verification->files.count && !model_has_errors(verification->requirements.model)
+			? CONCLUSION_YES
+			: CONCLUSION_CANNOT_TELL;
 	vector_each (result, &verification->files) {
-		bool fails = false;
+		bool is_refuted = false;
 		vector_each (target, &result->results)
-			fails |= target->fails;
+			is_refuted |= target->fails;
+		result->fails = is_refuted || (result->counts && result->unexpected.count);
 		vector_each (target, &result->unexpected)
-			fails |= result->has_say && kind_is_known(target->kind);
+			is_refuted |= result->counts && kind_is_known(target->kind);
 		// What an entry of unknown kind hides may be the missing target, or an extra one.
-		if (result->file->problems.count && (fails || exact))
-			answer = VERIFY_CANNOT_TELL;
-		else if (fails)
-			return VERIFY_NO;
+		if (is_refuted && !result->needs->file->problems.count)
+			conclusion = CONCLUSION_NO;
+		else if (result->needs->file->problems.count && (is_refuted || exact) &&
+			 conclusion == CONCLUSION_YES)
+			conclusion = CONCLUSION_CANNOT_TELL;
 	}
-	return answer;
+	return conclusion;
 }
 
-void verify_inventory(struct inventory *inventory, const struct verify_request *request,
-		      struct verification *verification)
+void verification_make(const struct model *model, const struct verify_request *request,
+		       struct wants *wants, struct verification *verification)
 {
-	vector_each (file, &inventory->files)
-		if (file->entries.count &&
-		    vector_add(&verification->files, (struct file_verification){0}))
-			verify_file(inventory, file, request, vector_last(&verification->files));
+	*verification = (struct verification){0};
+	requirements_make(model, &request->rules, wants, &verification->requirements);
+	vector_each (needs, &verification->requirements.files)
+		if (needs->file->entries.count &&
+		    vector_add(&verification->files, (struct file_verification){.needs = needs}))
+			verify_file(request, wants, vector_last(&verification->files));
+	if (memory_ran_out())
+		return;
 
 	struct file_verification *files = verification->files.items;
 	for (size_t first = 0, end = 0; first < verification->files.count; first = end) {
 		while (end < verification->files.count &&
-		       host_files_share_operand(files[end].file, files[first].file))
+		       host_file_operand(files[end].needs->file) ==
+			       host_file_operand(files[first].needs->file))
 			end++;
-		settle_say(files + first, end - first);
-		mark_failures(files + first, end - first, request->any);
+		struct group group = {files + first, end - first};
+		count_something(group);
+		for (size_t target = 0; target < request->targets.count; target++)
+			if (request->any)
+				fail_unless_anywhere(group, target);
+			else
+				fail_unless_everywhere(group, target, &verification->requirements);
 	}
-	verification->answer = answer_of(verification, request->exact);
-	if (verification->answer == VERIFY_YES && inventory_has_errors(inventory))
-		verification->answer = VERIFY_CANNOT_TELL;
+	verification->conclusion = conclude(verification, request->exact);
 }
 
 void verification_release(struct verification *verification)
@@ -129,4 +177,15 @@ void verification_release(struct verification *verification)
 		free(file->unexpected.items);
 	}
 	free(verification->files.items);
+	requirements_release(&verification->requirements);
+	*verification = (struct verification){0};
+}
+
+unsigned newest_toolkit_in(const struct model *model)
+{
+	AUTO_COVERAGE all = {0};
+	vector_each (file, &model->files)
+		coverage_add(&all, file, NULL);
+	return all.toolkit.newest || !all.isa.newest ? all.toolkit.newest
+						     : cuda_for_isa(all.isa.newest);
 }

@@ -2,11 +2,12 @@
 // for another.
 #pragma once
 
-#include "analysis/roles.h"
+#include "analysis/conclusion.h"
+#include "analysis/requirements.h"
 
 struct verify_request {
 	target_list targets;
-	struct role_options roles;
+	struct rules rules;
 	bool any;   // one container in each operand is enough
 	bool exact; // targets that were not asked for fail too
 };
@@ -17,26 +18,27 @@ struct target_result {
 	struct target target;
 	enum presence presence;
 	size_t containers; // loadable ones that have it
-	size_t lacking;	   // general ones with a kernel that do not
+	size_t lacking;	   // required ones with a kernel that do not
 	bool fails;
 };
 
 struct file_verification {
-	const struct host_file *file;
+	const struct file_requirements *needs;
 	VECTOR(struct target_result) results;
 	target_list held, unexpected;
-	bool has_say; // false for a file without kernels, or an optional library among others
-	bool is_optional;
+	bool counts; // false for a file without kernels, or an excused one, among others
+	bool fails;
 };
-
-enum verify_answer { VERIFY_YES, VERIFY_NO, VERIFY_CANNOT_TELL };
 
 struct verification {
+	struct requirements requirements;
 	VECTOR(struct file_verification) files;
-	enum verify_answer answer;
+	enum conclusion conclusion;
 };
 
-void verify_inventory(struct inventory *inventory, const struct verify_request *request,
-		      struct verification *verification);
+void verification_make(const struct model *model, const struct verify_request *request,
+		       struct wants *wants, struct verification *verification);
 void verification_release(struct verification *verification);
-const char *presence_name(enum presence presence);
+
+// The newest toolkit that made any of the model's code, which must know its toolkits; or 0.
+unsigned newest_toolkit_in(const struct model *model);

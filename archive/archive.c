@@ -52,6 +52,6 @@ bool expansion_meter_add(struct expansion_meter *meter, size_t produced, struct 
 	    (all_output <= 4 * (uint64_t)GIB ||
 	     all_output / MAX(meter->whole->input_bytes, 1) < ratio))
 		return true;
-	return fail(error, ERROR_LIMIT, NO_OFFSET,
-		    "expands more than %" PRIu64 "-fold; --max-expansion raises the limit", ratio);
+	return fail_curable(error, REMEDY_RAISE_EXPANSION, ERROR_LIMIT, NO_OFFSET,
+			    "expands more than %" PRIu64 "-fold", ratio);
 }

@@ -16,6 +16,9 @@ struct bytes {
 // The bytes of a string literal, which may hold NULs, without its last one.
 #define LITERAL(text) ((struct bytes){(const uint8_t *)(text), sizeof(text) - 1})
 
+// The bytes of a variable, as a key. It must have no padding.
+#define BYTES_IN(variable) ((struct bytes){(const uint8_t *)&(variable), sizeof(variable)})
+
 static inline struct bytes bytes_of(const char *text)
 {
 	return (struct bytes){(const uint8_t *)text, strlen(text)};

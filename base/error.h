@@ -18,8 +18,21 @@ enum error_kind {
 	ERROR_USAGE,
 };
 
+// What the user could change. Only view/ knows the flags for these.
+enum remedy {
+	REMEDY_NONE,
+	REMEDY_RAISE_ENTRY_SIZE,
+	REMEDY_RAISE_EXPANSION,
+	REMEDY_RAISE_DEPTH,
+	REMEDY_EXCLUDE,
+	REMEDY_FIND_MEMBER,
+	REMEDY_SAVE_DEEP,
+	REMEDY_SAVE_KERNELS,
+};
+
 struct error {
 	enum error_kind kind;
+	enum remedy remedy;
 	uint64_t offset; // in the file or member being read, or NO_OFFSET
 	char message[360];
 };
@@ -37,6 +50,8 @@ static inline bool error_result(void)
 }
 
 #define fail(...) (error_set(__VA_ARGS__), error_result())
+#define fail_curable(error, cure, ...)                                                             \
+	(error_set(error, __VA_ARGS__), (error)->remedy = (cure), error_result())
 #define fail_system(...) (error_set_system(__VA_ARGS__), error_result())
 #define fail_damaged(error, ...) fail(error, ERROR_DAMAGED, __VA_ARGS__)
 #define fail_usage(error, ...) fail(error, ERROR_USAGE, NO_OFFSET, __VA_ARGS__)

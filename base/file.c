@@ -34,6 +34,12 @@ bool file_status(const char *path, struct file_status *status, bool *missing, st
 	return true;
 }
 
+bool file_is_readable(const char *path, enum file_type type)
+{
+	struct stat info;
+	return stat(path, &info) == 0 && status_from(&info).type == type && access(path, R_OK) == 0;
+}
+
 bool file_exists(const char *path)
 {
 	struct stat info;
@@ -271,8 +277,8 @@ char *path_absolute(const char *path)
 	return path_join(path[0] != '/' && getcwd(here, sizeof(here)) ? here : "", path);
 }
 
-const char *path_base_name(const char *path)
+char *path_resolved(const char *path)
 {
-	const char *slash = strrchr(path, '/');
-	return slash ? slash + 1 : path;
+	char resolved[PATH_MAX];
+	return realpath(path, resolved) ? string_from(bytes_of(resolved)) : path_absolute(path);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/source.h"
+#include "base/text.h"
 
 enum file_type { FILE_REGULAR, FILE_DIRECTORY, FILE_LINK, FILE_OTHER };
 
@@ -22,6 +23,8 @@ struct file {
 // Follows symbolic links. `missing`, if given, says whether the failure is that nothing is there.
 bool file_status(const char *path, struct file_status *status, bool *missing, struct error *error);
 bool file_exists(const char *path);
+// Whether it is there, has that type, and may be read by this user.
+bool file_is_readable(const char *path, enum file_type type);
 
 // Waits for a writer if the path is a FIFO.
 bool file_open(const char *path, struct file *file, struct error *error);
@@ -64,5 +67,5 @@ bool directory_create(const char *path, struct error *error);
 char *path_join(const char *directory, const char *name);
 char *path_parent(const char *path);
 char *path_absolute(const char *path);
-
-const char *path_base_name(const char *path);
+// Without links and dots, if it exists.
+char *path_resolved(const char *path);

@@ -1,24 +1,31 @@
 #include "base/memory.h"
 
-#include <stdatomic.h>
 #include <stdint.h>
 #include <sys/mman.h>
 
-static atomic_bool ran_out;
+static _Thread_local struct memory_watch *current;
+
+struct memory_watch *memory_watch_use(struct memory_watch *watch)
+{
+	struct memory_watch *before = current;
+	current = watch;
+	return before;
+}
+
+struct memory_watch *memory_watch_current(void)
+{
+	return current;
+}
 
 void memory_note_failure(void)
 {
-	ran_out = true;
+	if (current)
+		current->ran_out = true;
 }
 
 bool memory_ran_out(void)
 {
-	return ran_out;
-}
-
-void memory_forget_failure(void)
-{
-	ran_out = false;
+	return current && current->ran_out;
 }
 
 static void *noted(void *allocation)
@@ -44,7 +51,7 @@ char *memory_string(const char *text, size_t length)
 void *memory_grow(void *items, size_t *capacity, size_t needed, size_t size)
 {
 	// After one failure there will be no answer, and millions more would take seconds.
-	if (needed <= *capacity || ran_out)
+	if (needed <= *capacity || memory_ran_out())
 		return items;
 	size_t wanted = MAX(needed, *capacity + *capacity / 2 + 4);
 	void *grown = noted(wanted <= SIZE_MAX / 2 / size ? realloc(items, wanted * size) : NULL);

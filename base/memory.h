@@ -1,10 +1,11 @@
 // Allocation, scope guards and growable arrays.
 //
-// Every failed allocation is also remembered for the whole process. Code that builds text or
-// lists may therefore drop what it cannot store: cmd/ asks memory_ran_out() before it gives an
-// answer, and never gives one that rests on a partial result.
+// A failed allocation is also noted in the watch of the job that made it. Code that builds text or
+// lists may therefore drop what it cannot store: the job's owner looks at the watch before it gives
+// an answer, and never gives one that rests on a partial result.
 #pragma once
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdlib.h>
@@ -26,10 +27,17 @@
 // Zeroed; NULL on failure. A count of zero gives a valid pointer.
 void *memory_array(size_t count, size_t size);
 char *memory_string(const char *text, size_t length);
+// One for each job, such as a command. Jobs on other threads, and later ones, are not affected.
+struct memory_watch {
+	atomic_bool ran_out;
+};
+
+// This thread reports to `watch` from now on, as do its parallel_for loops. Returns the one before.
+struct memory_watch *memory_watch_use(struct memory_watch *watch);
+struct memory_watch *memory_watch_current(void);
+// These concern the current watch, and do nothing without one.
 void memory_note_failure(void);
 bool memory_ran_out(void);
-// For tests that run many commands in one process.
-void memory_forget_failure(void);
 
 // Returns storage for at least `needed` items. On failure, returns `items` and leaves *capacity.
 void *memory_grow(void *items, size_t *capacity, size_t needed, size_t size);

@@ -60,6 +60,12 @@ bool names_add_new(struct names *names, struct bytes text)
 	return names_add(names, text) && names->all.count > before;
 }
 
+size_t names_number(struct names *names, struct bytes text)
+{
+	const struct name *name = names_add(names, text);
+	return name ? name->number : SIZE_MAX;
+}
+
 void names_release(struct names *names)
 {
 	vector_each (name, &names->all)

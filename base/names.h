@@ -24,6 +24,8 @@ const struct name *names_add(struct names *names, struct bytes text);
 const struct name *names_find(const struct names *names, struct bytes text);
 // Adds the text, and says whether it was absent. False too when memory ran out.
 bool names_add_new(struct names *names, struct bytes text);
+// The text's number, for a set that indexes an array; SIZE_MAX when memory ran out.
+size_t names_number(struct names *names, struct bytes text);
 void names_release(struct names *names);
 
 static inline struct bytes name_bytes(const struct name *name)

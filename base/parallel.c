@@ -23,12 +23,14 @@ struct loop {
 	size_t count;
 	void (*step)(void *context, size_t index, unsigned worker);
 	void *context;
+	struct memory_watch *watch;
 };
 
 static void *run_steps(void *argument)
 {
 	struct loop *loop = argument;
 	unsigned worker = loop->workers++;
+	memory_watch_use(loop->watch);
 	for (size_t index; (index = loop->next++) < loop->count;)
 		loop->step(loop->context, index, worker);
 	return NULL;
@@ -37,7 +39,8 @@ static void *run_steps(void *argument)
 void parallel_for(size_t count, unsigned threads,
 		  void (*step)(void *context, size_t index, unsigned worker), void *context)
 {
-	struct loop loop = {.count = count, .step = step, .context = context};
+	struct loop loop = {
+		.count = count, .step = step, .context = context, .watch = memory_watch_current()};
 	pthread_t helpers[MAX_THREADS];
 	size_t wanted = MIN(MIN(count, threads), MAX_THREADS);
 	size_t started = 0;

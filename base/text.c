@@ -19,14 +19,39 @@ struct bytes text_trim(struct bytes text)
 	return text;
 }
 
+const char *path_base_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+	return slash ? slash + 1 : path;
+}
+
+struct bytes path_folder(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+	return bytes_slice(bytes_of(path), 0, slash ? (size_t)(slash - path) : 0);
+}
+
 bool text_matches(const char *glob, const char *text)
 {
 	return fnmatch(glob, text, 0) == 0;
 }
 
-bool text_matches_path(const char *glob, const char *path)
+static bool matches_from_a_folder(const char *glob, const char *path, int flags)
 {
-	return fnmatch(glob, path, FNM_PATHNAME) == 0;
+	for (const char *at = path; *at; at++)
+		if ((at == path || at[-1] == '/') && fnmatch(glob, at, flags) == 0)
+			return true;
+	return false;
+}
+
+bool text_matches_tail(const char *glob, const char *path)
+{
+	return matches_from_a_folder(glob, path, 0);
+}
+
+bool text_matches_place(const char *glob, const char *path)
+{
+	return matches_from_a_folder(glob, path, FNM_PATHNAME);
 }
 
 size_t edit_distance(const char *a, const char *b)

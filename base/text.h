@@ -41,11 +41,18 @@ static inline const char *plural(uint64_t count)
 bool text_ends_with(const char *text, const char *suffix);
 struct bytes text_trim(struct bytes text);
 
+// What follows the last slash.
+const char *path_base_name(const char *path);
+// What comes before it; empty if there is none.
+struct bytes path_folder(const char *path);
+
 // Shell wildcards, in which * also matches a slash.
 bool text_matches(const char *glob, const char *text);
 
-// The same, where * stays within one folder.
-bool text_matches_path(const char *glob, const char *path);
+// The same, for the whole path or its end from any folder on.
+bool text_matches_tail(const char *glob, const char *path);
+// Likewise, where * stays within one folder.
+bool text_matches_place(const char *glob, const char *path);
 
 // Insertions, deletions, changes and swaps of neighbours. Looks at the first 64 bytes of each.
 size_t edit_distance(const char *a, const char *b);

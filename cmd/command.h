@@ -1,11 +1,11 @@
 // What a command is, and what it is given to run with.
 #pragma once
 
-#include "analysis/roles.h"
-#include "analysis/selection.h"
+#include "analysis/requirements.h"
 #include "cmd/options.h"
+#include "model/selection.h"
 #include "scan/scan.h"
-#include "view/output.h"
+#include "view/screen.h"
 
 enum status {
 	STATUS_YES = 0,
@@ -23,7 +23,7 @@ enum shared_options {
 	TAKES_OUTPUT = 1, // --json, --format, --color
 	TAKES_INPUT = 2,  // --include, --exclude, --deep, -j and the limits
 	TAKES_FILTER = 4, // --arch, --kind
-	TAKES_ROLES = 8,  // --strict, --dispatching
+	TAKES_RULES = 8,  // --strict, --dispatching, --optional
 	TAKES_NAMES = 16, // the demangler's limits
 };
 
@@ -32,7 +32,7 @@ struct shared_settings {
 	unsigned format, color;
 	uint64_t jobs;
 	word_list arch, kind;
-	struct role_options roles;
+	struct rules rules;
 	struct scan_options scan;
 };
 
@@ -41,8 +41,7 @@ struct session {
 	word_list operands;
 	struct shared_settings shared;
 	struct selection selection;
-	struct output out, err;
-	struct progress_bar bar;
+	struct screen screen;
 };
 
 struct example {

@@ -80,7 +80,7 @@ static enum status run(struct session *session, void *settings)
 		    text_equal(shell->name, session->operands.items[0])) {
 			AUTO_BUFFER script = {0};
 			shell->write(&script);
-			print_verbatim(&session->out, buffer_view(&script));
+			print_verbatim(&session->screen.out, buffer_view(&script));
 			return STATUS_YES;
 		}
 	return session_misuse(session, "name one shell: bash, zsh or fish");

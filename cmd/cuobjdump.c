@@ -1,45 +1,10 @@
 // fatscope cuobjdump: the flags, output and exit statuses of NVIDIA's tool, for the scripts that
 // parse it. docs/cuobjdump.md lists the differences.
 #include "base/text.h"
-#include "cmd/cuobjdump_entries.h"
-#include "cmd/cuobjdump_names.h"
+#include "cmd/cuobjdump_options.h"
 #include "cmd/help.h"
 #include "cmd/session.h"
-
-static void announce(struct session *session, const char *path)
-{
-	AUTO_FREE char *shown = path_absolute(path);
-	print_end(&session->out);
-	print_line(&session->out, PLAIN, "member %s:", shown ? shown : path);
-}
-
-// cuobjdump announces every member of a static library, and the inventory has only those with
-// device code. Other packages, which it cannot read, are spared the rest.
-static void show_files(struct cuobjdump_job *job)
-{
-	const char *path = job->settings->path;
-	AUTO(member_list_release) member_list members = {0};
-	size_t announced = 0;
-	bool is_standard_input = text_equal(path, "-");
-	if (!is_standard_input)
-		cuobjdump_list_members(path, &members);
-
-	vector_each (file, &job->inventory->files) {
-		size_t at = announced;
-		while (at < members.count && !member_holds(&members.items[at], file))
-			at++;
-		if (at < members.count)
-			while (announced <= at)
-				announce(job->session, members.items[announced++].path);
-		else if (!text_equal(file->path, is_standard_input ? STANDARD_INPUT_NAME : path))
-			announce(job->session, file->path);
-		cuobjdump_show_file(job, file);
-		if (job->stopped)
-			return;
-	}
-	while (announced < members.count)
-		announce(job->session, members.items[announced++].path);
-}
+#include "view/problems.h"
 
 // To cuobjdump, a file too short for a magic number is damaged. It may be a build that failed.
 static bool check_input(const struct cuobjdump_job *job)
@@ -53,35 +18,36 @@ static bool check_input(const struct cuobjdump_job *job)
 	if (!file_status(path, &status, NULL, &error)) {
 		if (strchr(path, ':')) // it may name a member
 			return true;
-		cuobjdump_say(job->session, "fatal", "Could not open input file '%s'",
+		cuobjdump_say(job->screen, "fatal", "Could not open input file '%s'",
 			      job->shown_path);
 		return false;
 	}
 	if (status.type != FILE_REGULAR || status.size >= MAGIC_BYTES)
 		return true;
-	cuobjdump_say(job->session, "fatal", "Invalid fatbin header in '%s'", job->shown_path);
+	cuobjdump_say(job->screen, "fatal", "Invalid fatbin header in '%s'", job->shown_path);
 	return false;
 }
 
 static enum status conclude(const struct cuobjdump_job *job)
 {
+	AUTO_BUFFER text = {0};
 	bool has_containers = false;
-	vector_each (file, &job->inventory->files) {
+	vector_each (file, &job->scan->model.files) {
 		has_containers |= file->containers.count > 0;
 		vector_each (problem, &file->problems)
-			cuobjdump_say(job->session, problem->is_warning ? "warning" : "fatal",
-				      "%s: %s", file->path, problem->text);
+			cuobjdump_say(job->screen, problem->is_warning ? "warning" : "fatal",
+				      "%s: %s", file->node->path, problem_text(problem, &text));
 	}
-	if (job->stopped || inventory_has_errors(job->inventory))
+	if (job->stopped || model_has_errors(&job->scan->model))
 		return STATUS_CUOBJDUMP_FATAL;
 	if (!has_containers) {
-		cuobjdump_say(job->session, "info", "File '%s' does not contain device code",
+		cuobjdump_say(job->screen, "info", "File '%s' does not contain device code",
 			      job->shown_path);
 		return STATUS_CUOBJDUMP_NO_CODE;
 	}
 	array_each (series, job->series)
 		if (series->is_wanted && !series->count)
-			cuobjdump_say(job->session, "info",
+			cuobjdump_say(job->screen, "info",
 				      "No %s file found to extract from '%s'. "
 				      "You may try with -all option.",
 				      series->label, job->shown_path);
@@ -99,21 +65,21 @@ static const char *stem_path_of(const char *path)
 
 static enum status examine(struct session *session, const struct cuobjdump_settings *settings)
 {
-	AUTO_INVENTORY inventory = {0};
+	AUTO_SCAN scan = {0};
 	AUTO_FREE char *absolute = path_absolute(settings->path);
 	AUTO(cuobjdump_job_release)
 	struct cuobjdump_job job = {
-		.session = session,
+		.screen = &session->screen,
 		.settings = settings,
-		.inventory = &inventory,
+		.scan = &scan,
 		.shown_path = text_equal(settings->path, "-") ? STANDARD_INPUT_NAME : absolute,
 		.stem_path = stem_path_of(settings->path),
 	};
 	if (!absolute || !check_input(&job))
 		return STATUS_CUOBJDUMP_FATAL;
 	cuobjdump_job_prepare(&job);
-	session_scan_paths(session, &settings->path, 1, WITH_PAYLOADS, &inventory);
-	show_files(&job);
+	session_scan_paths(session, &settings->path, 1, WITH_PAYLOADS, &scan);
+	cuobjdump_show_files(&job);
 	return conclude(&job);
 }
 
@@ -122,13 +88,13 @@ static enum status run(struct session *session, void *own)
 	struct cuobjdump_settings *settings = own;
 	struct error error;
 	if (!cuobjdump_parse(&session->operands, settings, &error)) {
-		cuobjdump_say(session, "fatal", "%s", error.message);
+		cuobjdump_say(&session->screen, "fatal", "%s", error.message);
 		return STATUS_CUOBJDUMP_FATAL;
 	}
 	if (settings->help)
-		help_command(&session->out, session->command);
+		help_command(&session->screen.out, session->command);
 	else if (settings->version)
-		print_line(&session->out, PLAIN, "cuobjdump: fatscope %s", FATSCOPE_VERSION);
+		print_line(&session->screen.out, PLAIN, "cuobjdump: fatscope %s", FATSCOPE_VERSION);
 	else
 		return examine(session, settings);
 	return STATUS_YES;

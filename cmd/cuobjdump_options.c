@@ -125,13 +125,3 @@ bool cuobjdump_parse(const word_list *arguments, struct cuobjdump_settings *sett
 				  settings->arch);
 	return true;
 }
-
-void cuobjdump_split(const word_list *words, item_list *items)
-{
-	vector_each (word, words)
-		for (struct bytes rest = bytes_of(*word); rest.size;) {
-			struct bytes item = bytes_split(&rest, ',');
-			if (item.size)
-				vector_add(items, item);
-		}
-}

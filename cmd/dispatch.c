@@ -53,8 +53,8 @@ static enum status run_command(struct session *session, const char *const argume
 	    !session_prepare(session, &error))
 		return refuse_options(session, arguments, count, &error);
 	if (session->shared.help) {
-		output_open(&session->out, stdout, FORMAT_TEXT, session->shared.color, NULL);
-		help_command(&session->out, command);
+		output_open(&session->screen.out, stdout, FORMAT_TEXT, session->shared.color, NULL);
+		help_command(&session->screen.out, command);
 		return STATUS_YES;
 	}
 	if (!session->operands.count && !command->operands_are_optional)
@@ -88,11 +88,11 @@ static enum status show_help(struct session *session, const char *topic)
 {
 	const struct command *command = topic ? command_named(topic) : NULL;
 	if (command)
-		help_command(&session->out, command);
+		help_command(&session->screen.out, command);
 	else if (topic)
 		return session_misuse(session, "unknown command '%s'", topic);
 	else
-		help_overview(&session->out);
+		help_overview(&session->screen.out);
 	return STATUS_YES;
 }
 
@@ -127,14 +127,14 @@ static size_t find_command(const char *const arguments[], size_t count)
 static enum status dispatch(struct session *session, const char *const arguments[], size_t count)
 {
 	if (!count) {
-		help_overview(&session->err);
+		help_overview(&session->screen.err);
 		return STATUS_ERROR;
 	}
 	const char *first = arguments[0];
 	if (text_equal(first, "help") || text_equal(first, "--help") || text_equal(first, "-h"))
 		return show_help(session, count > 1 ? arguments[1] : NULL);
 	if (text_equal(first, "--version") || text_equal(first, "-V")) {
-		print_line(&session->out, PLAIN, "fatscope %s", FATSCOPE_VERSION);
+		print_line(&session->screen.out, PLAIN, "fatscope %s", FATSCOPE_VERSION);
 		return STATUS_YES;
 	}
 	size_t at = find_command(arguments, count);
@@ -150,13 +150,13 @@ static enum status dispatch(struct session *session, const char *const arguments
 	return run_command(session, rest.items ? rest.items : arguments, rest.count);
 }
 
-int fatscope_main(const char *const arguments[], size_t count)
+static enum status run_session(const char *const arguments[], size_t count)
 {
 	AUTO(session_release)
 	struct session session = {.shared.scan.reading.limits = DEFAULT_LIMITS};
 	terminal_set_locale();
-	output_open(&session.out, stdout, FORMAT_TEXT, COLOR_AUTO, NULL);
-	output_open(&session.err, stderr, FORMAT_TEXT, COLOR_AUTO, NULL);
+	output_open(&session.screen.out, stdout, FORMAT_TEXT, COLOR_AUTO, NULL);
+	output_open(&session.screen.err, stderr, FORMAT_TEXT, COLOR_AUTO, NULL);
 
 	// A link with a command's name, such as cuobjdump, runs that command.
 	const struct command *linked = count ? command_named(path_base_name(arguments[0])) : NULL;
@@ -164,16 +164,21 @@ int fatscope_main(const char *const arguments[], size_t count)
 	size_t skipped = count ? 1 : 0;
 	enum status status = (session.command ? run_command : dispatch)(
 		&session, arguments + skipped, count - skipped);
-	output_flush(&session.out);
-	output_flush(&session.err);
+	screen_finish(&session.screen);
 
-	if (session.out.write_error && session.out.write_error != EPIPE)
+	if (session.screen.out.write_error && session.screen.out.write_error != EPIPE)
 		status = session_fail(&session, "cannot write the output: %s",
-				      strerror(session.out.write_error));
-	if (memory_ran_out()) {
-		progress_bar_stop(&session.bar);
+				      strerror(session.screen.out.write_error));
+	return status;
+}
+
+int fatscope_main(const char *const arguments[], size_t count)
+{
+	struct memory_watch watch = {0};
+	struct memory_watch *outer = memory_watch_use(&watch);
+	enum status status = run_session(arguments, count);
+	memory_watch_use(outer);
+	if (watch.ran_out)
 		fputs("fatscope: out of memory\n", stderr);
-		return STATUS_ERROR;
-	}
-	return (int)status;
+	return (int)(watch.ran_out ? STATUS_ERROR : status);
 }

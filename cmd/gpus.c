@@ -1,65 +1,11 @@
-#include "analysis/advice.h"
-#include "analysis/gpu_names.h"
+#include "view/gpus.h"
+
+#include "analysis/tables.h"
 #include "cmd/session.h"
-#include "view/json.h"
-#include "view/table.h"
 
 struct settings {
 	bool all;
 };
-
-static void print_gpus(struct output *out, const gpu_list *gpus, bool named)
-{
-	AUTO_TABLE table = table_start(out, 0);
-	AUTO_BUFFER text = {0};
-	table_column(&table, "CC", RIGHT);
-	table_column(&table, "TARGET", LEFT);
-	table_column(&table, "GENERATION", LEFT);
-	table_column(&table, "BUILD WITH", LEFT);
-	table_column(&table, "LAST DRIVER", LEFT);
-	table_column(&table, named ? "GPU" : "FOR EXAMPLE", LEFT);
-	vector_each (gpu, gpus) {
-		const struct architecture *architecture = architecture_of(gpu->sm);
-		text.size = 0;
-		advice_toolkits(gpu->sm, &text);
-		table_text(&table, BOLD, capability_name(gpu->sm).text);
-		table_text(&table, PLAIN,
-			   target_name((struct target){gpu->sm, KIND_CUBIN, 0}).text);
-		table_text(&table, PLAIN,
-			   architecture ? architecture->generation : "not in our tables");
-		table_text(&table, PLAIN, buffer_text(&text));
-		table_text(&table, PLAIN,
-			   architecture && architecture->last_driver && !architecture->is_tegra
-				   ? driver_name(architecture->last_driver).text
-				   : "-");
-		table_text(&table, PLAIN,
-			   *gpu->name || !architecture ? gpu->name : architecture->example);
-	}
-}
-
-static void write_gpus(struct output *out, const gpu_list *gpus)
-{
-	struct json json = json_start(out);
-	json_array(&json, "gpus");
-	vector_each (gpu, gpus) {
-		const struct architecture *known = architecture_of(gpu->sm);
-		struct architecture facts = known ? *known : (struct architecture){0};
-		json_row(&json, NULL);
-		json_string(&json, "name", *gpu->name ? gpu->name : NULL);
-		json_string(&json, "gpu", capability_name(gpu->sm).text);
-		json_string(&json, "target",
-			    target_name((struct target){gpu->sm, KIND_CUBIN, 0}).text);
-		json_string(&json, "generation", facts.generation);
-		json_bool(&json, "tegra", facts.is_tegra);
-		json_version(&json, "first_toolkit", facts.first_toolkit);
-		json_version(&json, "last_toolkit", facts.last_toolkit);
-		json_optional(&json, "last_driver", facts.last_driver && !facts.is_tegra,
-			      branch_of_cuda(facts.last_driver));
-		json_close(&json);
-	}
-	json_close(&json);
-	json_finish(&json, NULL, 0);
-}
 
 static enum status run(struct session *session, void *given)
 {
@@ -83,10 +29,7 @@ static enum status run(struct session *session, void *given)
 		vector_each (architecture, &all)
 			vector_add(&gpus, (struct gpu){.sm = architecture->sm});
 	}
-	if (session_wants_json(session))
-		write_gpus(&session->out, &gpus);
-	else
-		print_gpus(&session->out, &gpus, gpus.count && *gpus.items[0].name);
+	gpus_show(&session->screen, &gpus);
 	return STATUS_YES;
 }
 

@@ -1,17 +1,12 @@
-#include "cmd/jit.h"
+#include "view/jit.h"
 
 #include <limits.h>
 
-#include "analysis/advice.h"
 #include "analysis/gpu_names.h"
 #include "base/process.h"
-#include "base/terminal.h"
-#include "base/text.h"
-#include "view/units.h"
+#include "cmd/session.h"
 
 #define DEFAULT_TIMEOUT 600
-#define SECONDS_BEFORE_PROGRESS 0.3
-#define SECONDS_BEFORE_ESTIMATE 2
 
 struct settings {
 	const char *device, *gpu, *ptxas;
@@ -62,117 +57,13 @@ static bool parse_mode(const struct settings *settings, struct jit_options *opti
 	return parse_gpu(settings->gpu, &options->sm, error);
 }
 
-static char *find_ptxas(const char *named)
-{
-	const char *home = getenv("CUDA_HOME");
-	char *path = named ? string_printf("%s", named) : program_on_path("ptxas");
-	if (path || !home || !*home)
-		return path;
-	path = path_join(home, "bin/ptxas");
-	if (path && program_is_executable(path))
-		return path;
-	free(path);
-	return NULL;
-}
-
-struct meter {
-	struct jit *jit;
-	bool is_shown;
-	double started, last_drawn;
-};
-
-// The pool forks, so the usual bar, which has a thread, cannot be used.
-static void draw_progress(void *context, const struct trial_progress *progress)
-{
-	enum { COLUMNS_FOR_ESTIMATE = 72 };
-	struct meter *meter = context;
-	double now = clock_seconds();
-	double elapsed = now - meter->started;
-	if (!meter->is_shown || now - meter->last_drawn < SECONDS_BEFORE_PROGRESS)
-		return;
-	meter->last_drawn = now;
-	meter->jit->session->bar.drawn = true;
-	fprintf(stderr, "\r\033[K%s of %s", as_count(progress->done).text,
-		as_many(progress->total, jit_noun(meter->jit)).text);
-	if (terminal_columns(stderr) < COLUMNS_FOR_ESTIMATE)
-		return;
-	if (progress->failed)
-		fprintf(stderr, ", %s failed", as_count(progress->failed).text);
-	// Compile time goes roughly with size.
-	if (progress->bytes_done && elapsed >= SECONDS_BEFORE_ESTIMATE)
-		fprintf(stderr, ", about %s left",
-			as_duration(elapsed *
-				    (double)(progress->bytes_total - progress->bytes_done) /
-				    (double)progress->bytes_done)
-				.text);
-}
-
-static void try_modules(struct jit *jit)
-{
-	bool has_bar = jit->session->bar.ticker.running;
-	progress_bar_stop(&jit->session->bar);
-	if (pool_open(&jit->pool, &jit->options)) {
-		jit->platform.sm = jit->pool.tester.device.sm;
-		jit->platform.driver.cuda = jit->options.ptxas ? 0 : jit->pool.tester.cuda;
-		jit_plan(jit);
-		struct meter meter = {jit, has_bar, clock_seconds(), clock_seconds()};
-		trials_run(&jit->trials, &jit->inventory, &jit->pool, draw_progress, &meter);
-	}
-	pool_close(&jit->pool);
-	progress_bar_stop(&jit->session->bar);
-}
-
-static enum status report_trouble(struct jit *jit)
-{
-	AUTO_BUFFER toolkits = {0};
-	const struct error *trouble = &jit->pool.trouble;
-	if (trouble->kind == ERROR_USAGE)
-		return session_misuse(jit->session, "%s", trouble->message);
-	session_note(jit->session, "cannot tell: %s", trouble->message);
-	if (jit->pool.has_tester)
-		return STATUS_CANNOT_TELL;
-	if (!jit->options.sm) {
-		session_note(jit->session, "this says nothing about the input; without a GPU, "
-					   "--offline --gpu GPU compiles its PTX with ptxas");
-	} else if (architecture_of(jit->options.sm)) {
-		advice_toolkits(jit->options.sm, &toolkits);
-		session_note(jit->session, "compute capability %s takes the ptxas of %s",
-			     capability_name(jit->options.sm).text, buffer_text(&toolkits));
-	}
-	return STATUS_CANNOT_TELL;
-}
-
-static enum status report(struct jit *jit)
-{
-	struct session *session = jit->session;
-	jit_judge(jit);
-	enum status status = jit->answer;
-	if (session_wants_json(session)) {
-		jit_write_json(jit);
-	} else if (jit->pool.has_tester) {
-		jit_print_files(jit);
-		jit_print_answer(jit);
-	}
-	if (jit->pool.stop == POOL_BROKEN)
-		status = status_worse(status, report_trouble(jit));
-	else if (!jit->trials.all.count && !selection_is_everything(&session->selection))
-		session_selects_nothing(session, &jit->inventory);
-	return session_conclude(session, &jit->inventory, status);
-}
-
-static void jit_release(struct jit *jit)
-{
-	trials_release(&jit->trials);
-	free(jit->files.items);
-	inventory_release(&jit->inventory);
-}
-
 static enum status run(struct session *session, void *given)
 {
 	const struct settings *settings = given;
+	AUTO_SCAN scan = {0};
 	AUTO(jit_release)
 	struct jit jit = {
-		.session = session,
+
 		.options = {.cache = settings->cache,
 			    .containers = settings->containers,
 			    .fail_fast = settings->fail_fast,
@@ -180,28 +71,29 @@ static enum status run(struct session *session, void *given)
 			    .timeout = settings->timeout ? settings->timeout : DEFAULT_TIMEOUT},
 		.sample = settings->sample,
 		.seed = MAX(settings->seed, 1),
-		.verbose = settings->verbose,
+		.selection = &session->selection,
+		.rules = &session->shared.rules,
 	};
 	struct error error;
 	if (!parse_mode(settings, &jit.options, &error))
 		return session_misuse(session, "%s", error.message);
-	AUTO_FREE char *ptxas = settings->offline ? find_ptxas(settings->ptxas) : NULL;
+	AUTO_FREE char *ptxas = settings->offline ? jit_find_ptxas(settings->ptxas) : NULL;
 	jit.options.ptxas = ptxas;
 
-	session_scan(session, WITH_PAYLOADS, &jit.inventory);
-	if (!inventory_has_device_code(&jit.inventory) || memory_ran_out())
-		return report(&jit);
-	if (ptxas || !settings->offline) {
-		try_modules(&jit);
-	} else {
-		jit.pool.stop = POOL_BROKEN;
-		error_set(&jit.pool.trouble, ERROR_UNSUPPORTED, NO_OFFSET,
-			  "ptxas is neither on PATH nor under CUDA_HOME; install the "
-			  "nvidia-cuda-nvcc wheel or conda's cuda-nvcc-tools, and name it with "
-			  "--ptxas");
-	}
-	enum status status = report(&jit);
-	output_flush(&session->out);
+	session_scan(session, WITH_PAYLOADS, &scan);
+	struct jit_view view = {&jit, &session->screen, settings->verbose};
+	struct jit_meter meter = {&view, session->screen.bar.ticker.running, clock_seconds(),
+				  clock_seconds()};
+	progress_bar_stop(&session->screen.bar);
+	jit_run(&jit, &scan, settings->offline, jit_draw_progress, &meter);
+	progress_bar_stop(&session->screen.bar);
+	jit_show(&view);
+
+	enum status status = status_of(jit.conclusion);
+	if (jit.pool.stop == POOL_BROKEN && jit.pool.trouble.kind == ERROR_USAGE)
+		status = session_misuse(session, "%s", jit.pool.trouble.message);
+	status = session_conclude(session, &scan.model, status);
+	output_flush(&session->screen.out);
 	pool_pass_on_signal(&jit.pool);
 	return status;
 }
@@ -252,6 +144,6 @@ const struct command jit_command = {
 			{0},
 		},
 	.settings_size = sizeof(struct settings),
-	.takes = TAKES_OUTPUT | TAKES_INPUT | TAKES_FILTER | TAKES_ROLES,
+	.takes = TAKES_OUTPUT | TAKES_INPUT | TAKES_FILTER | TAKES_RULES,
 	.run = run,
 };

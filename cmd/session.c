@@ -1,10 +1,10 @@
 #include "cmd/session.h"
 
 #include "analysis/arch_list.h"
-#include "analysis/coverage.h"
+
 #include "base/text.h"
 #include "jit/devices.h"
-#include "view/units.h"
+#include "view/problems.h"
 
 #define DEFAULT_THREADS 8
 // The stack bounds these two, whatever the user allows.
@@ -21,16 +21,14 @@ static bool add_local_gpus(target_list *targets, struct error *error)
 	return found || fail_usage(error, "'native' means this machine's GPUs: %s", error->message);
 }
 
-bool session_parse_targets(const word_list *lists, struct inventory *inventory, bool sm_means_ptx,
+bool session_parse_targets(const word_list *lists, unsigned toolkit, bool sm_means_ptx,
 			   target_list *targets, struct error *error)
 {
-	struct arch_context context = {.sm_means_ptx = sm_means_ptx, .local_gpus = add_local_gpus};
-	vector_each (list, lists) {
-		if (inventory && !context.toolkit && arch_list_needs_toolkit(*list))
-			context.toolkit = inventory_toolkit(inventory);
+	struct arch_context context = {
+		.toolkit = toolkit, .sm_means_ptx = sm_means_ptx, .local_gpus = add_local_gpus};
+	vector_each (list, lists)
 		if (!arch_list_parse(*list, &context, targets, error))
 			return false;
-	}
 	return true;
 }
 
@@ -58,7 +56,7 @@ static bool parse_selection(struct session *session, struct error *error)
 		while (rest.size);
 	}
 	bool only_ptx = selection->kinds.count == 1 && selection->kinds.items[0]->code == KIND_PTX;
-	return session_parse_targets(&session->shared.arch, NULL, only_ptx, &selection->targets,
+	return session_parse_targets(&session->shared.arch, 0, only_ptx, &selection->targets,
 				     error);
 }
 
@@ -66,12 +64,14 @@ bool session_prepare(struct session *session, struct error *error)
 {
 	struct shared_settings *shared = &session->shared;
 	struct reading_options *reading = &shared->scan.reading;
-	output_open(&session->out, stdout, shared->json ? FORMAT_JSON : shared->format,
-		    shared->color, &session->bar);
-	output_open(&session->err, stderr, FORMAT_TEXT, shared->color, &session->bar);
+	output_open(&session->screen.out, stdout, shared->json ? FORMAT_JSON : shared->format,
+		    shared->color, &session->screen.bar);
+	output_open(&session->screen.err, stderr, FORMAT_TEXT, shared->color, &session->screen.bar);
 	reading->threads = (unsigned)(shared->jobs ? MIN(shared->jobs, MAX_THREADS)
 						   : MIN(cpu_count(), DEFAULT_THREADS));
-	reading->progress = &session->bar.progress;
+	reading->progress = &session->screen.bar.progress;
+	session->screen.demangling.limits = reading->limits;
+	session->screen.demangling.threads = reading->threads;
 	if (reading->limits.depth > DEEPEST_NESTING)
 		return fail_usage(error, "--max-depth goes up to %d", DEEPEST_NESTING);
 	if (reading->limits.mangled_bytes > LONGEST_MANGLED)
@@ -81,53 +81,30 @@ bool session_prepare(struct session *session, struct error *error)
 
 void session_release(struct session *session)
 {
-	progress_bar_stop(&session->bar);
-	output_release(&session->out);
-	output_release(&session->err);
+	screen_release(&session->screen);
 	selection_release(&session->selection);
 	free(session->operands.items);
 }
 
 void session_scan_paths(struct session *session, const char *const paths[], size_t count,
-			enum payload_need need, struct inventory *inventory)
+			enum payload_need need, struct scan *scan)
 {
 	struct scan_options options = session->shared.scan;
-	options.keep_payloads = need == WITH_PAYLOADS;
-	progress_bar_start(&session->bar);
-	scan_paths(paths, count, &options, inventory);
+	options.will_decode = need == WITH_PAYLOADS;
+	progress_bar_start(&session->screen.bar);
+	scan_paths(paths, count, &options, scan);
 }
 
-void session_scan(struct session *session, enum payload_need need, struct inventory *inventory)
+void session_scan(struct session *session, enum payload_need need, struct scan *scan)
 {
-	session_scan_paths(session, session->operands.items, session->operands.count, need,
-			   inventory);
-}
-
-PRINTF(3, 0)
-static void complain(struct session *session, enum style style, const char *format,
-		     va_list arguments)
-{
-	AUTO_BUFFER text = {0};
-	buffer_vprintf(&text, format, arguments);
-	output_flush(&session->out);
-	print(&session->err, style, "fatscope:");
-	print_line(&session->err, PLAIN, " %s", buffer_text(&text));
-	output_flush(&session->err);
-}
-
-void session_note(struct session *session, const char *format, ...)
-{
-	va_list arguments;
-	va_start(arguments, format);
-	complain(session, DOUBTFUL, format, arguments);
-	va_end(arguments);
+	session_scan_paths(session, session->operands.items, session->operands.count, need, scan);
 }
 
 enum status session_fail(struct session *session, const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
-	complain(session, BAD, format, arguments);
+	screen_complain(&session->screen, BAD, format, arguments);
 	va_end(arguments);
 	return STATUS_ERROR;
 }
@@ -136,82 +113,26 @@ enum status session_misuse(struct session *session, const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
-	complain(session, BAD, format, arguments);
+	screen_complain(&session->screen, BAD, format, arguments);
 	va_end(arguments);
-	print_line(&session->err, DIM, "Try 'fatscope %s%s--help'.",
+	print_line(&session->screen.err, DIM, "Try 'fatscope %s%s--help'.",
 		   session->command ? session->command->name : "", session->command ? " " : "");
-	output_flush(&session->err);
+	output_flush(&session->screen.err);
 	return STATUS_ERROR;
 }
 
-bool session_selects_nothing(struct session *session, const struct inventory *inventory)
+enum status status_of(enum conclusion conclusion)
 {
-	AUTO_FREE target_list held = {0};
-	AUTO_BUFFER names = {0};
-	vector_each (file, &inventory->files)
-		vector_each (entry, &file->entries) {
-			if (selection_has(&session->selection, entry->target))
-				return false;
-			target_list_add(&held, entry->target);
-		}
-	target_list_describe(&held, &names);
-	if (held.count)
-		session_note(session, "no entry matches --arch and --kind; the input has %s",
-			     buffer_text(&names));
-	return held.count;
+	static const enum status statuses[] = {[CONCLUSION_YES] = STATUS_YES,
+					       [CONCLUSION_NO] = STATUS_NO,
+					       [CONCLUSION_CANNOT_TELL] = STATUS_CANNOT_TELL};
+	return statuses[conclusion];
 }
 
-static void explain_absence(struct session *session, const struct operand *operand)
+enum status session_conclude(struct session *session, const struct model *model, enum status answer)
 {
-	const struct tally *tally = &operand->tally;
-	const char *path = text_equal(operand->path, "-") ? STANDARD_INPUT_NAME : operand->path;
-	const char *reason = "nothing in it is a binary, fatbin, cubin or PTX";
-	if (tally->rocm_binaries)
-		reason = "this is a ROCm build, for AMD GPUs";
-	else if (tally->filtered_out)
-		reason = "--include or --exclude left files out";
-	else if (tally->cuda_callers)
-		reason = "it calls CUDA libraries, but has no kernels of its own";
-	else if (operand->is_interpreter)
-		reason = "what it can import is CPU-only; is this the right interpreter?";
-	else if (tally->host_binaries)
-		reason = "this looks like a CPU-only build";
-	session_note(session, "%s: no CUDA device code: %s", path, reason);
-}
-
-enum status session_conclude(struct session *session, const struct inventory *inventory,
-			     enum status answer)
-{
-	const struct host_file *file = inventory->files.items;
-	const struct host_file *end = file ? file + inventory->files.count : NULL;
-	bool has_code = inventory_has_device_code(inventory);
-	for (size_t index = 0; index < inventory->operands.count; index++) {
-		const struct operand *operand = &inventory->operands.items[index];
-		bool is_explained = false;
-		for (; file != end && file->operand == index; file++) {
-			is_explained |= file->entries.count || file->problems.count;
-			vector_each (problem, &file->problems)
-				if (problem->is_warning)
-					session_note(session, "%s: warning: %s", file->path,
-						     problem->text);
-				else
-					session_fail(session, "%s: %s", file->path, problem->text);
-		}
-		// A second name of a file that was already read has an empty tally.
-		if (!is_explained && (!has_code || operand->tally.files))
-			explain_absence(session, operand);
-	}
-	if (inventory_has_errors(inventory))
+	note_problems(&session->screen, model);
+	if (model_has_errors(model))
 		return STATUS_ERROR;
-	return has_code ? answer : STATUS_NO_CODE;
-}
-
-enum status status_worse(enum status a, enum status b)
-{
-	static const int rank[] = {[STATUS_YES] = 0,
-				   [STATUS_NO_CODE] = 1,
-				   [STATUS_CANNOT_TELL] = 2,
-				   [STATUS_NO] = 3,
-				   [STATUS_ERROR] = 4};
-	return rank[a] >= rank[b] ? a : b;
+	return model_has_device_code(model) ? answer : STATUS_NO_CODE;
 }

@@ -1,10 +1,8 @@
-#include "scan/snapshot.h"
+#include "model/snapshot.h"
 
 #include "base/new_file.h"
 #include "base/text.h"
 #include "cmd/session.h"
-#include "scan/kernels.h"
-#include "scan/probe.h"
 #include "view/json.h"
 #include "view/units.h"
 
@@ -29,59 +27,67 @@ static bool may_replace(const struct settings *settings, struct error *error)
 }
 
 static void report(struct session *session, const struct settings *settings,
-		   const struct inventory *inventory, size_t written)
+		   const struct model *model, size_t written)
 {
-	if (!session_wants_json(session)) {
+	if (!screen_wants_json(&session->screen)) {
 		if (written)
-			print_line(&session->out, PLAIN, "Wrote %s (%s): %s%s", settings->path,
-				   as_size(written).text,
-				   as_many(inventory->files.count, "file").text,
+			print_line(&session->screen.out, PLAIN, "Wrote %s (%s): %s%s",
+				   settings->path, as_size(written).text,
+				   as_many(model->files.count, "file").text,
 				   settings->with_kernels ? ", with kernels" : "");
 		return;
 	}
-	struct json json = json_start(&session->out);
+	struct json json = json_start(&session->screen.out);
 	json_string(&json, "output", written ? settings->path : NULL);
 	json_number(&json, "version", SNAPSHOT_VERSION);
 	json_number(&json, "bytes", written);
 	json_bool(&json, "kernels", settings->with_kernels);
-	json_finish(&json, inventory, 1);
+	json_finish(&json, model);
+}
+
+struct job {
+	const struct model *model;
+	unsigned flags;
+};
+
+static void ask(void *context, struct wants *wants)
+{
+	const struct job *job = context;
+	snapshot_wants(job->model, job->flags, wants);
 }
 
 static enum status run(struct session *session, void *given)
 {
 	const struct settings *settings = given;
-	AUTO_INVENTORY inventory = {0};
+	AUTO_SCAN scan = {0};
 	AUTO_BUFFER text = {0};
 	struct error error;
 	if (!settings->path || !*settings->path)
 		return session_misuse(session, "say where to write, as in -o baseline.snapshot");
 	bool to_output =
 		text_equal(settings->path, "-") || text_equal(settings->path, "/dev/stdout");
-	if (to_output && session_wants_json(session))
+	if (to_output && screen_wants_json(&session->screen))
 		return session_misuse(session, "a snapshot is not JSON; give -o a file");
 	if (!to_output && !may_replace(settings, &error))
 		return session_fail(session, "%s: %s", settings->path, error.message);
 
-	session_scan(session, WITH_PAYLOADS, &inventory);
-	if (settings->with_kernels)
-		kernels_load_all(&inventory, DETAIL_CODE);
-	probe_everything(&inventory);
-	if (!inventory_has_errors(&inventory) && inventory_has_device_code(&inventory))
-		snapshot_write(&inventory,
-			       (settings->with_kernels ? SNAPSHOT_KERNELS : 0U) |
-				       (session->shared.scan.deep ? SNAPSHOT_DEEP : 0U),
-			       &text);
+	unsigned flags = (settings->with_kernels ? SNAPSHOT_KERNELS : 0U) |
+			 (session->shared.scan.deep ? SNAPSHOT_DEEP : 0U);
+	session_scan(session, WITH_PAYLOADS, &scan);
+	learn_and_ask(&scan, 1, ask, &(struct job){&scan.model, flags});
+	if (!model_has_errors(&scan.model) && model_has_device_code(&scan.model))
+		snapshot_write(&scan.model, flags, &text);
 	if (memory_ran_out())
 		return STATUS_ERROR;
 
 	if (to_output)
-		output_raw(&session->out, buffer_view(&text));
+		output_raw(&session->screen.out, buffer_view(&text));
 	else if (text.size && !new_file_write(settings->path, buffer_view(&text),
 					      NEW_FILE_REPLACE | NEW_FILE_DURABLE, &error))
 		return session_fail(session, "%s: %s", settings->path, error.message);
 	else
-		report(session, settings, &inventory, text.size);
-	enum status status = session_conclude(session, &inventory, STATUS_YES);
+		report(session, settings, &scan.model, text.size);
+	enum status status = session_conclude(session, &scan.model, STATUS_YES);
 	if (status == STATUS_ERROR)
 		session_fail(session, "no snapshot was written: it would pass for the whole build");
 	return status;

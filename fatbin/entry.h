@@ -27,6 +27,11 @@ enum codec { CODEC_NONE, CODEC_LZ4, CODEC_ZSTD, CODEC_UNKNOWN, CODEC_COUNT };
 // Toolkit and PTX ISA versions, as numbers that compare: 12.9 is 1209.
 #define VERSION(major, minor) ((major)*100 + (minor))
 
+// A range of VERSIONs; both are 0 when there is none.
+struct version_range {
+	unsigned oldest, newest;
+};
+
 struct version_name {
 	char text[16];
 };

@@ -40,10 +40,9 @@ bool entry_check_limit(struct entry *entry, const struct limits *limits, struct 
 	if (size <= limits->entry_bytes && entry->packed_bytes <= limits->entry_bytes + KIB * 64)
 		return true;
 	entry->broken = true;
-	return fail(error, ERROR_LIMIT, entry->offset,
-		    "the entry claims %" PRIu64 " bytes, over the limit of %" PRIu64
-		    "; --max-entry-size raises it",
-		    MAX(size, entry->packed_bytes), limits->entry_bytes);
+	return fail_curable(error, REMEDY_RAISE_ENTRY_SIZE, ERROR_LIMIT, entry->offset,
+			    "the entry claims %" PRIu64 " bytes, over the limit of %" PRIu64,
+			    MAX(size, entry->packed_bytes), limits->entry_bytes);
 }
 
 // A fault here spoils one entry; its sizes still lead to the next.

@@ -136,8 +136,7 @@ static void attend(struct pool *pool, struct slot *slot, bool has_spoken)
 	if (!has_spoken || state == IDLE || !worker_receive(&slot->worker, &reply)) {
 		retire(slot, 0, has_spoken ? &reply : NULL);
 		if (!has_spoken)
-			reply_fail(&reply, CAUSE_TIMEOUT,
-				   "no answer within %" PRIu64 " s (--timeout)",
+			reply_fail(&reply, CAUSE_TIMEOUT, "no answer within %" PRIu64 " s",
 				   pool->options->timeout);
 		reply.seconds = seconds;
 		reply.needs_new_worker = true;

@@ -24,15 +24,6 @@ struct parcel {
 	struct target target;
 };
 
-const char *trial_status_name(enum trial_status status)
-{
-	static const char *const names[TRIAL_STATUS_COUNT] = {
-		"loaded",  "compiled", "ran",	      "failed",	     "skipped",
-		"timeout", "crashed",  "not_reached", "not_sampled",
-	};
-	return names[status];
-}
-
 static enum trial_status status_of(enum cause cause, enum trial_status success, enum cause excuse)
 {
 	if (!cause)
@@ -126,7 +117,7 @@ static bool outline_cubin(struct bytes bytes, struct parcel *parcel, struct erro
 static bool pack(struct payloads *payloads, const struct trial *trial, struct parcel *parcel,
 		 struct error *error)
 {
-	struct entry *entry = trial->entry;
+	const struct entry *entry = trial->entry;
 	struct bytes *image = &parcel->task.image;
 	if (entry && entry_is_readable_code(entry)) {
 		if (!payloads_contents(payloads, entry, image, error))
@@ -214,8 +205,8 @@ static bool submit(void *context, struct payloads *payloads, size_t index, struc
 	return true;
 }
 
-void trials_run(struct trials *trials, struct inventory *inventory, struct pool *pool,
-		trial_watcher *watch, void *context)
+void trials_run(struct trials *trials, struct scan *scan, struct pool *pool, trial_watcher *watch,
+		void *context)
 {
 	struct run run = {.trials = trials, .pool = pool, .watch = watch, .context = context};
 	AUTO_FREE index_list pending = {0};
@@ -230,7 +221,7 @@ void trials_run(struct trials *trials, struct inventory *inventory, struct pool 
 		if (trial->result.status == TRIAL_PENDING)
 			vector_add(&pending, i);
 		if (trial == vector_last(&trials->all) || trial[1].file != trial->file) {
-			payloads_run(inventory, trial->file, &pending, ONE_BY_ONE, submit, &run);
+			payloads_run(scan, trial->file, &pending, ONE_BY_ONE, submit, &run);
 			pending.count = 0;
 		}
 	}

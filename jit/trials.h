@@ -1,9 +1,10 @@
-// Tries the modules of an inventory on a pool of workers. Each is decoded when its turn comes, so
+// Tries the modules of a model on a pool of workers. Each is decoded when its turn comes, so
 // memory is bounded by the workers times the largest module.
 #pragma once
 
+#include "analysis/images.h"
 #include "jit/pool.h"
-#include "scan/inventory.h"
+#include "scan/scan.h"
 
 enum trial_status {
 	TRIAL_LOADED,
@@ -28,12 +29,17 @@ struct trial_result {
 	char *error, *log; // or NULL
 };
 
-// A PTX entry, or with --containers a whole container.
+// Between our prediction for a container and the driver's answer.
+enum agreement { NOT_COMPARED, AGREES, DISAGREES };
+
+// A PTX entry, or a whole container.
 struct trial {
-	struct host_file *file;
-	struct container *container;
-	struct entry *entry; // of a container, the image that should be chosen; or NULL
-	enum cause excuse;   // a failure with this cause is a skip
+	const struct host_file *file;
+	const struct container *container;
+	struct image_choice prediction;
+	enum agreement agreement;
+	const struct entry *entry; // of a container, the image that should be chosen; or NULL
+	enum cause excuse;	   // a failure with this cause is a skip
 	uint64_t bytes;
 	bool is_duplicate; // so it borrows the result of the first that is identical
 	size_t next_duplicate;
@@ -60,11 +66,9 @@ struct trial_progress {
 typedef void trial_watcher(void *context, const struct trial_progress *progress);
 
 // Tries those that are pending; if the pool stops, some stay so. Calls `watch` while it waits.
-void trials_run(struct trials *trials, struct inventory *inventory, struct pool *pool,
-		trial_watcher *watch, void *context);
+void trials_run(struct trials *trials, struct scan *scan, struct pool *pool, trial_watcher *watch,
+		void *context);
 void trials_release(struct trials *trials);
-
-const char *trial_status_name(enum trial_status status);
 
 static inline bool trial_result_is_success(const struct trial_result *result)
 {

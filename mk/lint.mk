@@ -18,9 +18,10 @@ lint-format: | lint-deps
 	$(call show,LINT,clang-format)
 	$(Q)clang-format --dry-run -Werror $(C_FILES)
 
-lint-layers:
+lint-layers: $(OBJECTS)
 	$(call show,LINT,layers)
 	$(Q)scripts/check-layers $(LAYERS)
+	$(Q)scripts/check-reach $(BUILD) $(LAYERS)
 
 lint-shell: | lint-deps
 	$(call show,LINT,shellcheck)

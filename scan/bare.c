@@ -6,7 +6,8 @@
 #include "fatbin/ptx.h"
 #include "scan/visit.h"
 
-static bool describe_cubin(struct bytes bytes, struct entry *entry, struct error *error)
+static bool describe_cubin(struct bytes bytes, struct entry *entry, bool *has_kernel,
+			   struct error *error)
 {
 	AUTO_ELF_IMAGE cubin = {0};
 	AUTO(cubin_resources_release) struct cubin_resources resources = {0};
@@ -20,14 +21,19 @@ static bool describe_cubin(struct bytes bytes, struct entry *entry, struct error
 	if (sound && cubin.extent > bytes.size)
 		return fail_damaged(error, bytes.size,
 				    "cut short: the cubin needs %" PRIu64 " bytes", cubin.extent);
-	return sound && cubin_read_resources(&cubin, &resources, error);
+	sound = sound && cubin_read_resources(&cubin, &resources, error);
+	vector_each (function, &resources.functions)
+		*has_kernel |= function->is_kernel;
+	return sound;
 }
 
-static bool describe_ptx(struct bytes bytes, struct entry *entry, struct error *error)
+static bool describe_ptx(struct bytes bytes, struct entry *entry, bool *has_kernel,
+			 struct error *error)
 {
 	AUTO_PTX_MODULE module = {0};
 	struct bytes text = ptx_text(bytes);
 	bool sound = ptx_read(text, &module, error);
+	*has_kernel = module.kernels.count > 0;
 	entry->target = module.target;
 	entry->major = module.major;
 	entry->minor = module.minor;
@@ -40,14 +46,15 @@ static bool describe_ptx(struct bytes bytes, struct entry *entry, struct error *
 static bool keep_copy(const struct visit *visit, struct bytes bytes, struct host_file *file,
 		      uint64_t *kept_at, struct error *error)
 {
-	struct spool *spool = inventory_borrow_spool(visit->inventory);
+	struct spool *spool = scan_borrow_spool(visit->scan);
 	if (!spool)
 		return fail_memory(error);
 	*kept_at = spool->size;
-	if (spool_append(spool, bytes, error))
-		file->origin.spool = spool;
-	inventory_return_spool(visit->inventory, spool);
-	return file->origin.spool;
+	bool is_kept = spool_append(spool, bytes, error);
+	if (is_kept)
+		origin_set_spool(file, spool);
+	scan_return_spool(visit->scan, spool);
+	return is_kept;
 }
 
 static bool load(struct reader *input, uint64_t limit, struct buffer *into, struct error *error)
@@ -56,9 +63,8 @@ static bool load(struct reader *input, uint64_t limit, struct buffer *into, stru
 	if (!too_large && !reader_collect(input, saturating_add(limit, 1), into))
 		return fail_memory(error);
 	if (too_large || into->size > limit)
-		return fail(error, ERROR_LIMIT, 0,
-			    "it is over the limit of %" PRIu64 " bytes; --max-entry-size raises it",
-			    limit);
+		return fail_curable(error, REMEDY_RAISE_ENTRY_SIZE, ERROR_LIMIT, 0,
+				    "it is over the limit of %" PRIu64 " bytes", limit);
 	return true;
 }
 
@@ -76,11 +82,14 @@ void scan_bare(const struct visit *visit, struct reader *input, enum content_typ
 	struct entry entry = {.stored_bytes = bytes.size, .decoded_bytes = bytes.size};
 	struct container container = {
 		.size = bytes.size, .kept_at = input->source.base, .entry_count = 1};
+	bool has_kernel = false;
 	file->size = bytes.size;
-	entry.broken = !(type == CONTENT_CUBIN ? describe_cubin : describe_ptx)(buffer_view(&bytes),
-										&entry, &error);
+	entry.broken = !(type == CONTENT_CUBIN ? describe_cubin : describe_ptx)(
+		buffer_view(&bytes), &entry, &has_kernel, &error);
+	container.has_kernel = fact_of(has_kernel || entry.broken);
+	container.is_nvidias = FACT_NO;
 	if (entry.broken ||
-	    (!reader_is_seekable(input) && visit->options->keep_payloads &&
+	    (!reader_is_seekable(input) && visit->options->will_decode &&
 	     !keep_copy(visit, buffer_view(&bytes), file, &container.kept_at, &error)))
 		host_file_add_problem(file, &error, NULL);
 	if (entry.target.kind && vector_add(&file->entries, entry))

@@ -2,8 +2,8 @@
 #include "elf/layout.h"
 #include "fatbin/cubin.h"
 #include "fatbin/ptx.h"
+#include "model/snapshot.h"
 #include "pe/layout.h"
-#include "scan/snapshot.h"
 #include "scan/visit.h"
 
 #define HEAD_BYTES (2 * KIB)

@@ -189,7 +189,8 @@ void scan_deep(const struct visit *visit, const struct source *source, const str
 	if (is_spent(&search)) {
 		struct error error;
 		error_set(&error, ERROR_LIMIT, NO_OFFSET,
-			  "--deep gave up: too much of this file only looks like a cubin");
+			  "the search for bare cubins gave up: too much of this file only looks "
+			  "like a cubin");
 		host_file_add_problem(file, &error, NULL);
 	}
 	decoder_release(&search.decoder);

@@ -5,6 +5,8 @@
 #define MARGIN_BYTES (8 * KIB)
 #define MOST_PLANNED_BYTES (192 * MIB)
 #define MOST_RANGES 64
+#define LONGEST_NAME 128
+#define MOST_NAMES 4096
 #define UNKNOWN_SIZE (UINT64_MAX / 2)
 
 static bool copy_from(const struct excerpt *excerpt, uint64_t offset, void *into, size_t size)
@@ -24,6 +26,10 @@ static bool read_kept(const void *store, uint64_t offset, void *into, size_t siz
 			return true;
 	array_each (excerpt, excerpts->guessed)
 		if (copy_from(excerpt, offset, into, size))
+			return true;
+	vector_each (excerpt, &excerpts->library_names)
+		if (size <= LONGEST_NAME && offset < excerpt->to &&
+		    copy_from(excerpt, offset, into, size))
 			return true;
 	if (excerpts->missed.count < MOST_RANGES)
 		vector_add(&excerpts->missed,
@@ -105,6 +111,31 @@ static bool retry(struct excerpts *excerpts, uint64_t offset, struct bytes chunk
 	return again;
 }
 
+// `recent` starts at `start` in the file, and its first `before` bytes have been searched already.
+static void keep_library_names(struct excerpts *excerpts, uint64_t start, size_t before)
+{
+	struct bytes recent = buffer_view(&excerpts->recent);
+	static const uint8_t padding[LONGEST_NAME];
+	size_t at = before - MIN(before, LONGEST_NAME);
+	for (size_t hit; excerpts->library_names.count < MOST_NAMES &&
+			 (hit = bytes_find(bytes_from(recent, at), LITERAL(".so"))) != NOT_FOUND;) {
+		size_t from = at + hit;
+		size_t end = from + bytes_until(bytes_slice(recent, from, LONGEST_NAME), '\0').size;
+		uint8_t next = bytes_u8(recent, from + strlen(".so"));
+		at = from + 1;
+		while (from && end - from < LONGEST_NAME && recent.data[from - 1] > ' ')
+			from--;
+		if (end < before || end == recent.size || end - from >= LONGEST_NAME ||
+		    (next && next != '.') || (from && recent.data[from - 1]))
+			continue;
+		struct excerpt name = {.from = start + from, .to = start + end};
+		if (!buffer_append(&name.kept, bytes_slice(recent, from, end - from)) ||
+		    !buffer_append(&name.kept, BYTES_IN(padding)) ||
+		    !vector_add(&excerpts->library_names, name))
+			buffer_release(&name.kept);
+	}
+}
+
 static void guess(struct excerpts *excerpts, uint64_t offset, struct bytes chunk)
 {
 	struct bytes mark = LITERAL(".shstrtab\0");
@@ -113,6 +144,8 @@ static void guess(struct excerpts *excerpts, uint64_t offset, struct bytes chunk
 	if (!buffer_append(recent, chunk))
 		return;
 	uint64_t start = offset - before;
+	if (excerpts->keeps_library_names)
+		keep_library_names(excerpts, start, before);
 	size_t at = before - MIN(before, mark.size - 1);
 	for (size_t hit; (hit = bytes_find(bytes_from(buffer_view(recent), at), mark)) != NOT_FOUND;
 	     at += hit + MIN(MARGIN_BYTES / 2, recent->size)) {
@@ -155,6 +188,9 @@ void excerpts_release(struct excerpts *excerpts)
 		buffer_release(&excerpt->kept);
 	array_each (excerpt, excerpts->guessed)
 		buffer_release(&excerpt->kept);
+	vector_each (excerpt, &excerpts->library_names)
+		buffer_release(&excerpt->kept);
+	free(excerpts->library_names.items);
 	buffer_release(&excerpts->recent);
 	free(excerpts->planned.items);
 	free(excerpts->missed.items);

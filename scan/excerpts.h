@@ -21,6 +21,10 @@ struct excerpts {
 	struct excerpt guessed[8]; // the newest few
 	size_t guesses;
 	struct buffer recent; // the last bytes before the current chunk
+	// A dynamic section comes long after the strings that it points to, so whatever looks like
+	// a library's name is kept, if the caller asks.
+	bool keeps_library_names;
+	VECTOR(struct excerpt) library_names;
 	uint64_t planned_bytes;
 	uint64_t retry_at;
 	VECTOR(struct excerpt) missed; // in the current run of the reader

@@ -13,11 +13,12 @@ struct candidate {
 
 struct collector {
 	const struct scan_options *options;
+	struct model *model;
 	input_list *inputs;
-	size_t operand;
-	struct tally *tally;
-	struct names seen;  // device and inode of operands, folders and listed files
-	struct names named; // of the operands so far
+	struct operand *operand;
+	const struct node *folder; // from which the current walk began, or NULL
+	struct names seen;	   // device and inode of operands, folders and listed files
+	struct names named;	   // of the operands so far
 	VECTOR(struct candidate) batch;
 	string_list links; // followed last, so that a file goes by its real name
 };
@@ -30,25 +31,32 @@ static bool is_new(struct names *known, const struct file_status *status)
 
 static void input_release(struct input *input)
 {
-	free(input->path);
 	free(input->member);
 	free(input->fault);
 }
 
+static const struct node *node_for(const struct collector *collector, const char *path)
+{
+	node_list *nodes = &collector->model->nodes;
+	const struct node *folder = collector->folder;
+	if (!folder)
+		return node_add(nodes, collector->operand->node, NODE_FILE, path);
+	const char *inside = path + strlen(folder->path);
+	return *inside ? node_add(nodes, folder, NODE_FILE, inside + (*inside == '/')) : folder;
+}
+
 static void add_input(struct collector *collector, struct input input, const struct error *fault)
 {
-	input.operand = collector->operand;
+	input.operand = (size_t)(collector->operand - collector->model->operands.items);
 	if (fault && (input.fault = memory_array(1, sizeof(*fault))))
 		*input.fault = *fault;
-	if (!vector_add(collector->inputs, input))
+	if (!input.node || !vector_add(collector->inputs, input))
 		input_release(&input);
 }
 
 static void add_fault(struct collector *collector, const char *path, const struct error *fault)
 {
-	struct input input = {.path = string_from(bytes_of(path))};
-	if (input.path)
-		add_input(collector, input, fault);
+	add_input(collector, (struct input){.node = node_for(collector, path)}, fault);
 }
 
 static void examine(void *context, size_t index, unsigned worker)
@@ -64,9 +72,9 @@ static void examine(void *context, size_t index, unsigned worker)
 	enum content_type type = content_recognise(&input).type;
 	candidate->status = file.status;
 	candidate->fault = input.error;
-	bool is_installed = collector->operand < collector->options->installed_paths;
-	candidate->wanted = type != CONTENT_OTHER && type != CONTENT_SNAPSHOT &&
-			    !(is_installed && type == CONTENT_ARCHIVE);
+	candidate->wanted = type != CONTENT_OTHER &&
+			    (type != CONTENT_SNAPSHOT || collector->options->snapshots_anywhere) &&
+			    (type != CONTENT_ARCHIVE || !collector->operand->is_interpreter);
 }
 
 static void flush_batch(struct collector *collector)
@@ -75,16 +83,17 @@ static void flush_batch(struct collector *collector)
 		     collector);
 	progress_add(collector->options->reading.progress, collector->batch.count);
 	vector_each (candidate, &collector->batch) {
-		struct input input = {.path = candidate->path, .size = candidate->status.size};
-		// Whatever --include says: it may be a package with files that are wanted.
-		if (candidate->fault.kind) {
-			add_input(collector, input, &candidate->fault);
-		} else if (candidate->wanted && is_new(&collector->seen, &candidate->status)) {
-			add_input(collector, input, NULL);
-		} else {
-			collector->tally->files += !candidate->wanted;
-			free(candidate->path);
-		}
+		// Whatever the filters say: it may be an archive with files that are wanted.
+		if (candidate->fault.kind)
+			add_fault(collector, candidate->path, &candidate->fault);
+		else if (!candidate->wanted)
+			collector->operand->tally.files++;
+		else if (is_new(&collector->seen, &candidate->status))
+			add_input(collector,
+				  (struct input){.node = node_for(collector, candidate->path),
+						 .size = candidate->status.size},
+				  NULL);
+		free(candidate->path);
 	}
 	collector->batch.count = 0;
 }
@@ -111,8 +120,8 @@ static void list_directory(struct collector *collector, struct names *known, con
 
 	vector_each (entry, &listing) {
 		char *child = path_join(path, entry->name);
-		bool excluded = child && path_is_excluded(collector->options, child, 0);
-		collector->tally->filtered_out += excluded;
+		bool excluded = child && path_is_excluded(collector->options, child);
+		collector->operand->tally.filtered_out += excluded;
 		if (excluded || entry->type == FILE_OTHER)
 			free(child);
 		else if (entry->type == FILE_REGULAR)
@@ -151,18 +160,23 @@ static void follow_link(struct collector *collector, const char *path)
 
 static int compare_inputs(const void *a, const void *b)
 {
-	return strcmp(((const struct input *)a)->path, ((const struct input *)b)->path);
+	return strcmp(((const struct input *)a)->node->path, ((const struct input *)b)->node->path);
 }
 
-static void collect_directory(struct collector *collector, const char *root)
+static void collect_directory(struct collector *collector, struct names *known, const char *root)
 {
 	input_list *inputs = collector->inputs;
 	size_t first = inputs->count;
-	walk_tree(collector, &collector->named, root);
+	collector->folder =
+		node_add(&collector->model->nodes, collector->operand->node, NODE_FOLDER, root);
+	if (!collector->folder)
+		return;
+	walk_tree(collector, known, root);
 	for (size_t i = 0; i < collector->links.count; i++)
 		follow_link(collector, collector->links.items[i]);
 	flush_batch(collector);
 	string_list_release(&collector->links);
+	collector->folder = NULL;
 	if (inputs->count > first)
 		memory_sort(inputs->items + first, inputs->count - first, sizeof(struct input),
 			    compare_inputs);
@@ -181,67 +195,73 @@ static char *without_dots(const char *path, size_t from)
 static bool collect_member(struct collector *collector, const char *path)
 {
 	for (const char *colon = path; (colon = strchr(colon + 1, ':')) && colon[1];) {
-		struct input input = {.path = memory_string(path, (size_t)(colon - path)),
-				      .named_by_user = true};
+		AUTO_FREE char *archive = memory_string(path, (size_t)(colon - path));
+		struct input input = {.named_by_user = true};
 		struct file_status status;
 		struct error ignored;
-		if (input.path && file_status(input.path, &status, NULL, &ignored) &&
+		if (archive && file_status(archive, &status, NULL, &ignored) &&
 		    status.type != FILE_DIRECTORY &&
-		    (input.member = without_dots(path, strlen(input.path)))) {
+		    (input.member = without_dots(path, strlen(archive)))) {
+			input.node = node_for(collector, archive);
 			input.size = status.size;
 			add_input(collector, input, NULL);
 			return true;
 		}
-		free(input.path);
 	}
 	return false;
 }
 
-static void collect_operand(struct collector *collector, const char *path)
+// `known` decides whether the path is new.
+static void collect_path(struct collector *collector, struct names *known, const char *path)
 {
 	struct input input = {.named_by_user = true};
 	struct file_status status;
 	struct error error;
 	if (text_equal(path, "-")) {
+		input.node = node_add(&collector->model->nodes, collector->operand->node,
+				      NODE_STREAM, STANDARD_INPUT_NAME);
 		add_input(collector, input, NULL);
 	} else if (!file_status(path, &status, NULL, &error)) {
 		if (!*path || !collect_member(collector, path))
 			add_fault(collector, path, &error);
 	} else if (status.type == FILE_DIRECTORY) {
-		collect_directory(collector, path);
-	} else if (path_is_excluded(collector->options, path, 0)) {
-		collector->tally->filtered_out++;
-	} else if (is_new(&collector->named, &status) &&
-		   (input.path = string_from(bytes_of(path)))) {
+		collect_directory(collector, known, path);
+	} else if (path_is_excluded(collector->options, path)) {
+		collector->operand->tally.filtered_out++;
+	} else if (is_new(known, &status)) {
+		input.node = node_for(collector, path);
 		input.size = status.size;
 		add_input(collector, input, NULL);
 	}
 }
 
-// What the user named belongs to that operand, even if an earlier folder holds it too: verdicts go
-// by operand, and must not depend on their order.
-static void reserve_operands(struct collector *collector, const struct inventory *inventory)
+// What the user named belongs to that operand, even if an earlier folder or the interpreter has it
+// too: verdicts go by operand, and must not depend on their order.
+static void reserve_operands(struct collector *collector)
 {
 	struct file_status status;
 	struct error ignored;
-	vector_each (operand, &inventory->operands)
-		if (!text_equal(operand->path, "-") &&
-		    file_status(operand->path, &status, NULL, &ignored) &&
-		    (status.type == FILE_DIRECTORY ||
-		     !path_is_excluded(collector->options, operand->path, 0)))
+	vector_each (operand, &collector->model->operands) {
+		const char *path = operand->node->name;
+		if (!operand->is_interpreter && !text_equal(path, "-") &&
+		    file_status(path, &status, NULL, &ignored) &&
+		    (status.type == FILE_DIRECTORY || !path_is_excluded(collector->options, path)))
 			is_new(&collector->seen, &status);
+	}
 }
 
-void inputs_collect(const struct scan_options *options, struct inventory *inventory,
-		    input_list *inputs)
+void inputs_collect(const struct scan_options *options, struct model *model, input_list *inputs)
 {
-	struct collector collector = {.options = options, .inputs = inputs};
+	struct collector collector = {.options = options, .model = model, .inputs = inputs};
 	progress_begin(options->reading.progress, "looking at files", 0);
-	reserve_operands(&collector, inventory);
-	vector_each (operand, &inventory->operands) {
-		collector.tally = &operand->tally;
-		collect_operand(&collector, operand->path);
-		collector.operand++;
+	reserve_operands(&collector);
+	vector_each (operand, &model->operands) {
+		collector.operand = operand;
+		if (!operand->is_interpreter)
+			collect_path(&collector, &collector.named, operand->node->name);
+		else
+			vector_each (import, &options->imports)
+				collect_path(&collector, &collector.seen, *import);
 	}
 	names_release(&collector.seen);
 	names_release(&collector.named);

@@ -4,8 +4,8 @@
 #include "scan/visit.h"
 
 struct input {
-	char *path;   // on disk, and as shown; NULL for standard input
-	char *member; // the whole of "package:member", when one was asked for
+	const struct node *node; // its path is also the one on disk
+	char *member;		 // the whole of "archive:member", when one was asked for
 	size_t operand;
 	uint64_t size;
 	bool named_by_user;
@@ -16,6 +16,5 @@ typedef VECTOR(struct input) input_list;
 
 // Walks folders, in name order. A file that is reached twice is listed once, and one whose first
 // bytes are of no interest is only counted in its operand's tally.
-void inputs_collect(const struct scan_options *options, struct inventory *inventory,
-		    input_list *inputs);
+void inputs_collect(const struct scan_options *options, struct model *model, input_list *inputs);
 void inputs_release(input_list *inputs);

@@ -2,17 +2,21 @@
 
 #include "fatbin/code_hash.h"
 #include "fatbin/cubin_front.h"
+#include "fatbin/nvidia_names.h"
 #include "fatbin/ptx.h"
 
+#define NAMES_IN_A_GLANCE 4
 #define SMALL_CUBIN (128 * KIB) // one zstd block: its front costs as much as all of it
 
 struct named_kernel {
 	struct bytes name; // in the decoded entry
 	struct kernel kernel;
+	enum kernel_body body;
 };
 
 struct reading {
 	enum kernel_detail detail;
+	bool with_bodies;
 	VECTOR(struct named_kernel) kernels;
 	uint64_t other_hash;
 };
@@ -54,7 +58,12 @@ static bool read_cubin(struct bytes bytes, struct reading *reading, struct error
 					.constant_bytes = clamp(constant_bytes),
 					.code_bytes = clamp(function->code.size),
 					.file_bytes = clamp(function->file_bytes)};
-		if (!vector_add(&reading->kernels, (struct named_kernel){function->name, kernel}))
+		enum kernel_body body =
+			reading->with_bodies
+				? cubin_kernel_body(function->attributes, function->code.size)
+				: BODY_WORKS;
+		if (!vector_add(&reading->kernels,
+				(struct named_kernel){function->name, kernel, body}))
 			return fail_memory(error);
 	}
 	return true;
@@ -76,14 +85,18 @@ static bool read_ptx(struct bytes bytes, struct reading *reading, struct error *
 			.code_hash = hashing ? ptx_hash_function(found->text, &scratch) : 0,
 			.code_bytes = clamp(found->text.size),
 			.file_bytes = clamp(found->text.size)};
-		if (!vector_add(&reading->kernels, (struct named_kernel){found->name, kernel}))
+		enum kernel_body body =
+			reading->with_bodies ? ptx_kernel_body(found->text) : BODY_WORKS;
+		if (!vector_add(&reading->kernels,
+				(struct named_kernel){found->name, kernel, body}))
 			return fail_memory(error);
 	}
 	return true;
 }
 
 // False means only that the whole cubin must be decoded.
-static bool read_front(struct payloads *payloads, struct entry *entry, struct reading *reading)
+static bool read_front(struct payloads *payloads, const struct entry *entry,
+		       struct reading *reading)
 {
 	AUTO_FREE bytes_list names = {0};
 	enum front_result result = FRONT_TOO_SHORT;
@@ -105,8 +118,8 @@ static bool read_front(struct payloads *payloads, struct entry *entry, struct re
 	return true;
 }
 
-static bool read_entry(struct payloads *payloads, struct entry *entry, struct reading *reading,
-		       struct error *error)
+static bool read_entry(struct payloads *payloads, const struct entry *entry,
+		       struct reading *reading, struct error *error)
 {
 	bool is_cubin = entry->target.kind == KIND_CUBIN;
 	if (is_cubin && reading->detail == DETAIL_NAMES && entry->decoded_bytes > SMALL_CUBIN &&
@@ -117,19 +130,21 @@ static bool read_entry(struct payloads *payloads, struct entry *entry, struct re
 	       (is_cubin ? read_cubin : read_ptx)(bytes, reading, error);
 }
 
-bool entry_has_kernel(struct payloads *payloads, struct entry *entry, bool *has_kernel,
-		      struct error *error)
+bool entry_glance(struct payloads *payloads, const struct entry *entry, struct glance *glance,
+		  struct error *error)
 {
 	AUTO(reading_release) struct reading reading = {.detail = DETAIL_NAMES};
 	if (!read_entry(payloads, entry, &reading, error))
 		return false;
-	*has_kernel = reading.kernels.count > 0;
+	glance->has_kernel = reading.kernels.count > 0;
+	for (size_t i = 0; i < MIN(reading.kernels.count, NAMES_IN_A_GLANCE); i++)
+		glance->is_nvidias |= kernel_name_is_nvidias(reading.kernels.items[i].name);
 	return true;
 }
 
 struct loading {
-	struct inventory *inventory;
-	enum kernel_detail detail;
+	struct scan *scan;
+	enum wanted wanted;
 };
 
 // What cannot be looked into can still be compared, byte for byte.
@@ -145,76 +160,48 @@ static bool hash_stored(struct payloads *payloads, size_t index, struct error *e
 static bool load_entry(void *context, struct payloads *payloads, size_t index, struct error *error)
 {
 	const struct loading *loading = context;
-	struct inventory *inventory = loading->inventory;
-	AUTO(reading_release) struct reading reading = {.detail = loading->detail};
+	struct scan *scan = loading->scan;
+	AUTO(reading_release)
+	struct reading reading = {.detail = detail_for(loading->wanted),
+				  .with_bodies = loading->wanted == WANT_BODIES};
 	if (!entry_is_readable_code(&payloads->file->entries.items[index]))
 		return hash_stored(payloads, index, error);
 	if (!read_entry(payloads, &payloads->file->entries.items[index], &reading, error))
 		return false;
 
-	struct kernel_set set = {.items =
-					 memory_array(reading.kernels.count, sizeof(struct kernel)),
-				 .other_hash = reading.other_hash,
-				 .detail = reading.detail};
-	if (!set.items)
+	struct kernel_set *set = &payloads->file->kernels[index];
+	size_t count = reading.kernels.count;
+	free(set->items);
+	free(set->bodies);
+	*set = (struct kernel_set){.items = memory_array(count, sizeof(struct kernel)),
+				   .bodies = reading.with_bodies ? memory_array(count, 1) : NULL,
+				   .other_hash = reading.other_hash,
+				   .detail = reading.detail};
+	if (!set->items)
 		return fail_memory(error);
-	lock_acquire(&inventory->lock);
-	vector_each (found, &reading.kernels)
-		if ((found->kernel.name = names_add(&inventory->kernel_names, found->name)))
-			set.items[set.count++] = found->kernel;
-	lock_release(&inventory->lock);
-	free(payloads->file->kernels[index].items);
-	payloads->file->kernels[index] = set;
+	lock_acquire(&scan->lock);
+	vector_each (found, &reading.kernels) {
+		if (!(found->kernel.name = names_add(&scan->model.kernel_names, found->name)))
+			break;
+		if (set->bodies)
+			set->bodies[set->count] = (uint8_t)found->body;
+		set->items[set->count++] = found->kernel;
+	}
+	lock_release(&scan->lock);
 	return true;
 }
 
-void kernels_load(struct inventory *inventory, struct host_file *file, const index_list *entries,
-		  enum kernel_detail detail)
+void kernels_load(struct scan *scan, struct host_file *file, const index_list *entries,
+		  enum wanted wanted)
 {
-	AUTO_FREE index_list unread = {0};
-	if (!file->kernels &&
-	    !(file->kernels = memory_array(file->entries.count, sizeof(*file->kernels))))
-		return;
-	vector_each (index, entries) {
-		const struct entry *entry = &file->entries.items[*index];
-		const struct kernel_set *set = &file->kernels[*index];
-		if (entry_is_readable_code(entry)
-			    ? set->detail < detail
-			    : detail == DETAIL_CODE && !entry->broken && !set->other_hash)
-			vector_add(&unread, *index);
-	}
-
-	if (file->from_snapshot && unread.count) {
-		struct error error;
-		error_set(&error, ERROR_UNSUPPORTED, NO_OFFSET,
-			  "its snapshot was saved without --kernels");
+	if (file->snapshot_version && !file->is_out_of_reach) {
+		struct error error = {ERROR_UNSUPPORTED, REMEDY_SAVE_KERNELS, NO_OFFSET,
+				      "its snapshot lists no kernels"};
 		host_file_add_problem(file, &error, NULL);
-		return;
+		file->is_out_of_reach = true;
 	}
-	payloads_run(inventory, file, &unread, ANY_ORDER, load_entry,
-		     &(struct loading){inventory, detail});
-}
-
-void kernels_load_all(struct inventory *inventory, enum kernel_detail detail)
-{
-	vector_each (file, &inventory->files) {
-		AUTO_FREE index_list all = {0};
-		for (size_t i = 0; i < file->entries.count; i++)
-			vector_add(&all, i);
-		kernels_load(inventory, file, &all, detail);
-	}
-}
-
-uint64_t stored_hash_of(const struct host_file *file, const struct entry *entry)
-{
-	return file->kernels && !entry_is_readable_code(entry)
-		       ? file->kernels[entry - file->entries.items].other_hash
-		       : 0;
-}
-
-const struct kernel_set *kernels_of(const struct host_file *file, const struct entry *entry)
-{
-	const struct kernel_set *set =
-		file->kernels ? &file->kernels[entry - file->entries.items] : NULL;
-	return set && set->detail != DETAIL_NONE ? set : NULL;
+	if (file->kernels ||
+	    (file->kernels = memory_array(file->entries.count, sizeof(*file->kernels))))
+		payloads_run(scan, file, entries, ANY_ORDER, load_entry,
+			     &(struct loading){scan, wanted});
 }

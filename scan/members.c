@@ -21,13 +21,17 @@ struct descent {
 	struct error error;
 };
 
+static bool is_conda_payload(const struct descent *descent, const char *name)
+{
+	return text_equal(descent->format->name, "zip") && text_starts_with(name, "pkg-") &&
+	       text_ends_with(name, ".tar.zst") && !strchr(name, '/');
+}
+
 // The one archive that holds a .conda's or a .deb's files adds nothing to their names.
 static bool is_wrapped_payload(const struct descent *descent, const char *name)
 {
-	if (text_equal(descent->format->name, "ar"))
-		return text_starts_with(name, "data.tar");
-	return text_equal(descent->format->name, "zip") && text_starts_with(name, "pkg-") &&
-	       text_ends_with(name, ".tar.zst") && !strchr(name, '/');
+	return is_conda_payload(descent, name) ||
+	       (text_equal(descent->format->name, "ar") && text_starts_with(name, "data.tar"));
 }
 
 // Whether `path` is `outer` or lies within it.
@@ -47,21 +51,32 @@ static bool claim(struct descent *descent, size_t index)
 	return false;
 }
 
+static void note_landmark(struct descent *descent, const char *name)
+{
+	if (!text_ends_with(name, "/__init__.py") && !text_ends_with(name, ".dist-info/RECORD") &&
+	    !text_equal(name, "info/index.json") && !is_conda_payload(descent, name))
+		return;
+	struct landmark landmark = {descent->archive->node, string_from(bytes_of(name))};
+	if (landmark.name && !vector_add(&descent->rest.landmarks, landmark))
+		free(landmark.name);
+}
+
 static bool wants_member(void *context, size_t index, const char *name)
 {
 	struct descent *descent = context;
 	const struct visit *archive = descent->archive;
 	if (!claim(descent, index))
 		return false;
+	if (archive->options->will_decode)
+		note_landmark(descent, name);
 	if (is_wrapped_payload(descent, name) ||
 	    (!archive->only && !archive->options->exclude.count))
 		return true;
-	AUTO_FREE char *path = string_printf("%s:%s", archive->path, name);
-	if (!path)
+	AUTO_FREE struct node *node = node_create(archive->node, NODE_MEMBER, name);
+	if (!node || (archive->only && !is_within(node->path, archive->only) &&
+		      !is_within(archive->only, node->path)))
 		return false;
-	if (archive->only && !is_within(path, archive->only) && !is_within(archive->only, path))
-		return false;
-	bool excluded = path_is_excluded(archive->options, path, strlen(archive->path) + 1);
+	bool excluded = node_is_excluded(archive->options, node);
 	descent->rest.tally.filtered_out += excluded;
 	return !excluded;
 }
@@ -88,8 +103,6 @@ static void visit_member(void *context, const struct member *member)
 	const struct visit *archive = descent->archive;
 	struct member_files result = {.index = member->index};
 	struct visit visit = *archive;
-	AUTO_FREE char *path = NULL;
-
 	visit.found = &result.found;
 	visit.threads = 1;
 	visit.in_compressed_stream = !member->name;
@@ -97,14 +110,15 @@ static void visit_member(void *context, const struct member *member)
 	if (member->contents && !reader_is_seekable(member->contents))
 		visit.disk_path = NULL;
 	if (member->name && !is_wrapped_payload(descent, member->name)) {
-		visit.path = path = string_printf("%s:%s", archive->path, member->name);
-		if (!path)
+		struct node *node =
+			node_add(&result.found.nodes, archive->node, NODE_MEMBER, member->name);
+		if (!node)
 			return;
-		visit.name_at = strlen(archive->path) + 1;
+		node->in_static_library = text_equal(descent->format->name, "ar");
+		visit.node = node;
 		visit.named_by_user = false;
-		visit.in_static_library = text_equal(descent->format->name, "ar");
-		if (visit.only && is_within(path, visit.only)) {
-			visit.named_by_user = text_equal(path, visit.only);
+		if (visit.only && is_within(node->path, visit.only)) {
+			visit.named_by_user = text_equal(node->path, visit.only);
 			visit.only = NULL;
 			result.found.met_member = true;
 		}
@@ -116,7 +130,10 @@ static void visit_member(void *context, const struct member *member)
 		visit_contents(&visit, member->contents);
 	else if (member->name)
 		scan_thin_member(&visit, member->name);
-	if (!result.found.files.count || !vector_add(&descent->found, result))
+	bool has_files = result.found.files.count || result.found.hosts.count;
+	if (!has_files && !result.found.landmarks.count)
+		node_list_release(&result.found.nodes);
+	if (!has_files || !vector_add(&descent->found, result))
 		found_files_merge(&descent->rest, &result.found);
 }
 
@@ -179,15 +196,11 @@ static bool may_enter(const struct visit *visit, const struct archive_format *fo
 {
 	uint64_t limit = visit->options->reading.limits.depth;
 	if (!format->walk)
-		return fail(error, ERROR_UNSUPPORTED, NO_OFFSET,
-			    "%s files are not supported; unpack it and name the folder, or pass "
-			    "over it with --exclude",
-			    format->name);
+		return fail_curable(error, REMEDY_EXCLUDE, ERROR_UNSUPPORTED, NO_OFFSET,
+				    "%s files are not supported", format->name);
 	if (visit->depth >= limit)
-		return fail(error, ERROR_LIMIT, NO_OFFSET,
-			    "packages are nested more than %" PRIu64
-			    " deep; --max-depth raises the limit",
-			    limit);
+		return fail_curable(error, REMEDY_RAISE_DEPTH, ERROR_LIMIT, NO_OFFSET,
+				    "packages are nested more than %" PRIu64 " deep", limit);
 	return true;
 }
 

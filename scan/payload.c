@@ -8,12 +8,12 @@
 #define LARGEST_HEADER MIB
 
 struct failure {
-	struct entry *entry; // or NULL
+	const struct entry *entry; // or NULL
 	struct error error;
 };
 
 struct run {
-	struct inventory *inventory;
+	struct scan *scan;
 	const index_list *indexes;
 	payload_step *step;
 	void *context;
@@ -29,7 +29,7 @@ static struct source source_from(const struct payloads *payloads, const struct e
 	return source_slice(&whole, offset - container->offset, UINT64_MAX);
 }
 
-bool payloads_decode_front(struct payloads *payloads, struct entry *entry, uint64_t wanted,
+bool payloads_decode_front(struct payloads *payloads, const struct entry *entry, uint64_t wanted,
 			   struct bytes *decoded, struct error *error)
 {
 	struct source payload = source_from(payloads, entry, entry->payload_offset);
@@ -37,7 +37,7 @@ bool payloads_decode_front(struct payloads *payloads, struct entry *entry, uint6
 	return decoder_read(&payloads->decoder, entry, &payload, wanted, decoded, error);
 }
 
-bool payloads_decode(struct payloads *payloads, struct entry *entry, struct bytes *decoded,
+bool payloads_decode(struct payloads *payloads, const struct entry *entry, struct bytes *decoded,
 		     struct error *error)
 {
 	return payloads_decode_front(payloads, entry, UINT64_MAX, decoded, error);
@@ -57,7 +57,7 @@ static bool drop_padding(struct bytes *payload, struct error *error)
 	return true;
 }
 
-bool payloads_contents(struct payloads *payloads, struct entry *entry, struct bytes *contents,
+bool payloads_contents(struct payloads *payloads, const struct entry *entry, struct bytes *contents,
 		       struct error *error)
 {
 	if (!payloads_decode(payloads, entry, contents, error))
@@ -70,7 +70,7 @@ bool payloads_contents(struct payloads *payloads, struct entry *entry, struct by
 	return true;
 }
 
-bool payloads_header(struct payloads *payloads, struct entry *entry, struct buffer *into,
+bool payloads_header(struct payloads *payloads, const struct entry *entry, struct buffer *into,
 		     struct error *error)
 {
 	struct source header = source_from(payloads, entry, entry->offset);
@@ -78,7 +78,7 @@ bool payloads_header(struct payloads *payloads, struct entry *entry, struct buff
 	return source_load(&header, 0, MIN(entry->header_bytes, LARGEST_HEADER), into, error);
 }
 
-bool payloads_stored(struct payloads *payloads, struct entry *entry, struct buffer *into,
+bool payloads_stored(struct payloads *payloads, const struct entry *entry, struct buffer *into,
 		     struct error *error)
 {
 	struct source payload = source_from(payloads, entry, entry->payload_offset);
@@ -122,14 +122,14 @@ static void run_step(void *context, size_t position, unsigned worker)
 		payloads_wait_turn(payloads);
 		turns_pass(payloads->turns);
 	}
-	progress_add(run->inventory->reading.progress, 1);
+	progress_add(run->scan->reading.progress, 1);
 }
 
 static void record_failure(struct host_file *file, struct failure *failure)
 {
-	struct entry *entry = failure->entry;
+	const struct entry *entry = failure->entry;
 	if (entry) {
-		entry->broken = true;
+		file->entries.items[entry_index(file, entry)].broken = true;
 		error_set(&failure->error, failure->error.kind, entry->offset,
 			  "%s in container %" PRIu32 ": %s", target_name(entry->target).text,
 			  entry->container + 1, failure->error.message);
@@ -141,15 +141,16 @@ static void record_failure(struct host_file *file, struct failure *failure)
 static bool open_store(const struct host_file *file, struct file *disk, struct source *store,
 		       struct error *error)
 {
-	const struct origin *origin = &file->origin;
+	const struct origin *origin = file->origin;
+	if (!origin)
+		return fail(error, ERROR_UNSUPPORTED, NO_OFFSET, "%s",
+			    file->snapshot_version
+				    ? "a snapshot holds no code; name the build itself"
+				    : "its code could not be kept for decoding");
 	if (origin->spool) {
 		*store = spool_source(origin->spool);
 		return true;
 	}
-	if (!origin->disk_path)
-		return fail(error, ERROR_UNSUPPORTED, NO_OFFSET, "%s",
-			    file->from_snapshot ? "a snapshot holds no code; name the build itself"
-						: "its code could not be kept for decoding");
 	if (!file_open_regular(origin->disk_path, disk, error) ||
 	    !file_check_unchanged(disk, &origin->status, error))
 		return false;
@@ -161,7 +162,7 @@ static void run_steps(struct run *run, struct host_file *file, struct source sto
 		      enum payload_order order)
 {
 	size_t count = run->indexes->count;
-	unsigned threads = order == ONE_BY_ONE ? 1 : run->inventory->reading.threads;
+	unsigned threads = order == ONE_BY_ONE ? 1 : run->scan->reading.threads;
 	AUTO_FREE struct payloads *workers = memory_array(threads, sizeof(*workers));
 	AUTO_FREE struct failure **failures = memory_array(count, sizeof(struct failure *));
 	struct turns turns = TURNS_INIT;
@@ -174,7 +175,7 @@ static void run_steps(struct run *run, struct host_file *file, struct source sto
 					       .turns = order == TAKING_TURNS ? &turns : NULL};
 	run->workers = workers;
 	run->failures = failures;
-	progress_begin(run->inventory->reading.progress, "decoding", count);
+	progress_begin(run->scan->reading.progress, "decoding", count);
 	parallel_for(count, threads, run_step, run);
 
 	for (unsigned i = 0; i < threads; i++)
@@ -186,26 +187,25 @@ static void run_steps(struct run *run, struct host_file *file, struct source sto
 	}
 }
 
-bool payloads_run(struct inventory *inventory, struct host_file *file, const index_list *indexes,
+bool payloads_run(struct scan *scan, const struct host_file *shown, const index_list *indexes,
 		  enum payload_order order, payload_step *step, void *context)
 {
+	struct host_file *file = scan_file(scan, shown);
 	AUTO_FILE disk = {0};
 	struct source store;
 	struct error error;
 	if (!indexes->count)
 		return true;
-	if (file->origin.lost)
+	if (file->is_out_of_reach)
 		return false;
 	if (open_store(file, &disk, &store, &error)) {
-		struct run run = {.inventory = inventory,
-				  .indexes = indexes,
-				  .step = step,
-				  .context = context};
+		struct run run = {
+			.scan = scan, .indexes = indexes, .step = step, .context = context};
 		run_steps(&run, file, store, order);
-		if (!disk.is_open || file_check_unchanged(&disk, &file->origin.status, &error))
+		if (!disk.is_open || file_check_unchanged(&disk, &file->origin->status, &error))
 			return true;
 	}
-	file->origin.lost = true;
+	file->is_out_of_reach = true;
 	host_file_add_problem(file, &error, NULL);
 	return false;
 }

@@ -3,16 +3,16 @@
 #pragma once
 
 #include "fatbin/codec.h"
-#include "scan/inventory.h"
+#include "scan/scan.h"
 
 // One thread's way to the payloads.
 struct payloads {
-	struct host_file *file;
-	unsigned worker; // below the inventory's thread count
+	struct host_file *file; // a step may change only what its index stands for
+	unsigned worker;	// below the scan's thread count
 
 	struct source store;
 	struct decoder decoder;
-	struct entry *blamed; // the last one asked for
+	const struct entry *blamed; // the last one asked for
 	struct turns *turns;
 	size_t position;
 	bool has_turn;
@@ -30,24 +30,24 @@ enum payload_order {
 
 // Runs the step for each of `indexes`, whose meaning is the caller's. Problems are recorded in
 // that order, whatever the number of threads. False if the payloads cannot be reached at all.
-bool payloads_run(struct inventory *inventory, struct host_file *file, const index_list *indexes,
+bool payloads_run(struct scan *scan, const struct host_file *file, const index_list *indexes,
 		  enum payload_order order, payload_step *step, void *context);
 
 // The result is valid until the next call on this thread.
-bool payloads_decode(struct payloads *payloads, struct entry *entry, struct bytes *decoded,
+bool payloads_decode(struct payloads *payloads, const struct entry *entry, struct bytes *decoded,
 		     struct error *error);
 // At least `wanted` bytes, or the whole entry.
-bool payloads_decode_front(struct payloads *payloads, struct entry *entry, uint64_t wanted,
+bool payloads_decode_front(struct payloads *payloads, const struct entry *entry, uint64_t wanted,
 			   struct bytes *decoded, struct error *error);
 // As decoded, less the NULs that pad it: what belongs in a file of its own.
-bool payloads_contents(struct payloads *payloads, struct entry *entry, struct bytes *contents,
+bool payloads_contents(struct payloads *payloads, const struct entry *entry, struct bytes *contents,
 		       struct error *error);
 
 // The entry's header with its strings; empty for a bare cubin or PTX.
-bool payloads_header(struct payloads *payloads, struct entry *entry, struct buffer *into,
+bool payloads_header(struct payloads *payloads, const struct entry *entry, struct buffer *into,
 		     struct error *error);
 // The payload as it is stored, not decoded.
-bool payloads_stored(struct payloads *payloads, struct entry *entry, struct buffer *into,
+bool payloads_stored(struct payloads *payloads, const struct entry *entry, struct buffer *into,
 		     struct error *error);
 // The container as it is stored. Fails if only a part of it could be read.
 bool payloads_container(struct payloads *payloads, const struct container *container,

@@ -4,7 +4,7 @@
 
 #include "base/layout.h"
 #include "fatbin/finder.h"
-#include "scan/inventory.h"
+#include "model/model.h"
 
 // A range that may hold containers.
 struct region {

@@ -66,61 +66,10 @@ void python_imports_release(struct python_imports *imports)
 	buffer_release(&imports->text);
 }
 
-// Both "NAME-VERSION-py3-none-any.whl" and "NAME-VERSION.dist-info", less their endings.
-static char *name_and_version(struct bytes stem)
+void python_list_paths(const struct python_imports *imports, word_list *paths)
 {
-	struct bytes name = bytes_split(&stem, '-');
-	struct bytes version = bytes_until(stem, '-');
-	char *owner = string_printf("%.*s%s%.*s", (int)name.size, name.data,
-				    version.size ? " " : "", (int)version.size, version.data);
-	for (size_t i = 0; owner && i < name.size; i++)
-		owner[i] = (char)(owner[i] == '_' ? '-' : owner[i]);
-	return owner;
-}
-
-static char *owner_in(const char *folder, const char *relative_path)
-{
-	AUTO(directory_listing_release) directory_listing listing = {0};
-	AUTO_FREE char *line = string_printf("\n%s,", relative_path);
-	AUTO_BUFFER record = {0};
-	struct error ignored;
-	if (!line || !directory_list(folder, &listing, &ignored))
-		return NULL;
-	vector_each (entry, &listing) {
-		if (!text_ends_with(entry->name, ".dist-info"))
-			continue;
-		AUTO_FREE char *path = string_printf("%s/%s/RECORD", folder, entry->name);
-		if (path && file_read_whole(path, &record, &ignored) &&
-		    (bytes_starts_with(buffer_view(&record), bytes_of(line + 1)) ||
-		     bytes_find(buffer_view(&record), bytes_of(line)) != NOT_FOUND))
-			return name_and_version(
-				bytes_slice(bytes_of(entry->name), 0,
-					    strlen(entry->name) - strlen(".dist-info")));
-	}
-	return NULL;
-}
-
-char *python_owner(const struct host_file *file)
-{
-	enum { DEEPEST = 8 };
-	const char *wheel_end = strstr(file->path, ".whl:");
-	if (wheel_end) {
-		const char *start = wheel_end;
-		while (start > file->path && start[-1] != '/' && start[-1] != ':')
-			start--;
-		return name_and_version(
-			(struct bytes){(const uint8_t *)start, (size_t)(wheel_end - start)});
-	}
-
-	AUTO_FREE char *path =
-		file->origin.disk_path ? path_absolute(file->origin.disk_path) : NULL;
-	char *owner = NULL;
-	for (size_t at = path ? strlen(path) : 0, depth = 0; at-- > 1 && !owner && depth < DEEPEST;)
-		if (path[at] == '/') {
-			path[at] = '\0';
-			owner = owner_in(path, path + at + 1);
-			path[at] = '/';
-			depth++;
-		}
-	return owner;
+	vector_each (import, &imports->all)
+		if (!import->winner && !text_ends_with(import->path, ".py") &&
+		    !text_ends_with(import->path, ".pyc"))
+			vector_add(paths, import->path);
 }

@@ -1,7 +1,7 @@
-// Python environments: what an interpreter would import, and who installed a file.
+// Python environments: what an interpreter would import.
 #pragma once
 
-#include "scan/inventory.h"
+#include "base/buffer.h"
 
 struct python_import {
 	const char *name;   // "torch"
@@ -19,5 +19,5 @@ bool python_list_imports(const char *interpreter, struct python_imports *imports
 			 struct error *error);
 void python_imports_release(struct python_imports *imports);
 
-// "torch 2.10.0", from the wheel's name or from the RECORD that lists the file; or NULL.
-char *python_owner(const struct host_file *file);
+// The copies that win, less those that are only Python source.
+void python_list_paths(const struct python_imports *imports, word_list *paths);

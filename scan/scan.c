@@ -3,62 +3,76 @@
 #define LARGEST_USUAL_SM 255 // a cubin's header has eight bits for it
 #define MOST_ODD_TARGETS 1000
 
-struct scan {
+struct pass {
 	const struct scan_options *options;
-	struct inventory *inventory;
+	struct scan *scan;
 	input_list inputs;
 	struct found_files *found; // by input
 };
 
 static void scan_input(void *context, size_t index, unsigned worker)
 {
-	const struct scan *scan = context;
-	const struct input *input = &scan->inputs.items[index];
-	unsigned threads = scan->options->reading.threads;
-	struct visit visit = {.options = scan->options,
-			      .inventory = scan->inventory,
-			      .found = &scan->found[index],
+	const struct pass *pass = context;
+	const struct input *input = &pass->inputs.items[index];
+	unsigned threads = pass->options->reading.threads;
+	struct visit visit = {.options = pass->options,
+			      .scan = pass->scan,
+			      .found = &pass->found[index],
 			      .only = input->member,
-			      .threads = (unsigned)MAX(threads / scan->inputs.count, 1),
-			      .path = input->path ? input->path : STANDARD_INPUT_NAME,
+			      .threads = (unsigned)MAX(threads / pass->inputs.count, 1),
+			      .node = input->node,
 			      .named_by_user = input->named_by_user};
 	(void)worker;
 	if (input->fault) {
 		visit_report(&visit, input->fault);
 		return;
 	}
-	visit_disk_file(&visit, input->path, !input->named_by_user);
+	visit_disk_file(&visit, input->node->kind == NODE_STREAM ? NULL : input->node->path,
+			!input->named_by_user);
 	if (!input->member || visit.found->met_member)
 		return;
 
-	// A file that is no package has no members, whatever code it holds itself.
+	// A file that is no archive has no members, whatever code it holds itself.
 	vector_each (file, &visit.found->files)
 		host_file_drop_code(file);
-	struct error error;
-	error_set(&error, ERROR_IO, NO_OFFSET,
-		  "there is no such member; give its whole path in the package, or find it with "
-		  "--include NAME");
-	visit.path = input->member;
-	visit_report(&visit, &error);
+	struct error error = {ERROR_IO, REMEDY_FIND_MEMBER, NO_OFFSET, "there is no such member"};
+	visit.node = node_add(&visit.found->nodes, input->node->parent, NODE_FILE, input->member);
+	if (visit.node)
+		visit_report(&visit, &error);
+}
+
+static void add_operand(struct model *model, const char *name, bool is_interpreter)
+{
+	struct operand operand = {node_add(&model->nodes, NULL, NODE_OPERAND, name),
+				  .is_interpreter = is_interpreter};
+	if (operand.node)
+		vector_add(&model->operands, operand);
 }
 
 static void begin(const char *const paths[], size_t count, const struct scan_options *options,
-		  struct inventory *inventory)
+		  struct scan *scan)
 {
-	inventory->reading = options->reading;
-	inventory->lock = LOCK_INIT;
+	scan->reading = options->reading;
+	scan->lock = LOCK_INIT;
+	if (options->interpreter)
+		add_operand(&scan->model, options->interpreter, true);
 	for (size_t i = 0; i < count; i++)
-		vector_add(&inventory->operands, (struct operand){.path = paths[i]});
+		add_operand(&scan->model, paths[i], false);
 }
 
-static void adopt(struct inventory *inventory, size_t operand, struct found_files *found)
+static void adopt(struct scan *scan, size_t operand, struct found_files *found)
 {
-	struct tally *tally = &inventory->operands.items[operand].tally;
-	struct found_files all = {.files = inventory->files, .tally = *tally};
+	struct model *model = &scan->model;
+	struct tally *tally = &model->operands.items[operand].tally;
+	struct found_files all = {model->files,	   model->hosts, model->nodes,
+				  scan->landmarks, *tally,	 false};
 	vector_each (file, &found->files)
 		file->operand = operand;
 	found_files_merge(&all, found);
-	inventory->files = all.files;
+	model->files = all.files;
+	model->hosts = all.hosts;
+	model->nodes = all.nodes;
+	scan->landmarks = all.landmarks;
 	*tally = all.tally;
 }
 
@@ -77,11 +91,11 @@ static bool add_odd_targets(const struct host_file *file, target_list *odd)
 }
 
 // Every report has a row for each target, and compares rows with containers and with each other.
-static void bound_targets(struct inventory *inventory)
+static void bound_targets(struct model *model)
 {
 	AUTO_FREE target_list odd = {0};
 	struct error error;
-	vector_each (file, &inventory->files)
+	vector_each (file, &model->files)
 		if (!add_odd_targets(file, &odd)) {
 			error_set(&error, ERROR_DAMAGED, NO_OFFSET,
 				  "the input names more than %d targets that no toolkit has",
@@ -92,44 +106,88 @@ static void bound_targets(struct inventory *inventory)
 }
 
 void scan_paths(const char *const paths[], size_t count, const struct scan_options *options,
-		struct inventory *inventory)
+		struct scan *scan)
 {
-	struct scan scan = {.options = options, .inventory = inventory};
-	begin(paths, count, options, inventory);
-	inputs_collect(options, inventory, &scan.inputs);
+	struct pass pass = {.options = options, .scan = scan};
+	begin(paths, count, options, scan);
+	inputs_collect(options, &scan->model, &pass.inputs);
 
 	uint64_t total = 0;
-	vector_each (input, &scan.inputs)
+	vector_each (input, &pass.inputs)
 		total += input->size;
 	progress_begin(options->reading.progress, "reading", total);
-	scan.found = memory_array(scan.inputs.count, sizeof(*scan.found));
-	if (scan.found) {
-		parallel_for(scan.inputs.count, options->reading.threads, scan_input, &scan);
-		for (size_t i = 0; i < scan.inputs.count; i++)
-			adopt(inventory, scan.inputs.items[i].operand, &scan.found[i]);
+	pass.found = memory_array(pass.inputs.count, sizeof(*pass.found));
+	if (pass.found) {
+		parallel_for(pass.inputs.count, options->reading.threads, scan_input, &pass);
+		for (size_t i = 0; i < pass.inputs.count; i++)
+			adopt(scan, pass.inputs.items[i].operand, &pass.found[i]);
 	}
-	bound_targets(inventory);
-	free(scan.found);
-	inputs_release(&scan.inputs);
+	bound_targets(&scan->model);
+	free(pass.found);
+	inputs_release(&pass.inputs);
 }
 
 void scan_reader(struct reader *input, const char *name, const struct scan_options *options,
-		 struct inventory *inventory)
+		 struct scan *scan)
 {
+	struct model *model = &scan->model;
 	struct found_files found = {0};
 	struct expansion expansion = {.limits = &options->reading.limits,
 				      .input_bytes = input->source.size};
-	begin(&name, 1, options, inventory);
-	if (!inventory->operands.count)
+	struct visit visit = {.options = options,
+			      .scan = scan,
+			      .found = &found,
+			      .expansion = &expansion,
+			      .threads = options->reading.threads,
+			      .named_by_user = true};
+	begin(&name, 1, options, scan);
+	if (model->operands.count)
+		visit.node =
+			node_add(&model->nodes, model->operands.items[0].node, NODE_STREAM, name);
+	if (!visit.node)
 		return;
-	visit_contents(&(struct visit){.options = options,
-				       .inventory = inventory,
-				       .found = &found,
-				       .expansion = &expansion,
-				       .threads = options->reading.threads,
-				       .path = name,
-				       .named_by_user = true},
-		       input);
-	adopt(inventory, 0, &found);
-	bound_targets(inventory);
+	visit_contents(&visit, input);
+	adopt(scan, 0, &found);
+	bound_targets(model);
+}
+
+void scan_release(struct scan *scan)
+{
+	model_release(&scan->model);
+	vector_each (spool, &scan->spools) {
+		spool_release(*spool);
+		free(*spool);
+	}
+	vector_each (landmark, &scan->landmarks)
+		free(landmark->name);
+	free(scan->landmarks.items);
+	free(scan->spools.items);
+	free(scan->idle_spools.items);
+	*scan = (struct scan){0};
+}
+
+struct spool *scan_borrow_spool(struct scan *scan)
+{
+	struct spool *spool;
+	lock_acquire(&scan->lock);
+	if (scan->idle_spools.count) {
+		spool = scan->idle_spools.items[--scan->idle_spools.count];
+	} else {
+		spool = memory_array(1, sizeof(*spool));
+		if (spool && !vector_add(&scan->spools, spool)) {
+			free(spool);
+			spool = NULL;
+		}
+	}
+	lock_release(&scan->lock);
+	return spool;
+}
+
+void scan_return_spool(struct scan *scan, struct spool *spool)
+{
+	if (!spool)
+		return;
+	lock_acquire(&scan->lock);
+	vector_add(&scan->idle_spools, spool);
+	lock_release(&scan->lock);
 }

@@ -1,25 +1,73 @@
-// Builds an inventory from paths. Every command gets its input here, so each works on every kind
-// of input. Nothing fails: whatever goes wrong becomes a problem of the file it concerns.
+// Builds a model from paths. Every command gets its input here, so each works on every kind of
+// input. Nothing fails: whatever goes wrong becomes a problem of the file it concerns.
 #pragma once
 
+#include "base/limits.h"
+#include "base/parallel.h"
+#include "base/progress.h"
 #include "base/reader.h"
-#include "scan/inventory.h"
+#include "base/spool.h"
+#include "model/model.h"
 
-#define STANDARD_INPUT_NAME "<stdin>"
+// How files are read, at first and again later.
+struct reading_options {
+	struct limits limits;
+	unsigned threads;
+	struct progress *progress;
+};
 
 struct scan_options {
 	struct reading_options reading;
 	word_list include, exclude; // globs
-	bool keep_payloads;	    // for scan/payload.h; costs a temporary copy of streamed code
-	bool deep;		    // look for cubins outside containers too
-	size_t installed_paths; // in the first so many paths, archives are data, and passed over
+	// For scan/learn.h and scan/payload.h. It costs a temporary copy of streamed code.
+	bool will_decode;
+	bool deep;		 // look for cubins outside containers too
+	bool snapshots_anywhere; // read those in folders too, and not only those that are named
+	// Makes a first operand of all that this interpreter imports. Archives there are only data.
+	const char *interpreter;
+	word_list imports;
 };
 
-// A path is a file, a folder, "-" or "package:member". The paths must outlive the inventory,
-// which must be zeroed, and must not move afterwards.
-void scan_paths(const char *const paths[], size_t count, const struct scan_options *options,
-		struct inventory *inventory);
+// Where a file's containers can be read again: in the spool, or else on disk.
+struct origin {
+	struct spool *spool;
+	struct file_status status; // when it was scanned
+	char disk_path[];
+};
 
+// A member whose name tells what kind of package lies around it, such as "torch/__init__.py".
+struct landmark {
+	const struct node *archive;
+	char *name;
+};
+
+typedef VECTOR(struct landmark) landmark_list;
+
+// A model, and the means of reading more into it.
+struct scan {
+	struct model model;
+	struct reading_options reading;
+	landmark_list landmarks;
+	VECTOR(struct spool *) spools, idle_spools;
+	struct lock lock; // over the spools and the model's kernel names
+};
+
+#define AUTO_SCAN AUTO(scan_release) struct scan
+
+// A path is a file, a folder, "-" or "archive:member". The scan must be zeroed.
+void scan_paths(const char *const paths[], size_t count, const struct scan_options *options,
+		struct scan *scan);
 // Scans one input that is already open, as if it were a file called `name`.
 void scan_reader(struct reader *input, const char *name, const struct scan_options *options,
-		 struct inventory *inventory);
+		 struct scan *scan);
+void scan_release(struct scan *scan);
+
+// One of the scan's own files, for changing.
+static inline struct host_file *scan_file(struct scan *scan, const struct host_file *file)
+{
+	return &scan->model.files.items[file - scan->model.files.items];
+}
+
+// A spool that no other thread is writing, or NULL. It lives as long as the scan.
+struct spool *scan_borrow_spool(struct scan *scan);
+void scan_return_spool(struct scan *scan, struct spool *spool);

@@ -2,50 +2,124 @@
 #include "scan/visit.h"
 
 #include "base/text.h"
+#include "model/snapshot.h"
+
+static void move_files(host_file_list *into, host_file_list *from)
+{
+	vector_each (file, from)
+		if (!vector_add(into, *file))
+			host_file_release(file);
+	free(from->items);
+}
 
 void found_files_merge(struct found_files *into, struct found_files *from)
 {
-	vector_each (file, &from->files)
-		if (!vector_add(&into->files, *file))
-			host_file_release(file);
+	// Room for the nodes comes first, since nothing that points to a lost one may be kept.
+	node_list *nodes = &into->nodes;
+	size_t count = nodes->count + from->nodes.count;
+	nodes->items = memory_grow(nodes->items, &nodes->capacity, count, sizeof(struct node *));
+	bool fits = count <= nodes->capacity;
+	if (!fits) {
+		host_file_list_release(&from->files);
+		host_file_list_release(&from->hosts);
+		node_list_release(&from->nodes);
+	}
+	vector_each (node, &from->nodes)
+		vector_add(nodes, *node);
+	move_files(&into->files, &from->files);
+	move_files(&into->hosts, &from->hosts);
+	vector_each (landmark, &from->landmarks)
+		if (!fits || !vector_add(&into->landmarks, *landmark))
+			free(landmark->name);
 	tally_add(&into->tally, &from->tally);
 	into->met_member |= from->met_member;
-	free(from->files.items);
+	free(from->nodes.items);
+	free(from->landmarks.items);
 	*from = (struct found_files){0};
 }
 
-// A glob may match the whole path, or its end from any folder or member on.
-static bool any_matches(const word_list *globs, const char *path, size_t name_at)
+bool path_is_excluded(const struct scan_options *options, const char *path)
 {
-	vector_each (glob, globs)
-		for (size_t at = 0; path[at]; at++)
-			if ((!at || at == name_at || path[at - 1] == '/') &&
-			    text_matches(*glob, path + at))
-				return true;
+	vector_each (glob, &options->exclude)
+		if (text_matches_tail(*glob, path))
+			return true;
 	return false;
 }
 
-bool path_is_excluded(const struct scan_options *options, const char *path, size_t name_at)
+static bool any_matches(const word_list *globs, const struct node *node)
 {
-	return any_matches(&options->exclude, path, name_at);
+	vector_each (glob, globs)
+		if (node_matches(node, *glob))
+			return true;
+	return false;
 }
 
-bool path_is_included(const struct scan_options *options, const char *path, size_t name_at)
+bool node_is_excluded(const struct scan_options *options, const struct node *node)
 {
-	return !options->include.count || any_matches(&options->include, path, name_at);
+	return any_matches(&options->exclude, node);
+}
+
+bool node_is_included(const struct scan_options *options, const struct node *node)
+{
+	return !options->include.count || any_matches(&options->include, node);
+}
+
+void origin_set_spool(struct host_file *file, struct spool *spool)
+{
+	if (spool && (file->origin = memory_array(1, sizeof(struct origin) + 1)))
+		file->origin->spool = spool;
+}
+
+static void origin_set_disk(struct host_file *file, const struct visit *visit)
+{
+	file->origin = memory_array(1, sizeof(struct origin) + strlen(visit->disk_path) + 1);
+	if (!file->origin)
+		return;
+	file->origin->status = visit->disk_file->status;
+	stpcpy(file->origin->disk_path, visit->disk_path);
 }
 
 static void keep(const struct visit *visit, struct host_file *file)
 {
+	host_file_list *list = NULL;
+	file->node = visit->node;
 	host_file_warn_of_unknown_kinds(file);
-	if (file->containers.count || file->problems.count) {
-		file->path = string_from(bytes_of(visit->path));
-		file->name_at = visit->name_at;
-		file->in_static_library = visit->in_static_library;
-		if (file->path && vector_add(&visit->found->files, *file))
-			return;
+	if (file->containers.count || file->problems.count)
+		list = &visit->found->files;
+	else if (file->needed.count && visit->options->will_decode)
+		list = &visit->found->hosts;
+	if (!list || !vector_add(list, *file))
+		host_file_release(file);
+}
+
+// Part of a baseline is no baseline, so a damaged snapshot gives no files.
+static void scan_snapshot(const struct visit *visit, struct reader *input, struct host_file *file)
+{
+	const struct scan_options *options = visit->options;
+	struct snapshot saved = {.kernel_names = &visit->scan->model.kernel_names,
+				 .lock = &visit->scan->lock};
+	struct found_files wanted = {0};
+	struct error error;
+	bool is_whole = snapshot_read(input, visit->node, &saved, &error);
+	if (is_whole && options->deep && !saved.is_deep)
+		is_whole = fail_curable(&error, REMEDY_SAVE_DEEP, ERROR_UNSUPPORTED, NO_OFFSET,
+					"the snapshot lists no bare cubins");
+	if (!is_whole)
+		host_file_add_problem(file, &error, NULL);
+
+	vector_each (one, &saved.files) {
+		bool is_wanted = is_whole && !node_is_excluded(options, one->node) &&
+				 node_is_included(options, one->node);
+		host_file_list *list = one->containers.count ? &wanted.files : &wanted.hosts;
+		wanted.tally.filtered_out += is_whole && !is_wanted && one->containers.count;
+		if (is_wanted)
+			host_file_warn_of_unknown_kinds(one);
+		if (!is_wanted || !vector_add(list, *one))
+			host_file_release(one);
 	}
-	host_file_release(file);
+	free(saved.files.items);
+	wanted.nodes = saved.nodes;
+	found_files_merge(visit->found, &wanted);
 }
 
 void visit_report(const struct visit *visit, const struct error *error)
@@ -72,7 +146,7 @@ static void scan_content(const struct visit *visit, struct reader *input, struct
 		break;
 	case CONTENT_SNAPSHOT:
 		// One that lies beside a build would count that build twice.
-		if (visit->named_by_user)
+		if (visit->named_by_user || (visit->options->snapshots_anywhere && !visit->depth))
 			scan_snapshot(visit, input, file);
 		break;
 	case CONTENT_ROCM:
@@ -102,7 +176,7 @@ void visit_contents(const struct visit *visit, struct reader *input)
 	bool holds_files = content.type == CONTENT_ARCHIVE || content.type == CONTENT_SNAPSHOT;
 	// What could not be read may have been a package with files that are wanted.
 	if (!holds_files && !reader_failed(input) &&
-	    !path_is_included(visit->options, visit->path, visit->name_at)) {
+	    !node_is_included(visit->options, visit->node)) {
 		visit->found->tally.filtered_out++;
 		return;
 	}
@@ -116,10 +190,8 @@ void visit_contents(const struct visit *visit, struct reader *input)
 		reader_skip(input, UINT64_MAX);
 	if (reader_failed(input))
 		put_problem_first(&file, &input->error);
-	if (file.containers.count && visit->disk_path && !file.origin.spool) {
-		file.origin.disk_path = string_from(bytes_of(visit->disk_path));
-		file.origin.status = visit->disk_file->status;
-	}
+	if (file.containers.count && visit->disk_path && !file.origin)
+		origin_set_disk(&file, visit);
 	keep(visit, &file);
 }
 

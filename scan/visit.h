@@ -7,7 +7,9 @@
 
 // What one thread has found, in order.
 struct found_files {
-	host_file_list files;
+	host_file_list files, hosts;
+	node_list nodes;
+	landmark_list landmarks;
 	struct tally tally;
 	bool met_member; // the one that the path asked for
 };
@@ -18,16 +20,15 @@ void found_files_merge(struct found_files *into, struct found_files *from);
 // A file or member on the way down.
 struct visit {
 	const struct scan_options *options;
-	struct inventory *inventory;
+	struct scan *scan;
 	struct found_files *found;
 	struct expansion *expansion;
 	const char *only; // the member that was asked for, as a whole path; or NULL
 	unsigned threads;
 
-	const char *path;
-	size_t name_at;
+	const struct node *node;
 	unsigned depth;
-	bool named_by_user, in_compressed_stream, in_static_library;
+	bool named_by_user, in_compressed_stream;
 	// Set while the reader's source is a range of this file.
 	const char *disk_path;
 	const struct file *disk_file;
@@ -53,8 +54,11 @@ struct content {
 // By the first bytes, which it leaves unread.
 struct content content_recognise(struct reader *input);
 
-bool path_is_excluded(const struct scan_options *options, const char *path, size_t name_at);
-bool path_is_included(const struct scan_options *options, const char *path, size_t name_at);
+bool path_is_excluded(const struct scan_options *options, const char *path);
+bool node_is_excluded(const struct scan_options *options, const struct node *node);
+bool node_is_included(const struct scan_options *options, const struct node *node);
+// Notes that the file's containers can be read again from the spool.
+void origin_set_spool(struct host_file *file, struct spool *spool);
 
 void visit_contents(const struct visit *visit, struct reader *input);
 // Opens and scans the file at `disk_path`, or standard input for NULL. `regular_only` keeps it
@@ -70,7 +74,7 @@ void scan_host(const struct visit *visit, struct reader *input, layout_reader *r
 	       struct host_file *file);
 void scan_bare(const struct visit *visit, struct reader *input, enum content_type type,
 	       struct host_file *file);
-void scan_snapshot(const struct visit *visit, struct reader *input, struct host_file *file);
+
 // Adds the cubins that lie in data sections outside the file's containers.
 void scan_deep(const struct visit *visit, const struct source *source, const struct layout *layout,
 	       struct host_file *file);

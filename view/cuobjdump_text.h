@@ -2,8 +2,9 @@
 // whatever came from a file.
 #pragma once
 
-#include "cmd/cuobjdump_options.h"
 #include "fatbin/cubin.h"
+
+typedef VECTOR(struct bytes) item_list;
 
 struct page {
 	struct buffer text;

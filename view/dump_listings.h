@@ -1,7 +1,7 @@
 // The listings of the dump command. Each appends lines in which a file's names are already escaped.
 #pragma once
 
-#include "scan/inventory.h"
+#include "model/model.h"
 
 void dump_container_header(const struct container *container, struct buffer *into);
 // `header` is empty for a bare cubin or PTX.

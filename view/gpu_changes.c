@@ -1,6 +1,8 @@
 #include "view/gpu_changes.h"
 
-// GPU_OTHERWISE is left out: neither build serves those.
+#include "base/text.h"
+
+#define FEW_FILES 3
 static const struct {
 	enum gpu_change change;
 	const char *label, *key;
@@ -11,16 +13,63 @@ static const struct {
 	{GPU_NOW_NATIVE, "JIT to native: ", "now_native"},
 };
 
+// "Maxwell (5.0 5.2), Volta (7.0)".
+static void describe_gpus(const struct gpu_changes *changes, enum gpu_change change,
+			  struct buffer *into)
+{
+	const char *open = NULL;
+	vector_each (sm, &changes->of[change]) {
+		const char *generation = architecture_of(*sm)->generation;
+		if (open && text_equal(open, generation))
+			buffer_add(into, " ");
+		else
+			buffer_printf(into, "%s%s (", open ? "), " : "", generation);
+		buffer_add(into, capability_name(*sm).text);
+		open = generation;
+	}
+	buffer_add(into, open ? ")" : "");
+}
+
+static void describe_losers(const struct gpu_changes *changes, struct buffer *into)
+{
+	size_t count = changes->losers.count;
+	for (size_t i = 0; i < MIN(count, FEW_FILES); i++)
+		buffer_printf(into, "%s%s", i ? ", " : "; code no longer loads from ",
+			      changes->losers.items[i]->place);
+	if (count > FEW_FILES)
+		buffer_printf(into, " and %zu more", count - FEW_FILES);
+}
+
+// "525 to 580 on 7.5 8.0; 525 to 570 on 9.0".
+static void describe_drivers(const struct gpu_changes *changes, struct buffer *into)
+{
+	vector_each (change, &changes->drivers) {
+		if (change == changes->drivers.items || change->before != change[-1].before ||
+		    change->after != change[-1].after) {
+			buffer_separate(into, "; ");
+			buffer_printf(into, "%s to %s on", driver_name(change->before).text,
+				      driver_name(change->after).text);
+		}
+		buffer_printf(into, " %s", capability_name(change->sm).text);
+	}
+}
+
 bool print_gpu_changes(struct output *out, const struct gpu_changes *changes)
 {
-	bool any = false;
+	AUTO_BUFFER text = {0};
+	bool any = changes->drivers.count > 0;
 	array_each (row, shown) {
-		AUTO_BUFFER text = {0};
-		gpu_changes_describe(changes, row->change, &text);
+		describe_gpus(changes, row->change, &text);
+		if (row->change == GPU_LOST)
+			describe_losers(changes, &text);
 		if (text.size)
 			print_labelled(out, row->label, buffer_text(&text));
 		any |= text.size > 0;
+		text.size = 0;
 	}
+	describe_drivers(changes, &text);
+	if (text.size)
+		print_labelled(out, "Oldest driver: ", buffer_text(&text));
 	return any;
 }
 
@@ -31,6 +80,19 @@ void write_gpu_changes(struct json *json, const struct gpu_changes *changes)
 		json_short_array(json, row->key);
 		vector_each (sm, &changes->of[row->change])
 			json_string(json, NULL, capability_name(*sm).text);
+		json_close(json);
+	}
+	json_close(json);
+	json_short_array(json, "lost_in");
+	vector_each (file, &changes->losers)
+		json_string(json, NULL, (*file)->node->path);
+	json_close(json);
+	json_array(json, "drivers");
+	vector_each (change, &changes->drivers) {
+		json_row(json, NULL);
+		json_string(json, "gpu", capability_name(change->sm).text);
+		json_driver(json, "before", change->before);
+		json_driver(json, "after", change->after);
 		json_close(json);
 	}
 	json_close(json);

@@ -1,7 +1,7 @@
 // Writes JSON as it goes. `key` is NULL inside an array.
 #pragma once
 
-#include "analysis/coverage.h"
+#include "model/coverage.h"
 #include "view/output.h"
 
 #define JSON_SCHEMA 1
@@ -16,8 +16,9 @@ struct json {
 
 // Opens the top object, with "schema" in it.
 struct json json_start(struct output *out);
-// Adds "complete" and "problems" for all of `count` inventories, and closes the top object.
-void json_finish(struct json *json, const struct inventory *inventories, size_t count);
+// Adds "complete" and the problems, and closes the top object. The model may be NULL.
+void json_finish(struct json *json, const struct model *model);
+void json_finish_all(struct json *json, const model_list *models);
 
 void json_object(struct json *json, const char *key);
 void json_array(struct json *json, const char *key);
@@ -37,6 +38,8 @@ void json_null(struct json *json, const char *key);
 void json_optional(struct json *json, const char *key, bool known, uint64_t number);
 // A VERSION as a string, or null for 0.
 void json_version(struct json *json, const char *key, unsigned version);
+// A driver, given as a CUDA version: its branch under `key`, and that version under KEY_cuda.
+void json_driver(struct json *json, const char *key, unsigned cuda);
 void json_targets(struct json *json, const char *key, const target_list *targets);
 
 // Opens an element of "files", with the keys that every command gives it.

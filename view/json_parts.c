@@ -1,7 +1,9 @@
 // The pieces that the JSON of several commands has in common.
+#include "analysis/tables.h"
 #include "fatbin/codec.h"
 #include "fatbin/cubin.h"
 #include "view/json.h"
+#include "view/problems.h"
 
 void json_file(struct json *json, const struct host_file *file)
 {
@@ -11,31 +13,67 @@ void json_file(struct json *json, const struct host_file *file)
 
 void json_file_keys(struct json *json, const struct host_file *file)
 {
-	json_string(json, "path", file->path);
+	AUTO_BUFFER text = {0};
+	json_string(json, "path", file->node->path);
 	json_bool(json, "complete", !file->problems.count);
 	json_array(json, "problems");
 	vector_each (problem, &file->problems)
-		json_string(json, NULL, problem->text);
+		json_string(json, NULL, problem_text(problem, &text));
 	json_close(json);
 }
 
-void json_finish(struct json *json, const struct inventory *inventories, size_t count)
+static void write_problem_details(struct json *json, const struct host_file *file)
 {
+	vector_each (problem, &file->problems) {
+		json_row(json, NULL);
+		json_string(json, "path", file->node->path);
+		json_string(json, "kind", problem_kind_name(problem->kind));
+		json_optional(json, "offset", problem->offset != NO_OFFSET, problem->offset);
+		json_string(json, "section", problem->section);
+		json_string(json, "message", problem->message);
+		json_bool(json, "warning", problem->is_warning);
+		json_close(json);
+	}
+}
+
+void json_finish_all(struct json *json, const model_list *models)
+{
+	AUTO_BUFFER cause = {0};
 	AUTO_BUFFER text = {0};
-	bool complete = true;
+	bool is_complete = true;
 	json_array(json, "problems");
-	for (size_t i = 0; i < count; i++)
-		vector_each (file, &inventories[i].files)
+	vector_each (model, models)
+		vector_each (file, &(*model)->files)
 			vector_each (problem, &file->problems) {
 				text.size = 0;
-				buffer_printf(&text, "%s: %s", file->path, problem->text);
+				buffer_printf(&text, "%s: %s", file->node->path,
+					      problem_text(problem, &cause));
 				json_bytes(json, NULL, buffer_view(&text));
-				complete = false;
+				is_complete = false;
 			}
 	json_close(json);
-	json_bool(json, "complete", complete);
+	json_array(json, "problem_details");
+	vector_each (model, models)
+		vector_each (file, &(*model)->files)
+			write_problem_details(json, file);
+	json_close(json);
+	json_bool(json, "complete", is_complete);
 	json_close(json);
 	output_raw(json->out, LITERAL("\n"));
+}
+
+void json_finish(struct json *json, const struct model *model)
+{
+	json_finish_all(json, &(model_list){&model, model != NULL, 0});
+}
+
+void json_driver(struct json *json, const char *key, unsigned cuda)
+{
+	char cuda_key[64];
+	unsigned branch = cuda ? branch_of_cuda(cuda) : 0;
+	snprintf(cuda_key, sizeof(cuda_key), "%s_cuda", key);
+	json_optional(json, key, branch, branch);
+	json_version(json, cuda_key, cuda);
 }
 
 void json_coverage(struct json *json, const struct coverage *coverage)
@@ -61,6 +99,8 @@ void json_coverage(struct json *json, const struct coverage *coverage)
 		json_string(json, "kind", kind_of(row->target.kind)->name);
 		json_number(json, "containers", row->containers);
 		json_number(json, "entries", row->entries);
+		if (row->relinked)
+			json_number(json, "relinked_containers", row->relinked);
 		json_number(json, "stored_bytes", row->stored_bytes);
 		json_number(json, "decoded_bytes", row->decoded_bytes);
 		json_close(json);

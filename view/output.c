@@ -5,6 +5,7 @@
 #include "base/terminal.h"
 #include "base/text.h"
 #include "view/escape.h"
+#include "view/writer.h"
 
 #define FLUSH_BYTES (64 * KIB)
 #define WIDEST_PARAGRAPH 100
@@ -25,6 +26,8 @@ void output_open(struct output *out, FILE *stream, enum format format, enum colo
 	output_release(out);
 	*out = (struct output){.stream = stream,
 			       .format = format,
+			       .writer =
+				       format == FORMAT_MARKDOWN ? &markdown_writer : &text_writer,
 			       .color = format == FORMAT_TEXT && wants_color(stream, color),
 			       .unicode = terminal_takes_utf8(),
 			       .columns = format == FORMAT_TEXT ? terminal_columns(stream) : 0,
@@ -64,47 +67,12 @@ void output_raw(struct output *out, struct bytes bytes)
 		buffer_append(&out->pending, bytes);
 }
 
-void output_styled(struct output *out, enum style style, struct bytes escaped)
-{
-	static const char *const codes[] = {
-		[BOLD] = "\033[1m",	 [DIM] = "\033[2m",    [GOOD] = "\033[32m",
-		[DOUBTFUL] = "\033[33m", [BAD] = "\033[1;31m", [ACCENT] = "\033[36m"};
-	bool colored = out->color && style != PLAIN && escaped.size;
-	if (colored)
-		output_raw(out, bytes_of(codes[style]));
-	output_raw(out, escaped);
-	if (colored)
-		output_raw(out, LITERAL("\033[0m"));
-}
-
-size_t output_escape(const struct output *out, struct bytes text, struct buffer *into)
-{
-	return out->format == FORMAT_MARKDOWN ? escape_for_markdown(text, into)
-					      : escape_for_terminal(text, out->unicode, into);
-}
-
-static void print_bytes(struct output *out, enum style style, struct bytes text)
-{
-	AUTO_BUFFER escaped = {0};
-	bool markdown = out->format == FORMAT_MARKDOWN;
-	// In Markdown, indentation would make a code block, and emphasis may not touch a space.
-	while (markdown && !out->in_line && bytes_take(&text, " "))
-		;
-	bool strong = markdown && (style == BOLD || style == BAD || style == GOOD) && text.size &&
-		      text_trim(text).size == text.size;
-	buffer_add(&escaped, strong ? "**" : "");
-	output_escape(out, text, &escaped);
-	buffer_add(&escaped, strong ? "**" : "");
-	output_styled(out, style, buffer_view(&escaped));
-	out->in_line |= text.size > 0;
-}
-
 PRINTF(3, 0)
 static void print_list(struct output *out, enum style style, const char *format, va_list arguments)
 {
 	out->scratch.size = 0;
 	buffer_vprintf(&out->scratch, format, arguments);
-	print_bytes(out, style, buffer_view(&out->scratch));
+	out->writer->span(out, style, buffer_view(&out->scratch));
 }
 
 void print(struct output *out, enum style style, const char *format, ...)
@@ -126,14 +94,13 @@ void print_line(struct output *out, enum style style, const char *format, ...)
 
 void print_end(struct output *out)
 {
-	output_raw(out, out->format == FORMAT_MARKDOWN ? LITERAL("\n\n") : LITERAL("\n"));
+	output_raw(out, bytes_of(out->writer->line_end));
 	out->in_line = false;
 }
 
 void print_blank_line(struct output *out)
 {
-	if (out->format != FORMAT_MARKDOWN)
-		print_end(out);
+	output_raw(out, bytes_of(out->writer->blank_line));
 }
 
 void print_labelled(struct output *out, const char *label, const char *text)
@@ -159,6 +126,16 @@ void print_labelled(struct output *out, const char *label, const char *text)
 	print_end(out);
 }
 
+void print_labelled_format(struct output *out, const char *label, const char *format, ...)
+{
+	AUTO_BUFFER text = {0};
+	va_list arguments;
+	va_start(arguments, format);
+	buffer_vprintf(&text, format, arguments);
+	va_end(arguments);
+	print_labelled(out, label, buffer_text(&text));
+}
+
 void print_verbatim(struct output *out, struct bytes text)
 {
 	while (text.size) {
@@ -166,13 +143,12 @@ void print_verbatim(struct output *out, struct bytes text)
 		if (line.size && line.data[line.size - 1] == '\r')
 			line.size--;
 		out->scratch.size = 0;
-		buffer_add(&out->scratch, out->format == FORMAT_MARKDOWN ? "    " : "");
+		buffer_add(&out->scratch, out->writer->verbatim_indent);
 		escape_lines_for_terminal(line, out->unicode, &out->scratch);
 		buffer_add_char(&out->scratch, '\n');
 		output_raw(out, buffer_view(&out->scratch));
 	}
-	if (out->format == FORMAT_MARKDOWN)
-		output_raw(out, LITERAL("\n"));
+	output_raw(out, bytes_of(out->writer->block_end));
 }
 
 bool output_draws_bars(const struct output *out)

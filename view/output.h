@@ -14,6 +14,7 @@ enum style { PLAIN, BOLD, DIM, GOOD, DOUBTFUL, BAD, ACCENT };
 struct output {
 	FILE *stream;
 	enum format format;
+	const struct writer *writer;
 	bool color, unicode;
 	unsigned columns;	  // 0 unless the stream is a terminal
 	struct progress_bar *bar; // taken down before anything is written over it
@@ -35,15 +36,14 @@ void print_blank_line(struct output *out);
 
 // An indented paragraph after a label. On a terminal it is wrapped under its first word.
 void print_labelled(struct output *out, const char *label, const char *text);
+PRINTF(3, 4)
+void print_labelled_format(struct output *out, const char *label, const char *format, ...);
 
 // Text of many lines, such as PTX. In Markdown it becomes a code block.
 void print_verbatim(struct output *out, struct bytes text);
 
 // Bytes that are already escaped, or that must reach a pipe unchanged.
 void output_raw(struct output *out, struct bytes bytes);
-void output_styled(struct output *out, enum style style, struct bytes escaped);
-// Returns the columns that the text takes.
-size_t output_escape(const struct output *out, struct bytes text, struct buffer *into);
 
 // Bars are drawn for people only: on a terminal, or with --color always.
 bool output_draws_bars(const struct output *out);

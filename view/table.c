@@ -1,6 +1,6 @@
 #include "view/table.h"
 
-#define SPACING 2
+#include "view/writer.h"
 #define STRETCH_BYTES MIB
 
 struct table table_start(struct output *out, unsigned indent)
@@ -8,71 +8,12 @@ struct table table_start(struct output *out, unsigned indent)
 	return (struct table){.out = out, .indent = indent};
 }
 
-static void pad(struct output *out, size_t count)
-{
-	struct bytes spaces = LITERAL("                                ");
-	for (; count; count -= MIN(count, spaces.size))
-		output_raw(out, bytes_slice(spaces, 0, count));
-}
-
-static struct bytes cell_text(const struct table *table, const struct cell *cell)
-{
-	size_t start = cell == table->cells.items ? 0 : cell[-1].end;
-	return bytes_slice(buffer_view(&table->text), start, cell->end - start);
-}
-
-// Spaces are owed, and paid only before more text, so that no line ends in them.
-static void print_text_row(const struct table *table, const struct cell *cell, bool is_titles)
-{
-	bool may_vanish = is_titles;
-	size_t owed = table->indent;
-	vector_each (column, &table->columns) {
-		if (table->last_is_below && column == vector_last(&table->columns)) {
-			if (is_titles)
-				break;
-			output_raw(table->out, LITERAL("\n"));
-			owed = table->indent + SPACING;
-		}
-		size_t slack = column->width - cell->width;
-		struct bytes text = cell_text(table, cell);
-		owed += column->alignment == RIGHT ? slack : 0;
-		if (text.size) {
-			pad(table->out, owed);
-			output_styled(table->out, cell->style, text);
-			owed = 0;
-			may_vanish = false;
-		}
-		owed += (column->alignment == LEFT ? slack : 0) + (column->width ? SPACING : 0);
-		cell++;
-	}
-	if (!may_vanish)
-		output_raw(table->out, LITERAL("\n"));
-}
-
-static void print_markdown_row(const struct table *table, const struct cell *cell, bool is_titles)
-{
-	for (size_t i = 0; i < table->columns.count; i++) {
-		output_raw(table->out, LITERAL("| "));
-		output_raw(table->out, cell_text(table, cell + i));
-		output_raw(table->out, LITERAL(" "));
-	}
-	output_raw(table->out, LITERAL("|\n"));
-	if (!is_titles)
-		return;
-	vector_each (column, &table->columns)
-		output_raw(table->out, bytes_of(column->alignment == RIGHT ? "|--:" : "|---"));
-	output_raw(table->out, LITERAL("|\n"));
-}
-
 static void print_rows(struct table *table)
 {
 	size_t count = table->columns.count;
 	for (size_t at = 0; count && at + count <= table->cells.count; at += count) {
 		bool is_titles = !table->started;
-		if (table->out->format == FORMAT_MARKDOWN)
-			print_markdown_row(table, &table->cells.items[at], is_titles);
-		else
-			print_text_row(table, &table->cells.items[at], is_titles);
+		table->out->writer->table_row(table, &table->cells.items[at], is_titles);
 		table->started = true;
 	}
 	table->cells.count = table->text.size = 0;
@@ -83,7 +24,7 @@ static void add_cell(struct table *table, enum style style, struct bytes text)
 	if (!table->columns.count || memory_ran_out())
 		return;
 	struct column *column = &table->columns.items[table->cells.count % table->columns.count];
-	size_t width = output_escape(table->out, text, &table->text);
+	size_t width = table->out->writer->escape(table->out, text, &table->text);
 	column->width = MAX(column->width, width);
 	vector_add(&table->cells, (struct cell){table->text.size, width, style});
 	if (table->text.size > STRETCH_BYTES && table->cells.count % table->columns.count == 0)
@@ -128,8 +69,8 @@ size_t table_room(const struct table *table)
 void table_finish(struct table *table)
 {
 	print_rows(table);
-	if (table->started && table->out->format == FORMAT_MARKDOWN)
-		output_raw(table->out, LITERAL("\n"));
+	if (table->started)
+		output_raw(table->out, bytes_of(table->out->writer->block_end));
 	free(table->columns.items);
 	free(table->cells.items);
 	buffer_release(&table->text);

@@ -4,6 +4,8 @@
 
 #include "view/output.h"
 
+#define SPACING 2 // between the columns of text
+
 enum alignment { LEFT, RIGHT };
 
 struct column {
@@ -25,6 +27,12 @@ struct table {
 	VECTOR(struct cell) cells;
 	struct buffer text, scratch;
 };
+
+static inline struct bytes cell_text(const struct table *table, const struct cell *cell)
+{
+	size_t start = cell == table->cells.items ? 0 : cell[-1].end;
+	return bytes_slice(buffer_view(&table->text), start, cell->end - start);
+}
 
 // Prints what is left when it goes out of scope.
 #define AUTO_TABLE AUTO(table_finish) struct table

@@ -107,5 +107,5 @@ package() {
 	cp "$SITE/pkg/data.zip" named
 	expect 1 check --gpu 3.5 --python venv/bin/python named
 	cp "$FIXTURES/situations/sm_80.fatbin" "$SITE/pkg"
-	expect 1 check --gpu 3.5 --python venv/bin/python
+	expect 4 check --gpu 3.5 --python venv/bin/python
 }

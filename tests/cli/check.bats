@@ -35,7 +35,7 @@ library() {
 	assert_line '^No: this build will not load on 3\.5 \(Kepler\)\. \[none\]$'
 	assert_contains "$output" 'Even sm_37 is newer than this GPU'
 	assert_contains "$output" '"no kernel image is available for execution on the device"'
-	assert_contains "$output" 'TORCH_CUDA_ARCH_LIST="3.5" (CMake: -DCMAKE_CUDA_ARCHITECTURES=35) and CUDA 5.0 to 11.8'
+	assert_contains "$output" '-DCMAKE_CUDA_ARCHITECTURES=35 (nvcc: -arch=sm_35) and CUDA 5.0 to 11.8'
 }
 
 @test "a gap in the list is no range" {
@@ -78,12 +78,12 @@ library() {
 
 @test "Orin is uncertain with sm_80, and sure with PTX" {
 	verdict uncertain --gpu 'Jetson Orin Nano' "$SITUATIONS/sm_80.fatbin"
-	verdict jit --gpu Orin "$FIXTURES/libdemo.so"
+	verdict jit --gpu 8.7 "$FIXTURES/libdemo.so"
 }
 
 @test "PTX that is newer than the driver names the driver and error 222" {
 	verdict none --gpu 12.1 --driver 580 "$SITUATIONS/isa-9.3.fatbin"
-	assert_json '.results[0].cure' 'Install driver 610 or newer.'
+	assert_json '.results[0].cure' 'Install driver 610 or newer. Or keep this one, and install a build for CUDA 12.9 or newer that has sm_121.'
 	assert_contains "$output" 'error 222'
 	verdict jit --gpu 12.1 --driver cuda13.3 "$SITUATIONS/isa-9.3.fatbin"
 	verdict native --gpu 8.0 --driver 470.57.02 "$SITUATIONS/isa-9.3.fatbin"
@@ -94,7 +94,7 @@ library() {
 @test "zstd needs driver 550" {
 	verdict none --gpu V100 --driver 535 "$SITUATIONS/zstd-sm_70.fatbin"
 	assert_contains "$output" 'device kernel image is invalid'
-	assert_json '.results[0].cure' 'Install driver 550 to 580.'
+	assert_json '.results[0].cure' 'Install driver 550 to 580. Or keep this one, and install a build for CUDA 12.2 or older that has sm_70.'
 	verdict native --gpu V100 --driver 550 "$SITUATIONS/zstd-sm_70.fatbin"
 }
 
@@ -217,8 +217,8 @@ library() {
 	assert_json .verdict uncertain
 }
 
-@test "relocatable PTX is no fallback" {
-	verdict none --gpu 9.0 "$FIXTURES/liblinked.so"
+@test "relocatable PTX serves a linked library, and perhaps an object" {
+	verdict jit --gpu 9.0 "$FIXTURES/liblinked.so"
 	verdict uncertain --gpu 9.0 "$FIXTURES/rdc.o"
 }
 
@@ -305,7 +305,7 @@ library() {
 	verdict none --gpu 12.0 --driver 535 "$FIXTURES/lz4.fatbin"
 	assert_json '.results[0].cure' 'Install driver 580 or newer.'
 	verdict none --gpu 12.0 --driver 535 "$SITUATIONS/sm_80.fatbin"
-	assert_json '.results[0].cure | test("TORCH_CUDA_ARCH_LIST")' true
+	assert_json '.results[0].cure | test("^Install driver 570 or newer. Then install a build .* that has sm_120")' true
 }
 
 @test "LTO IR and relocatable code are not passed in silence" {

@@ -26,17 +26,17 @@ linked() {
 	done
 }
 
-@test "a link for none of the objects' targets serves no GPU" {
+@test "a link for none of the objects' targets serves only by being done again" {
 	linked x.so sm_75,empty sm_90
-	for gpu in 7.5 9.0; do
-		expect 1 check --json --gpu $gpu x.so
-		assert_json .verdict none
-	done
+	expect 1 check --json --gpu 7.5 x.so
+	assert_json .verdict none
+	expect 0 check --json --gpu 9.0 x.so
+	assert_json .verdict jit
 	expect 1 verify --arch sm_75 x.so
 	# Nor does an ordinary object, which has the target, speak for the link.
 	assemble fatbin image sm_75,empty 'sm_90 compute_90'
 	assemble elf y.so .nv_fatbin=image __nv_relfatbin=inputs
-	expect 1 check --gpu 9.0 y.so
+	expect 1 check --gpu 10.0 y.so
 	assert_contains "$output" 'built for sm_90. It was done for sm_75.'
 	expect 1 verify --arch sm_90 y.so
 }
@@ -52,7 +52,7 @@ linked() {
 }
 
 @test "a linked container without an image is counted once" {
-	expect 1 check --json --gpu 9.0 "$FIXTURES/libuneven.so"
+	expect 1 check --json --gpu 7.0 "$FIXTURES/libuneven.so"
 	assert_json '.results[0] | [.verdict, .missing]' '["none",1]'
 }
 

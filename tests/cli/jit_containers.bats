@@ -42,7 +42,7 @@ load jit_helpers
 @test "a library none of whose containers loads is no pass" {
 	assemble fatbin a.fatbin sm_75 sm_90
 	expect 1 jit --containers --dispatching '*' a.fatbin
-	assert_line 'a.fatbin: it has no image for compute capability 8\.6'
+	assert_line 'there is no image for compute capability 8\.6'
 }
 
 @test "relocatable containers are not handed over" {

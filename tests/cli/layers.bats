@@ -1,4 +1,4 @@
-# scripts/check-layers, which `make lint` runs.
+# scripts/check-layers and scripts/check-reach, which `make lint` runs.
 load helpers
 
 layers_with() {
@@ -25,4 +25,35 @@ layers_with() {
 	layers_with '#include "bottom/../top/t.h"'
 	assert_equal "$status" 1
 	assert_contains "$output" "is not named from a layer"
+}
+
+# usage: reach_with FILE CALL. FILE calls that, beside a reader, a judge and a table.
+reach_with() {
+	mkdir -p {.,out}/{analysis,view,base}
+	echo 'int open(); int load(void) { return open("x", 0); }' >base/file.c
+	echo 'int load(void); int fetch(void) { return load(); }' >base/fetch.c
+	echo 'int judge(void) { return 1; }' >analysis/verdict.c
+	echo 'int look_up(void) { return 2; }' >analysis/tables.c
+	rm -f {analysis,view}/caller.c
+	echo "int $2(void); int caller(void) { return $2(); }" >"$1"
+	for file in */*.c; do
+		cc -c -o "out/${file%.c}.o" "$file"
+	done
+	run "$ROOT/scripts/check-reach" out view analysis base
+}
+
+@test "analysis cannot reach a file, even through others" {
+	reach_with analysis/caller.c judge
+	assert_equal "$status" 0
+	reach_with analysis/caller.c fetch
+	assert_equal "$status" 1
+	assert_equal "$output" 'analysis/caller.c: reaches outside the model: fetch -> load -> open'
+}
+
+@test "a view may look up the tables, but not judge" {
+	reach_with view/caller.c look_up
+	assert_equal "$status" 0
+	reach_with view/caller.c judge
+	assert_equal "$status" 1
+	assert_equal "$output" 'view/caller.c: a view calls judge, of analysis/verdict.c'
 }

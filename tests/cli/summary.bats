@@ -64,7 +64,8 @@ load helpers
 @test "relocatable containers are counted apart, unless there are no others" {
 	expect 0 --json "$FIXTURES/liblinked.so" "$FIXTURES/rdc.o"
 	assert_json '[.files[] | [.containers, .relocatable_containers]]' '[[1,2],[1,1]]'
-	assert_json "$TARGETS" "sm_75 sm_86"
+	assert_json "$TARGETS" "sm_75 sm_86 compute_86"
+	assert_json '.files[0].targets[2] | [.containers, .relinked_containers, .entries]' '[1,1,0]'
 	expect 0 "$FIXTURES/liblinked.so" "$FIXTURES/rdc.o"
 	assert_line "Not included: 2 relocatable containers"
 	assert_line "All relocatable"

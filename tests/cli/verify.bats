@@ -120,8 +120,9 @@ RESULTS='[.results[] | "\(.target) \(.status) \(.containers)"] | join(", ")'
 	expect 1 verify --arch sm_35 lib/empty.sm_75.cubin
 }
 
-@test "relocatable code left behind by the device link does not count" {
-	expect 1 verify --arch compute_86 "$FIXTURES/liblinked.so"
+@test "the PTX of a device link's inputs counts for the linked container" {
+	expect 0 verify --arch 8.6+PTX "$FIXTURES/liblinked.so"
+	expect 1 verify --arch 7.5+PTX "$FIXTURES/liblinked.so"
 	expect 0 verify --arch compute_86 "$FIXTURES/rdc.o"
 }
 

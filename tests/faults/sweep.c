@@ -99,7 +99,6 @@ static void run(struct sweep *sweep, struct fault fault, struct outcome *outcome
 	failing_calls_begin(fault);
 	outcome->status = fatscope_main(sweep->arguments, sweep->count);
 	outcome->counts = failing_calls_end();
-	memory_forget_failure();
 	fflush(stdout);
 	restore(STDERR_FILENO, errors, &sweep->complaints, &outcome->complaints);
 	restore(STDOUT_FILENO, output, &sweep->printed, &outcome->printed);

@@ -2,7 +2,7 @@
 #include "archive/archive.h"
 #include "base/spool.h"
 #include "cmd/command.h"
-#include "scan/snapshot.h"
+#include "model/snapshot.h"
 #include "tests/fuzz/targets.h"
 
 #define MOST_WORDS 8

@@ -9,7 +9,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	static fuzz_target *target;
 	if (!target)
 		target = fuzz_target_named(getenv("FUZZ_TARGET"));
-	memory_forget_failure();
 	target((struct bytes){data, size});
 	return 0;
 }

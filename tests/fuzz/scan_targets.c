@@ -1,10 +1,9 @@
 // The targets that go through the scanner, once as a file and once as a stream.
 #include "base/text.h"
 #include "elf/layout.h"
+#include "model/snapshot.h"
 #include "pe/layout.h"
-#include "scan/kernels.h"
-#include "scan/probe.h"
-#include "scan/snapshot.h"
+#include "scan/learn.h"
 #include "scan/visit.h"
 #include "tests/fuzz/targets.h"
 
@@ -29,7 +28,7 @@ static bool pull_piece(void *context, void *into, size_t capacity, size_t *got, 
 static void check_shape(const struct host_file *file)
 {
 	size_t entries = 0;
-	PROMISE(file->name_at <= strlen(file->path));
+	PROMISE(file->node->parent && text_ends_with(file->node->path, file->node->name));
 	vector_each (container, &file->containers) {
 		struct entry_span span = container_entries(file, container);
 		PROMISE(container->section && container->first_entry == entries);
@@ -43,22 +42,22 @@ static void check_shape(const struct host_file *file)
 	PROMISE(entries == file->entries.count);
 }
 
-static void scan(struct bytes input, unsigned manner, struct inventory *inventory)
+static void scan_input(struct bytes input, unsigned manner, struct scan *scan)
 {
 	struct scan_options options = {.reading = {.limits = DEFAULT_LIMITS, .threads = 1},
-				       .keep_payloads = true,
+				       .will_decode = true,
 				       .deep = manner & DEEP};
 	struct source source = source_of_bytes(input);
 	struct stream stream = {input, input.size / 7 + 1};
 	AUTO_READER reader = manner & AS_STREAM ? reader_of_stream(pull_piece, &stream)
 						: reader_of_source(&source);
 	options.reading.limits.entry_bytes = MIB;
-	scan_reader(&reader, "input", &options, inventory);
-	vector_each (file, &inventory->files)
+	scan_reader(&reader, "input", &options, scan);
+	vector_each (file, &scan->model.files)
 		check_shape(file);
 }
 
-static bool describe_alike(const struct inventory *a, const struct inventory *b)
+static bool describe_alike(const struct model *a, const struct model *b)
 {
 	AUTO_BUFFER first = {0};
 	AUTO_BUFFER second = {0};
@@ -67,43 +66,48 @@ static bool describe_alike(const struct inventory *a, const struct inventory *b)
 	return bytes_equal(buffer_view(&first), buffer_view(&second));
 }
 
-// A stream may have let the soname pass.
-static void forget_sonames(struct inventory *inventory)
+// A stream may have let the names of libraries pass.
+static void forget_library_names(struct scan *scan)
 {
-	vector_each (file, &inventory->files) {
+	vector_each (file, &scan->model.files) {
 		free(file->soname);
 		file->soname = NULL;
+		string_list_release(&file->needed);
 	}
 }
 
-static void check_snapshot_reads_back(const struct inventory *inventory)
+static void check_snapshot_reads_back(const struct model *model)
 {
 	AUTO_BUFFER text = {0};
-	AUTO_INVENTORY again = {0};
-	snapshot_write(inventory, SNAPSHOT_KERNELS, &text);
-	scan(buffer_view(&text), AS_FILE, &again);
-	PROMISE(!inventory_has_errors(&again) && describe_alike(inventory, &again));
+	AUTO_SCAN again = {0};
+	snapshot_write(model, SNAPSHOT_KERNELS, &text);
+	scan_input(buffer_view(&text), AS_FILE, &again);
+	PROMISE(!model_has_errors(&again.model) && describe_alike(model, &again.model));
+}
+
+static void ask_for_everything(void *model, struct wants *wants)
+{
+	snapshot_wants(model, SNAPSHOT_KERNELS, wants);
 }
 
 // The two read different bytes, so one may meet damage that the other does not. When both pass,
 // they must have found the same.
 static void scan_both_ways(struct bytes input, unsigned deep, bool must_agree)
 {
-	AUTO_INVENTORY file = {0};
-	AUTO_INVENTORY stream = {0};
-	scan(input, AS_FILE | deep, &file);
-	scan(input, AS_STREAM | deep, &stream);
+	AUTO_SCAN file = {0};
+	AUTO_SCAN stream = {0};
+	scan_input(input, AS_FILE | deep, &file);
+	scan_input(input, AS_STREAM | deep, &stream);
 	if (input.size > MIB) {
-		forget_sonames(&file);
-		forget_sonames(&stream);
+		forget_library_names(&file);
+		forget_library_names(&stream);
 	}
-	if (must_agree && !inventory_has_errors(&file) && !inventory_has_errors(&stream))
-		PROMISE(describe_alike(&file, &stream));
+	if (must_agree && !model_has_errors(&file.model) && !model_has_errors(&stream.model))
+		PROMISE(describe_alike(&file.model, &stream.model));
 
-	probe_everything(&stream);
-	kernels_load_all(&stream, DETAIL_CODE);
-	if (!inventory_has_errors(&stream))
-		check_snapshot_reads_back(&stream);
+	learn_and_ask(&stream, 1, ask_for_everything, &stream.model);
+	if (!model_has_errors(&stream.model))
+		check_snapshot_reads_back(&stream.model);
 }
 
 static struct content content_of(struct bytes input)
@@ -115,7 +119,7 @@ static struct content content_of(struct bytes input)
 
 static bool is_package(struct bytes input, const char *format)
 {
-	const struct archive_format *package = content_of(input).package;
+	const struct archive_format *package = content_of(input).archive;
 	return package && text_equal(package->name, format);
 }
 
@@ -166,7 +170,7 @@ void fuzz_ar(struct bytes input)
 
 void fuzz_package(struct bytes input)
 {
-	if (content_of(input).package && !is_package(input, "ar"))
+	if (content_of(input).archive && !is_package(input, "ar"))
 		scan_both_ways(input, 0, !holds_zip(input));
 }
 
@@ -187,13 +191,13 @@ void snapshot_mend(struct bytes text, struct buffer *into)
 void fuzz_snapshot(struct bytes input)
 {
 	AUTO_BUFFER mended = {0};
-	AUTO_INVENTORY as_given = {0};
-	AUTO_INVENTORY inventory = {0};
+	AUTO_SCAN as_given = {0};
+	AUTO_SCAN scan = {0};
 	if (content_of(input).type != CONTENT_SNAPSHOT)
 		return;
-	scan(input, AS_STREAM, &as_given);
+	scan_input(input, AS_STREAM, &as_given);
 	snapshot_mend(input, &mended);
-	scan(buffer_view(&mended), AS_FILE, &inventory);
-	if (!inventory_has_errors(&inventory))
-		check_snapshot_reads_back(&inventory);
+	scan_input(buffer_view(&mended), AS_FILE, &scan);
+	if (!model_has_errors(&scan.model))
+		check_snapshot_reads_back(&scan.model);
 }

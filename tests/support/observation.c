@@ -23,14 +23,14 @@ static bool pull_unevenly(void *context, void *into, size_t capacity, size_t *go
 	return true;
 }
 
-void scan_bytes_by(struct bytes input, enum way way, bool payloads, struct inventory *inventory)
+void scan_bytes_by(struct bytes input, enum way way, bool payloads, struct scan *scan)
 {
 	struct scan_options options = {.reading = {.limits = DEFAULT_LIMITS, .threads = 1},
-				       .keep_payloads = payloads};
+				       .will_decode = payloads};
 	struct source source = source_of_bytes(input);
 	AUTO_READER reader = way == AS_PIPE ? reader_of_stream(pull_unevenly, &input)
 					    : reader_of_source(&source);
-	scan_reader(&reader, "input", &options, inventory);
+	scan_reader(&reader, "input", &options, scan);
 }
 
 static void mix(uint64_t *fingerprint, const void *data, size_t size)
@@ -63,18 +63,18 @@ static void mix_headers(uint64_t *fingerprint, const struct host_file *file)
 
 struct observation observe(struct bytes input, enum way way, bool payloads)
 {
-	AUTO_INVENTORY inventory = {0};
+	AUTO_SCAN scan = {0};
 	struct observation seen = {0};
-	scan_bytes_by(input, way, payloads, &inventory);
-	vector_each (file, &inventory.files) {
+	scan_bytes_by(input, way, payloads, &scan);
+	vector_each (file, &scan.model.files) {
 		AUTO_FREE index_list containers = {0};
 		for (size_t i = 0; payloads && i < file->containers.count; i++)
 			vector_add(&containers, i);
-		payloads_run(&inventory, file, &containers, ONE_BY_ONE, mix_container,
+		payloads_run(&scan, file, &containers, ONE_BY_ONE, mix_container,
 			     &seen.fingerprint);
 		mix_headers(&seen.fingerprint, file);
 		seen.entries += file->entries.count;
 	}
-	seen.passed = !inventory_has_errors(&inventory);
+	seen.passed = !model_has_errors(&scan.model);
 	return seen;
 }

@@ -13,7 +13,7 @@ struct observation {
 
 // With `payloads`, the stored bytes of each container count too; a bare file must then be a pipe.
 struct observation observe(struct bytes input, enum way way, bool payloads);
-void scan_bytes_by(struct bytes input, enum way way, bool payloads, struct inventory *inventory);
+void scan_bytes_by(struct bytes input, enum way way, bool payloads, struct scan *scan);
 
 // A number below `bound`. The same seed always gives the same sequence.
 uint64_t random_below(uint64_t *seed, uint64_t bound);

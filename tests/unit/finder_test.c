@@ -109,7 +109,7 @@ TEST(one_bad_field_is_reported_and_the_next_container_is_read)
 		{ENTRY_AT_PACKED_BYTES, 4, 25, ERROR_DAMAGED, "in a payload of 24", 3},
 		{ENTRY_AT_DECODED_BYTES, 8, 0, ERROR_DAMAGED, "cannot decode to 0", 3},
 		{ENTRY_AT_DECODED_BYTES, 8, 100000, ERROR_DAMAGED, "cannot decode to 100000", 3},
-		{ENTRY_AT_DECODED_BYTES, 8, 2 * GIB, ERROR_LIMIT, "--max-entry-size", 3},
+		{ENTRY_AT_DECODED_BYTES, 8, 2 * GIB, ERROR_LIMIT, "over the limit", 3},
 		{ENTRY_AT_FLAGS, 8, 0x4011, ERROR_UNSUPPORTED, "compressed in an unknown way", 3},
 		{ENTRY_AT_FLAGS, 8, 0xa011, ERROR_UNSUPPORTED, "compressed in an unknown way", 3},
 	};

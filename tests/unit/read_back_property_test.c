@@ -101,16 +101,16 @@ static bool compare_payload(void *context, struct payloads *payloads, size_t ind
 
 static bool reads_back(struct built *built, enum way way)
 {
-	AUTO_INVENTORY inventory = {0};
+	AUTO_SCAN scan = {0};
 	AUTO_FREE index_list all = {0};
-	scan_bytes_by(buffer_view(&built->file), way, true, &inventory);
-	struct host_file *file = inventory.files.items;
-	if (inventory.files.count != 1 || !headers_match(built, file))
+	scan_bytes_by(buffer_view(&built->file), way, true, &scan);
+	struct host_file *file = scan.model.files.items;
+	if (scan.model.files.count != 1 || !headers_match(built, file))
 		return false;
 	// Only a stream's payloads are kept; a file's are read again from the disk.
 	for (size_t i = 0; way == AS_PIPE && i < built->count; i++)
 		assert_true(vector_add(&all, i));
-	return payloads_run(&inventory, file, &all, ONE_BY_ONE, compare_payload, built) &&
+	return payloads_run(&scan, file, &all, ONE_BY_ONE, compare_payload, built) &&
 	       !file->problems.count;
 }
 

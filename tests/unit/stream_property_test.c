@@ -125,7 +125,7 @@ static void check_agreement(order parts)
 {
 	for (uint64_t round = 0; round < ROUNDS; round++) {
 		AUTO(elf_file_release) struct elf_file file = {0};
-		AUTO_INVENTORY streamed = {0};
+		AUTO_SCAN streamed = {0};
 		build_elf(&file, parts, round << 32);
 		struct observation whole = observe(buffer_view(&file.bytes), AS_FILE, false);
 		struct observation piped = observe(buffer_view(&file.bytes), AS_PIPE, false);
@@ -133,8 +133,8 @@ static void check_agreement(order parts)
 		assert_int_equal(whole.entries, 6);
 		assert_int_equal(piped.fingerprint, whole.fingerprint);
 		scan_bytes_by(buffer_view(&file.bytes), AS_PIPE, false, &streamed);
-		assert_non_null(streamed.files.items[0].soname);
-		assert_string_equal(streamed.files.items[0].soname, SONAME);
+		assert_non_null(streamed.model.files.items[0].soname);
+		assert_string_equal(streamed.model.files.items[0].soname, SONAME);
 	}
 }
 

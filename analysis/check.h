@@ -1,0 +1,65 @@
+// All that check has to say: an answer for each GPU, with its diagnoses, stubs and builds.
+#pragma once
+
+#include "analysis/conclusion.h"
+#include "analysis/diagnosis.h"
+#include "analysis/questions.h"
+#include "analysis/stubs.h"
+
+struct check_request {
+	question_list questions;
+	struct driver driver;
+	struct rules rules;
+	bool is_survey;	 // every generation, rather than named GPUs
+	bool has_no_gpu; // the survey stands in for this machine's, so it answers nothing
+	bool refuses_jit, finds_stubs;
+	bool for_each; // among several operands, each is one row, whatever builds it holds
+};
+
+// A build, or the builds of one operand or snapshot.
+struct check_row {
+	const char *name;
+	index_list builds; // empty for an operand without device code
+};
+
+// For one meaning of one question.
+struct gpu_check {
+	const struct question *question;
+	const struct gpu *gpu;
+	enum verdict of_question; // uncertain if some of its meanings load and some do not
+	struct answer answer;
+
+	struct build_verdict *rows; // by row
+	stub_list stubs;
+};
+
+// A package that Python finds twice, where at least one copy has device code.
+struct shadowing {
+	const char *name, *imported, *path;
+	VECTOR(enum verdict) verdicts; // of the copy that loses, by GPU; empty if it has no code
+};
+
+struct check {
+	const struct check_request *request;
+	struct requirements requirements;
+	VECTOR(struct check_row) rows;
+	VECTOR(struct gpu_check) gpus;
+	VECTOR(struct shadowing) shadowings;
+	enum verdict verdict; // the worst
+	enum conclusion conclusion;
+};
+
+#define AUTO_CHECK AUTO(check_release) struct check
+
+void check_make(const struct model *model, const struct check_request *request, struct wants *wants,
+		struct check *check);
+// Adds it if either copy has device code. `shadowed` is the model of the one that loses.
+void check_add_shadowing(struct check *check, struct shadowing shadowing,
+			 const struct model *shadowed, struct wants *wants);
+void check_release(struct check *check);
+
+static inline bool check_fails(const struct check *check, enum verdict verdict)
+{
+	return verdict > VERDICT_UNCERTAIN ||
+	       (check->request->refuses_jit && verdict == VERDICT_JIT);
+}

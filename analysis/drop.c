@@ -1,0 +1,41 @@
+#include "analysis/drop.h"
+
+static void weigh(const struct model *model, struct drop *drop)
+{
+	AUTO_FREE target_list held = {0};
+	vector_each (file, &model->files)
+		vector_each (entry, &file->entries)
+			if (target_list_has(drop->targets, entry->target)) {
+				drop->stored_bytes += entry->header_bytes + entry->stored_bytes;
+				drop->decoded_bytes += entry->header_bytes + entry->decoded_bytes;
+				target_list_add(&held, entry->target);
+			}
+	vector_each (target, drop->targets)
+		if (!target_list_has(&held, *target) && model_has_device_code(model))
+			vector_add(&drop->absent, *target);
+}
+
+void drop_make(const struct model *model, const struct rules *rules, const target_list *targets,
+	       struct wants *wants, struct drop *drop)
+{
+	AUTO_SUPPORT before = {0};
+	AUTO_SUPPORT after = {0};
+	const struct model *both[] = {model, model};
+	struct pairing pairing = {0};
+	struct rules without = *rules;
+	*drop = (struct drop){.targets = targets};
+	without.without = targets;
+	support_make(model, rules, (struct driver){0}, wants, &before);
+	support_make(model, &without, (struct driver){0}, wants, &after);
+	pairing_make(&(model_list){both, COUNT_OF(both), 0}, &pairing);
+	support_compare(&before, &after, &pairing, 1, wants, &drop->gpus);
+	free(pairing.cells.items);
+	weigh(model, drop);
+}
+
+void drop_release(struct drop *drop)
+{
+	free(drop->absent.items);
+	gpu_changes_release(&drop->gpus);
+	*drop = (struct drop){0};
+}

@@ -1,0 +1,451 @@
+#include "export/cuobjdump_entries.h"
+
+#include "base/new_file.h"
+#include "base/terminal.h"
+#include "base/text.h"
+#include "export/cuobjdump_names.h"
+#include "fatbin/ptx.h"
+#include "jit/nvdisasm.h"
+#include "scan/payload.h"
+#include "view/cuobjdump_text.h"
+
+struct choice {
+	const struct entry *entry;
+	size_t number; // in its series; 0 if it is in none
+	bool opens_group;
+};
+
+struct pass {
+	struct cuobjdump_job *job;
+	VECTOR(struct choice) choices;
+	bool is_bare; // a cubin or PTX file, named by the user
+	bool unicode;
+};
+
+// One entry's work. All but the writing is done before its turn comes.
+struct task {
+	struct cuobjdump_job *job;
+	struct payloads *payloads;
+	const struct choice *choice;
+	struct buffer header, name;
+	struct page page;
+	struct bytes contents; // to extract
+	item_list missing;     // of the functions that were asked for
+};
+
+static void task_release(struct task *task)
+{
+	buffer_release(&task->header);
+	buffer_release(&task->name);
+	buffer_release(&task->page.text);
+	free(task->missing.items);
+}
+
+void cuobjdump_say(struct screen *screen, const char *level, const char *format, ...)
+{
+	AUTO_BUFFER text = {0};
+	va_list arguments;
+	va_start(arguments, format);
+	buffer_vprintf(&text, format, arguments);
+	va_end(arguments);
+	output_flush(&screen->out);
+	print_line(&screen->err, PLAIN, "cuobjdump %-7s : %s", level, buffer_text(&text));
+	output_flush(&screen->err);
+}
+
+// Splits each word at its commas, and leaves out what is empty.
+static void split_lists(const word_list *words, item_list *items)
+{
+	vector_each (word, words)
+		for (struct bytes rest = bytes_of(*word); rest.size;) {
+			struct bytes item = bytes_split(&rest, ',');
+			if (item.size)
+				vector_add(items, item);
+		}
+}
+
+void cuobjdump_job_prepare(struct cuobjdump_job *job)
+{
+	const struct cuobjdump_settings *settings = job->settings;
+	bool extracts = settings->extract_elf.count || settings->extract_ptx.count;
+	bool lists = settings->list_elf || settings->list_ptx;
+	job->mode = extracts ? MODE_EXTRACT : lists ? MODE_LIST : MODE_DUMP;
+	job->series[SERIES_ELF] = (struct series){
+		.label = "ELF",
+		.is_wanted = extracts ? settings->extract_elf.count > 0 : settings->list_elf};
+	job->series[SERIES_PTX] = (struct series){
+		.label = "PTX",
+		.is_wanted = extracts ? settings->extract_ptx.count > 0 : settings->list_ptx};
+	split_lists(&settings->extract_elf, &job->series[SERIES_ELF].patterns);
+	split_lists(&settings->extract_ptx, &job->series[SERIES_PTX].patterns);
+	split_lists(&settings->functions, &job->functions);
+}
+
+void cuobjdump_job_release(struct cuobjdump_job *job)
+{
+	array_each (series, job->series)
+		free(series->patterns.items);
+	free(job->functions.items);
+	free(job->nvdisasm);
+}
+
+static struct series *series_of(struct cuobjdump_job *job, const struct entry *entry)
+{
+	if (kind_is_ptx_text(entry->target.kind))
+		return &job->series[SERIES_PTX];
+	bool is_elf = entry->target.kind == KIND_CUBIN || entry->target.kind == KIND_MERCURY;
+	return is_elf ? &job->series[SERIES_ELF] : NULL;
+}
+
+// "all" means all only when it stands alone.
+static bool matches(const item_list *patterns, struct bytes name)
+{
+	vector_each (pattern, patterns)
+		if (bytes_find(name, *pattern) != NOT_FOUND)
+			return true;
+	return patterns->count == 1 && bytes_equal(patterns->items[0], LITERAL("all"));
+}
+
+static bool decode_cubin(struct task *task, struct bytes *bytes, struct elf_image *cubin,
+			 struct cubin_resources *resources, struct error *error)
+{
+	if (!payloads_decode(task->payloads, task->choice->entry, bytes, error) ||
+	    !cubin_open(*bytes, cubin, error))
+		return false;
+	if (cubin->extent > bytes->size)
+		return fail_damaged(error, NO_OFFSET, "the cubin is cut short");
+	return cubin_read_resources(cubin, resources, error);
+}
+
+// Damaged code is refused, not passed on.
+static bool decode_checked(struct task *task, struct bytes *contents, struct error *error)
+{
+	const struct entry *entry = task->choice->entry;
+	if (entry->target.kind == KIND_CUBIN) {
+		AUTO_ELF_IMAGE cubin = {0};
+		AUTO(cubin_resources_release) struct cubin_resources resources = {0};
+		if (!decode_cubin(task, contents, &cubin, &resources, error))
+			return false;
+		// cuobjdump drops whatever follows the ELF file, such as padding.
+		*contents = bytes_slice(*contents, 0, cubin_extent(&cubin));
+		return true;
+	}
+	AUTO_PTX_MODULE module = {0};
+	return payloads_contents(task->payloads, entry, contents, error) &&
+	       (!kind_is_ptx_text(entry->target.kind) || ptx_read(*contents, &module, error));
+}
+
+static void name_entry(struct task *task, bool is_bare)
+{
+	struct bytes identifier = bytes_until(entry_identifier(buffer_view(&task->header)), '\0');
+	cuobjdump_entry_name(identifier.size ? identifier : bytes_of(task->job->stem_path),
+			     identifier.size || is_bare ? 0 : task->choice->number,
+			     task->choice->entry->target, &task->name);
+}
+
+static void list_entry(struct task *task, const struct series *series)
+{
+	buffer_printf(&task->page.text, "%s file %4zu: ", series->label, task->choice->number);
+	page_add_name(&task->page, buffer_view(&task->name));
+	buffer_add_char(&task->page.text, '\n');
+}
+
+static bool extract_entry(struct task *task, const struct series *series, struct error *error)
+{
+	struct page *page = &task->page;
+	struct target target = task->choice->entry->target;
+	bool is_ptx = kind_is_ptx_text(target.kind);
+	struct bytes contents;
+	if (task->choice->entry->obfuscated ||
+	    !matches(&series->patterns, buffer_view(&task->name)))
+		return true;
+	if (!decode_checked(task, &contents, error))
+		return false;
+	task->contents = contents;
+	cuobjdump_make_file_name(&task->name);
+	buffer_printf(&page->text, "Extracting %s file%s %4zu: ", series->label,
+		      is_ptx ? " and ptxas options" : "", task->choice->number);
+	page_add_name(page, buffer_view(&task->name));
+	if (is_ptx)
+		page_add_ptxas_options(page, buffer_view(&task->header),
+				       cuobjdump_target_name(target).text);
+	buffer_add_char(&page->text, '\n');
+	return true;
+}
+
+static void find_missing(struct task *task, const struct cubin_resources *resources)
+{
+	vector_each (name, &task->job->functions) {
+		bool found = false;
+		vector_each (function, &resources->functions)
+			found = found || bytes_equal(function->name, *name);
+		if (!found)
+			vector_add(&task->missing, *name);
+	}
+}
+
+static bool dump_sass(struct task *task, struct bytes cubin, struct error *error)
+{
+	// With these, nvdisasm prints in cuobjdump's layout.
+	static const char *const options[] = {"-pb", "-hex", "-novliw", NULL};
+	const item_list *functions = &task->job->functions;
+	AUTO_BUFFER disassembly = {0};
+	buffer_printf(&task->page.text, "\n\tcode for %s\n",
+		      cuobjdump_target_name(task->choice->entry->target).text);
+	if (functions->count && task->missing.count == functions->count)
+		return true;
+	if (!nvdisasm_run(task->job->nvdisasm, cubin, options, &disassembly, error))
+		return false;
+	page_add_sass(&task->page, buffer_view(&disassembly), functions);
+	return true;
+}
+
+static bool dump_cubin(struct task *task, struct error *error)
+{
+	const struct cuobjdump_settings *settings = task->job->settings;
+	AUTO_ELF_IMAGE cubin = {0};
+	AUTO(cubin_resources_release) struct cubin_resources resources = {0};
+	struct bytes bytes;
+	if (!settings->resources && !settings->sass && !settings->symbols)
+		return true;
+	if (!decode_cubin(task, &bytes, &cubin, &resources, error))
+		return false;
+	if (settings->resources || settings->sass)
+		find_missing(task, &resources);
+	if (settings->resources)
+		page_add_resources(&task->page, &cubin, &resources, &task->job->functions);
+	if (settings->sass && !dump_sass(task, bytes, error))
+		return false;
+	if (settings->symbols)
+		page_add_symbols(&task->page, &cubin);
+	return true;
+}
+
+// The inventory has only the members of a group. The group's own header comes before their table.
+static bool dump_group_header(struct task *task, struct error *error)
+{
+	const struct entry *member = task->choice->entry;
+	const struct container *container = container_of(task->payloads->file, member);
+	struct source whole =
+		source_slice(&task->payloads->store, container->kept_at, container->size);
+	uint8_t bytes[ENTRY_HEADER_BYTES];
+	struct bytes header = {bytes, sizeof(bytes)};
+	for (uint64_t at = CONTAINER_HEADER_BYTES; at < member->offset - container->offset;) {
+		if (!source_read(&whole, at, bytes, sizeof(bytes), error))
+			return false;
+		struct entry_header fields = entry_header_read(header);
+		at = saturating_add(at + MAX(fields.header_bytes, sizeof(bytes)),
+				    fields.stored_bytes);
+		if (at > member->offset - container->offset)
+			page_add_header(&task->page, header, "");
+	}
+	return true;
+}
+
+static bool dump_entry(struct task *task, struct error *error)
+{
+	const struct entry *entry = task->choice->entry;
+	const char *indent = entry->group_bytes ? "\t" : "";
+	struct bytes text;
+	if (task->choice->opens_group && !dump_group_header(task, error))
+		return false;
+	if (task->header.size)
+		page_add_header(&task->page, buffer_view(&task->header), indent);
+	if (!entry_is_readable_code(entry))
+		return true;
+	if (entry->target.kind == KIND_CUBIN)
+		return dump_cubin(task, error);
+	if (!task->job->settings->ptx)
+		return true;
+	if (!decode_checked(task, &text, error))
+		return false;
+	buffer_add(&task->page.text, indent);
+	page_add_lines(&task->page, text);
+	buffer_add_char(&task->page.text, '\n');
+	return true;
+}
+
+static bool prepare_task(struct task *task, bool is_bare, struct error *error)
+{
+	const struct entry *entry = task->choice->entry;
+	const struct series *series = series_of(task->job, entry);
+	if (!payloads_header(task->payloads, entry, &task->header, error))
+		return false;
+	if (task->job->mode == MODE_DUMP)
+		return dump_entry(task, error);
+	if (!series || !series->is_wanted)
+		return true;
+	name_entry(task, is_bare);
+	if (task->job->mode == MODE_EXTRACT)
+		return extract_entry(task, series, error);
+	list_entry(task, series);
+	return true;
+}
+
+static bool write_file(struct task *task, struct error *error)
+{
+	const struct origin *origin = task->payloads->file->origin;
+	const char *name = buffer_text(&task->name);
+	struct file_status status;
+	if (memory_ran_out())
+		return fail_memory(error);
+	if (!origin->spool && file_status(name, &status, NULL, error) &&
+	    status.device == origin->status.device && status.inode == origin->status.inode)
+		return fail_usage(error, "it is the input");
+	return new_file_write(name, task->contents, NEW_FILE_REPLACE, error);
+}
+
+// In turn, so that of two entries with one name the later is kept.
+static void deliver(struct task *task)
+{
+	struct cuobjdump_job *job = task->job;
+	struct screen *screen = job->screen;
+	struct error error;
+	if (task->contents.data && !write_file(task, &error)) {
+		cuobjdump_say(screen, "fatal", "Could not write '%s': %s", buffer_text(&task->name),
+			      error.message);
+		job->stopped = true;
+		return;
+	}
+	output_raw(&screen->out, buffer_view(&task->page.text));
+	if (task->choice->entry->obfuscated)
+		cuobjdump_say(screen, "warning",
+			      "Can't deobfuscate entry '%s' without obfuscation key",
+			      job->shown_path);
+	vector_each (name, &task->missing)
+		cuobjdump_say(screen, "warning", "Function listed in --function '%.*s' not found",
+			      (int)name->size, name->data);
+	if (screen->out.write_error)
+		job->stopped = true;
+}
+
+static bool show_entry(void *context, struct payloads *payloads, size_t index, struct error *error)
+{
+	const struct pass *pass = context;
+	AUTO(task_release)
+	struct task task = {.job = pass->job,
+			    .payloads = payloads,
+			    .choice = &pass->choices.items[index],
+			    .page.unicode = pass->unicode};
+	bool sound = pass->job->stopped || prepare_task(&task, pass->is_bare, error);
+	payloads_wait_turn(payloads);
+	if (!pass->job->stopped)
+		deliver(&task);
+	return sound;
+}
+
+// sm_90 and sm_90a each select both. A bare cubin passes too if both or neither have the a.
+static bool has_wanted_arch(const struct pass *pass, struct target target)
+{
+	const struct cuobjdump_settings *settings = pass->job->settings;
+	return !settings->arch || target.sm == settings->target.sm ||
+	       (pass->is_bare && (target.suffix == 'a') == (settings->target.suffix == 'a'));
+}
+
+static void choose_entry(struct pass *pass, const struct entry *entry)
+{
+	if (!has_wanted_arch(pass, entry->target))
+		return;
+	struct series *series = series_of(pass->job, entry);
+	const struct entry *last = pass->choices.count ? vector_last(&pass->choices)->entry : NULL;
+	struct choice choice = {
+		.entry = entry,
+		.number = series ? ++series->count : 0,
+		.opens_group = entry->group_bytes &&
+			       (!last || last->payload_offset != entry->payload_offset),
+	};
+	if (!entry->broken)
+		vector_add(&pass->choices, choice);
+}
+
+// Says whether the file has such containers.
+static bool choose_placed(struct pass *pass, const struct host_file *file, enum placement placement)
+{
+	bool any = false;
+	vector_each (container, &file->containers) {
+		if (container->placement != placement)
+			continue;
+		struct entry_span entries = container_entries(file, container);
+		vector_each (entry, &entries)
+			choose_entry(pass, entry);
+		any = true;
+	}
+	return any;
+}
+
+// cuobjdump never looks in other sections. We do, where it would deny that there is any code.
+static void choose_entries(struct pass *pass, const struct host_file *file)
+{
+	bool any = choose_placed(pass, file, PLACED_REGISTERED);
+	if (!any || pass->job->settings->all)
+		any |= choose_placed(pass, file, PLACED_RELOCATABLE);
+	if (!any)
+		choose_placed(pass, file, PLACED_IN_DATA);
+}
+
+static bool find_disassembler(struct cuobjdump_job *job)
+{
+	struct error error;
+	if (job->nvdisasm || job->mode != MODE_DUMP || !job->settings->sass ||
+	    !job->series[SERIES_ELF].count || (job->nvdisasm = nvdisasm_find(NULL, &error)))
+		return true;
+	cuobjdump_say(job->screen, "fatal", "%s", error.message);
+	job->stopped = true;
+	return false;
+}
+
+static void show_file(struct cuobjdump_job *job, const struct host_file *file)
+{
+	const struct output *out = &job->screen->out;
+	struct pass pass = {
+		.job = job,
+		.is_bare = file->entries.count && !file->entries.items[0].header_bytes &&
+			   text_equal(file->node->path, job->settings->path),
+		// What a script reads does not depend on its locale.
+		.unicode = out->unicode || !terminal_is(out->stream),
+	};
+	AUTO_FREE index_list indexes = {0};
+	choose_entries(&pass, file);
+	for (size_t i = 0; i < pass.choices.count; i++)
+		vector_add(&indexes, i);
+	if (!job->stopped && find_disassembler(job))
+		payloads_run(job->scan, file, &indexes,
+			     job->mode == MODE_LIST ? ONE_BY_ONE : TAKING_TURNS, show_entry, &pass);
+	free(pass.choices.items);
+}
+
+static void announce(struct screen *screen, const char *path)
+{
+	AUTO_FREE char *shown = path_absolute(path);
+	print_end(&screen->out);
+	print_line(&screen->out, PLAIN, "member %s:", shown ? shown : path);
+}
+
+// cuobjdump announces every member of a static library, and the model has only those with
+// device code. Other packages, which it cannot read, are spared the rest.
+void cuobjdump_show_files(struct cuobjdump_job *job)
+{
+	const char *path = job->settings->path;
+	AUTO(member_list_release) member_list members = {0};
+	size_t announced = 0;
+	bool is_standard_input = text_equal(path, "-");
+	if (!is_standard_input)
+		cuobjdump_list_members(path, &members);
+
+	vector_each (file, &job->scan->model.files) {
+		size_t at = announced;
+		while (at < members.count && !member_holds(&members.items[at], file))
+			at++;
+		if (at < members.count)
+			while (announced <= at)
+				announce(job->screen, members.items[announced++].path);
+		else if (!text_equal(file->node->path,
+				     is_standard_input ? STANDARD_INPUT_NAME : path))
+			announce(job->screen, file->node->path);
+		show_file(job, file);
+		if (job->stopped)
+			return;
+	}
+	while (announced < members.count)
+		announce(job->screen, members.items[announced++].path);
+}

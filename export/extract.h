@@ -1,0 +1,35 @@
+// Writes entries to files of their own.
+#pragma once
+
+#include <stdatomic.h>
+
+#include "model/selection.h"
+#include "scan/scan.h"
+
+struct extracted {
+	const struct host_file *file;
+	const struct entry *entry;
+	char *path;
+	bool written;
+	uint64_t size;
+	struct error *fault; // in writing it
+};
+
+struct extraction {
+	const char *directory;
+	bool replaces;
+
+	VECTOR(struct extracted) items;
+	size_t obfuscated;	 // selected entries that cannot be decoded
+	const char *existing;	 // a file that is in the way, so that nothing was written; or NULL
+	const char *failed_path; // or NULL
+	struct error failure;
+
+	struct names taken; // in lower case, for file systems that ignore it
+	index_list copies;  // the last number that was appended to each of those
+	atomic_bool stopped;
+};
+
+void extraction_run(struct extraction *extraction, struct scan *scan,
+		    const struct selection *selection);
+void extraction_release(struct extraction *extraction);

@@ -1,0 +1,85 @@
+#include "model/demangler.h"
+
+#include "base/parallel.h"
+#include "base/text.h"
+#include "fatbin/kernel_name.h"
+
+static bool make_room(struct demangler *demangler, size_t count)
+{
+	while (demangler->done.count < count)
+		if (!vector_add(&demangler->done, NULL))
+			return false;
+	return true;
+}
+
+static void demangle_into_place(struct demangler *demangler, const struct name *name)
+{
+	AUTO_BUFFER text = {0};
+	enum demangling result = kernel_name_demangle(name->text, &demangler->job->limits, &text);
+	demangler->job->too_long += result == INPUT_TOO_LONG;
+	demangler->job->too_large += result == OUTPUT_TOO_LONG;
+	demangler->done.items[name->number] = string_from(buffer_view(&text));
+}
+
+const char *demangled(struct demangler *demangler, const struct name *name)
+{
+	if (!make_room(demangler, (size_t)name->number + 1))
+		return name->text;
+	if (!demangler->done.items[name->number])
+		demangle_into_place(demangler, name);
+	return demangler->done.items[name->number] ? demangler->done.items[name->number]
+						   : name->text;
+}
+
+const char *demangled_to_fit(struct demangler *demangler, const struct name *name, size_t width)
+{
+	const char *whole = demangled(demangler, name);
+	if (width == SIZE_MAX)
+		return whole;
+	kernel_name_shorten(bytes_of(whole), width, &demangler->scratch);
+	return buffer_text(&demangler->scratch);
+}
+
+struct preparation {
+	struct demangler *demangler;
+	const struct names *names;
+};
+
+static void prepare_one(void *context, size_t index, unsigned worker)
+{
+	const struct preparation *preparation = context;
+	(void)worker;
+	if (!preparation->demangler->done.items[index])
+		demangle_into_place(preparation->demangler, preparation->names->all.items[index]);
+}
+
+void demangler_prepare(struct demangler *demangler, const struct model *model)
+{
+	struct preparation preparation = {demangler, &model->kernel_names};
+	size_t count = model->kernel_names.all.count;
+	if (make_room(demangler, count))
+		parallel_for(count, demangler->job->threads, prepare_one, &preparation);
+}
+
+void demangler_release(struct demangler *demangler)
+{
+	vector_each (text, &demangler->done)
+		free(*text);
+	free(demangler->done.items);
+	buffer_release(&demangler->scratch);
+}
+
+static bool text_fits(const char *pattern, const char *text)
+{
+	// A pasted signature has stars too, so a part of a name is tried first.
+	return strstr(text, pattern) || (strpbrk(pattern, "*?") && text_matches(pattern, text));
+}
+
+bool kernel_matches(struct demangler *demangler, const struct name *name, const word_list *patterns)
+{
+	vector_each (pattern, patterns)
+		if (text_fits(*pattern, name->text) ||
+		    text_fits(*pattern, demangled(demangler, name)))
+			return true;
+	return !patterns->count;
+}

@@ -1,0 +1,35 @@
+// Kernel names for output: demangled once each, and shortened only on a terminal.
+#pragma once
+
+#include <stdatomic.h>
+
+#include "base/limits.h"
+#include "model/model.h"
+
+// What all the demanglers of a command share.
+struct demangling_job {
+	struct limits limits;
+	unsigned threads;
+	atomic_size_t too_long, too_large; // names left mangled by each limit
+};
+
+// For the names of one model.
+struct demangler {
+	struct demangling_job *job;
+	VECTOR(char *) done; // by the name's number
+	struct buffer scratch;
+};
+
+#define AUTO_DEMANGLER AUTO(demangler_release) struct demangler
+
+// Lives as long as the demangler. Gives the raw name when it cannot be demangled.
+const char *demangled(struct demangler *demangler, const struct name *name);
+// At most `width` bytes, unless that is SIZE_MAX. Valid until the next call.
+const char *demangled_to_fit(struct demangler *demangler, const struct name *name, size_t width);
+// Does them all ahead of time, on several threads.
+void demangler_prepare(struct demangler *demangler, const struct model *model);
+void demangler_release(struct demangler *demangler);
+
+// A pattern is a part of either form of the name, or a wildcard for the whole of one.
+bool kernel_matches(struct demangler *demangler, const struct name *name,
+		    const word_list *patterns);

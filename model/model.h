@@ -1,0 +1,196 @@
+// What was read: host files with their containers, entries and kernels, and every problem on the
+// way. Only scan/ changes it; all that is asked or shown takes it as a constant.
+#pragma once
+
+#include "base/names.h"
+#include "fatbin/entry.h"
+#include "fatbin/stub.h"
+#include "model/node.h"
+
+// Where a container lies. Snapshots store these by name.
+enum placement {
+	PLACED_REGISTERED,  // .nv_fatbin, or a file of its own: the CUDA runtime loads it
+	PLACED_IN_DATA,	    // another data section: the program loads it when it chooses
+	PLACED_BARE,	    // a cubin in a data section, in no container at all
+	PLACED_RELOCATABLE, // __nv_relfatbin: an input of a device link
+	PLACEMENT_COUNT,
+};
+
+// Something that headers do not tell. An old snapshot may leave it unknown for good.
+enum fact { FACT_UNKNOWN, FACT_NO, FACT_YES };
+
+static inline enum fact fact_of(bool holds)
+{
+	return holds ? FACT_YES : FACT_NO;
+}
+
+struct container {
+	uint64_t offset, size;
+	uint64_t kept_at; // where its bytes can be read again
+	const char *section;
+	uint32_t first_entry, entry_count;
+	enum placement placement;
+	// Each is an enum fact, learned on request: see model/wants.h.
+	uint8_t has_kernel; // yes too if it cannot be looked into: a wrong no is the lesser harm
+	uint8_t is_nvidias; // by the names of its kernels
+	uint8_t is_linked;  // a device link made it from this file's relocatable containers
+};
+
+struct kernel {
+	const struct name *name;
+	uint64_t code_hash;
+	// A PTX kernel has only code_bytes and file_bytes: the length of its text.
+	uint32_t registers, shared_bytes, stack_bytes, constant_bytes, code_bytes, file_bytes;
+};
+
+enum kernel_detail { DETAIL_NONE, DETAIL_NAMES, DETAIL_RESOURCES, DETAIL_CODE };
+
+// The kernels of one entry.
+struct kernel_set {
+	struct kernel *items;
+	size_t count;
+	uint8_t *bodies;     // an enum kernel_body for each; NULL unless they were asked for
+	uint64_t other_hash; // of its device functions and variables
+	enum kernel_detail detail;
+};
+
+struct problem {
+	enum error_kind kind;
+	enum remedy remedy;
+	uint64_t offset; // in the file, or NO_OFFSET
+	char *section;	 // or NULL
+	char *message;
+	bool is_warning; // the file is sound, but we may not have understood all of it
+};
+
+// An ELF, PE or COFF file, or a bare fatbin, cubin or PTX file. An archive or folder that has a
+// problem is listed as one too, without containers.
+struct host_file {
+	const struct node *node;
+	size_t operand; // its index among the model's
+	char format[12], cpu[12];
+	uint64_t size;
+	char *soname;	    // or NULL
+	string_list needed; // the shared libraries that it links
+
+	// Learned on request. Neither depends on how the file was named to us.
+	const struct node *build; // NULL for a file that is a build of its own
+	char *place;		  // its path in that build; without one, from the nearest folder on
+
+	unsigned snapshot_version; // 0 unless it came from one
+	VECTOR(struct container) containers;
+	entry_list entries;
+	struct kernel_set *kernels; // by entry, or NULL
+	VECTOR(struct problem) problems;
+	struct names sections;
+	struct origin *origin; // scan/'s way back to its bytes; NULL if there is none
+	bool is_out_of_reach;  // decoding failed for the whole file, and that has been reported
+};
+
+typedef VECTOR(struct host_file) host_file_list;
+
+// What was seen besides device code, to explain its absence.
+struct tally {
+	size_t files, host_binaries, rocm_binaries, cuda_callers, filtered_out;
+};
+
+void tally_add(struct tally *into, const struct tally *more);
+
+struct operand {
+	const struct node *node;
+	struct tally tally;
+	bool is_interpreter; // stands for all that a Python interpreter can import
+};
+
+struct model {
+	VECTOR(struct operand) operands;
+	node_list nodes;
+	host_file_list files; // operand by operand
+	host_file_list hosts; // without device code; they tell what links what
+	struct names kernel_names;
+	bool knows_builds, knows_toolkits;
+};
+
+typedef VECTOR(const struct model *) model_list;
+
+void model_release(struct model *model);
+bool model_has_errors(const struct model *model);
+// Whether everything was read and understood.
+bool model_is_complete(const struct model *model);
+bool model_has_device_code(const struct model *model);
+bool model_has_old_snapshot(const struct model *model);
+
+void host_file_release(struct host_file *file);
+void host_file_list_release(host_file_list *files);
+// Leaves it with no containers.
+void host_file_drop_code(struct host_file *file);
+// Adds a container whose entries are the file's last `entry_count`.
+bool host_file_add_container(struct host_file *file, struct container container,
+			     struct bytes section);
+// `section` may be NULL.
+void host_file_add_problem(struct host_file *file, const struct error *error, const char *section);
+// Warns of entries whose kind we do not know.
+void host_file_warn_of_unknown_kinds(struct host_file *file);
+
+// Without its folders.
+const char *host_file_name(const struct host_file *file);
+bool host_file_has_errors(const struct host_file *file);
+bool host_file_has_loadable(const struct host_file *file);
+bool host_file_is_bare_cubin(const struct host_file *file);
+
+// What the user named: in a snapshot, what was named when it was saved.
+static inline const struct node *host_file_operand(const struct host_file *file)
+{
+	return node_above(file->node, NODE_OPERAND);
+}
+
+// Version 1 does not record builds, linked libraries, device links or NVIDIA's containers.
+static inline bool host_file_is_from_old_snapshot(const struct host_file *file)
+{
+	return file->snapshot_version == 1;
+}
+
+const char *placement_name(enum placement placement);
+
+static inline bool container_is_loadable(const struct container *container)
+{
+	return container->placement != PLACED_RELOCATABLE;
+}
+
+// For vector_each.
+struct entry_span {
+	const struct entry *items;
+	size_t count;
+};
+
+static inline struct entry_span container_entries(const struct host_file *file,
+						  const struct container *container)
+{
+	if (!container->entry_count)
+		return (struct entry_span){0};
+	return (struct entry_span){file->entries.items + container->first_entry,
+				   container->entry_count};
+}
+
+static inline const struct container *container_of(const struct host_file *file,
+						   const struct entry *entry)
+{
+	return &file->containers.items[entry->container];
+}
+
+static inline size_t entry_index(const struct host_file *file, const struct entry *entry)
+{
+	return (size_t)(entry - file->entries.items);
+}
+
+bool container_has_kind(const struct host_file *file, const struct container *container,
+			unsigned kind);
+bool container_has_target(const struct host_file *file, const struct container *container,
+			  struct target target);
+// Whether it has the form that a device link gives: registered cubins, and no PTX.
+bool container_may_be_linked(const struct host_file *file, const struct container *container);
+
+// NULL unless the entry's kernels were read.
+const struct kernel_set *kernels_of(const struct host_file *file, const struct entry *entry);
+// After DETAIL_CODE, the hash of an entry that cannot be looked into; else 0.
+uint64_t stored_hash_of(const struct host_file *file, const struct entry *entry);

@@ -1,0 +1,266 @@
+// Answers for many GPUs at once: by generation, and as a matrix of builds.
+#include "base/text.h"
+#include "view/check.h"
+#include "view/diagnosis.h"
+#include "view/reasons.h"
+#include "view/table.h"
+#include "view/units.h"
+#include "view/words.h"
+
+// Whether two neighbouring GPUs may share a row or a column.
+typedef bool likeness(const struct check *check, const struct gpu_check *a,
+		      const struct gpu_check *b);
+
+static bool same_in_generation(const struct check *check, const struct gpu_check *a,
+			       const struct gpu_check *b)
+{
+	(void)check;
+	return a->answer.verdict == b->answer.verdict &&
+	       text_equal(architecture_of(a->answer.platform.sm)->generation,
+			  architecture_of(b->answer.platform.sm)->generation);
+}
+
+static bool same_for_every_file(const struct check *check, const struct gpu_check *a,
+				const struct gpu_check *b)
+{
+	for (size_t i = 0; i < check->requirements.files.count; i++)
+		if (a->answer.files.items[i].verdict != b->answer.files.items[i].verdict)
+			return false;
+	return true;
+}
+
+// GPUs that the user named keep their own columns.
+static bool same_for_every_row(const struct check *check, const struct gpu_check *a,
+			       const struct gpu_check *b)
+{
+	for (size_t i = 0; i < check->rows.count; i++)
+		if (a->rows[i].verdict != b->rows[i].verdict)
+			return false;
+	return check->request->is_survey;
+}
+
+struct gpu_run {
+	const struct gpu_check *first, *last;
+};
+
+typedef VECTOR(struct gpu_run) run_list;
+
+static void find_runs(const struct check *check, likeness *are_alike, run_list *runs)
+{
+	vector_each (gpu, &check->gpus)
+		if (runs->count && are_alike(check, vector_last(runs)->first, gpu))
+			vector_last(runs)->last = gpu;
+		else
+			vector_add(runs, (struct gpu_run){gpu, gpu});
+}
+
+static const char *name_run(struct gpu_run run, struct buffer *text)
+{
+	text->size = 0;
+	buffer_add(text, capability_name(run.first->answer.platform.sm).text);
+	if (run.last != run.first)
+		buffer_printf(text, "-%s", capability_name(run.last->answer.platform.sm).text);
+	return buffer_text(text);
+}
+
+static void add_verdict(struct table *table, enum verdict verdict)
+{
+	table_text(table, verdict == VERDICT_NONE ? DIM : verdict_style(verdict),
+		   verdict_name(verdict));
+}
+
+static void add_run_columns(struct table *table, const run_list *runs)
+{
+	AUTO_BUFFER text = {0};
+	vector_each (run, runs)
+		table_column(table, name_run(*run, &text), LEFT);
+}
+
+static void print_generations(const struct check_view *view)
+{
+	AUTO_TABLE table = table_start(&view->screen->out, 2);
+	AUTO_FREE run_list runs = {0};
+	AUTO_BUFFER text = {0};
+	find_runs(view->check, same_in_generation, &runs);
+	table_column(&table, "GENERATION", LEFT);
+	table_column(&table, "GPUS", LEFT);
+	table_column(&table, "VERDICT", LEFT);
+	table_column(&table, "FOR EXAMPLE", LEFT);
+	vector_each (run, &runs) {
+		const struct architecture *last = architecture_of(run->last->answer.platform.sm);
+		table_text(&table, PLAIN, last->generation);
+		table_text(&table, PLAIN, name_run(*run, &text));
+		add_verdict(&table, run->first->answer.verdict);
+		table_text(&table, DIM, last->example);
+	}
+}
+
+static bool has_row_in_matrix(const struct file_requirements *needs)
+{
+	return needs->has_kernels && needs->sets[SET_BY_GPU].reason != REASON_BARE_CUBIN;
+}
+
+static void print_files(const struct check_view *view)
+{
+	const struct requirements *requirements = &view->check->requirements;
+	AUTO_FREE run_list runs = {0};
+	size_t count = 0;
+	vector_each (needs, &requirements->files)
+		count += has_row_in_matrix(needs);
+	if (count < 2)
+		return;
+	find_runs(view->check, same_for_every_file, &runs);
+	print_blank_line(&view->screen->out);
+	AUTO_TABLE table = table_start(&view->screen->out, 2);
+	add_run_columns(&table, &runs);
+	table_column(&table, "FILE", LEFT);
+	vector_each (needs, &requirements->files) {
+		if (!has_row_in_matrix(needs))
+			continue;
+		vector_each (run, &runs)
+			add_verdict(&table, run->first->answer.files
+						    .items[needs - requirements->files.items]
+						    .verdict);
+		table_cell(&table, PLAIN, "%s%s", short_path(requirements->model, needs->file),
+			   file_is_excused(needs) ? " (excused)" : "");
+	}
+}
+
+// The GPUs on which a yes has exceptions or stubs, which only the full answer has room for.
+static void print_footnotes(const struct check_view *view)
+{
+	AUTO_BUFFER excepted = {0};
+	AUTO_BUFFER stubbed = {0};
+	vector_each (gpu, &view->check->gpus) {
+		bool has_exception = false;
+		bool has_stubs = false;
+		vector_each (exception, &gpu->answer.exceptions)
+			has_exception |=
+				gpu->answer.builds.items[exception->needs->build].verdict !=
+				VERDICT_NONE;
+		vector_each (found, &gpu->stubs)
+			has_stubs |= found->stubs.count > 0;
+		if (has_exception)
+			buffer_printf(&excepted, " %s",
+				      capability_name(gpu->answer.platform.sm).text);
+		if (has_stubs)
+			buffer_printf(&stubbed, " %s",
+				      capability_name(gpu->answer.platform.sm).text);
+	}
+	if (excepted.size)
+		print_labelled_format(&view->screen->out, "Except:",
+				      "code for other GPUs, or optional code, is excused on%s. The "
+				      "answer for one build and GPU names it.",
+				      buffer_text(&excepted));
+	if (stubbed.size)
+		print_labelled_format(
+			&view->screen->out, "Stubs:",
+			"some kernels are stubs on%s. The answer for one build and GPU names them.",
+			buffer_text(&stubbed));
+}
+
+// Each different reason once, with the GPUs that it holds for.
+static void describe_refusals(const struct check *check, size_t row, struct buffer *into)
+{
+	AUTO_BUFFER reason = {0};
+	AUTO_BUFFER next = {0};
+	AUTO_BUFFER gpus = {0};
+	struct gpu_run run = {0};
+	for (size_t i = 0; i <= check->gpus.count; i++) {
+		const struct gpu_check *gpu = i < check->gpus.count ? &check->gpus.items[i] : NULL;
+		next.size = 0;
+		if (gpu && gpu->rows[row].decisive &&
+		    (check_fails(check, gpu->rows[row].verdict) ||
+		     gpu->rows[row].verdict == VERDICT_UNCERTAIN))
+			diagnosis_summarise(&gpu->answer, gpu->rows[row].decisive, &next);
+		if (run.first && check->request->is_survey &&
+		    bytes_equal(buffer_view(&next), buffer_view(&reason)) && gpu) {
+			run.last = gpu;
+			continue;
+		}
+		if (reason.size && !strstr(buffer_text(into), buffer_text(&reason))) {
+			buffer_separate(into, "; ");
+			if (check->gpus.count > 1)
+				buffer_printf(into, "%s: ", name_run(run, &gpus));
+			buffer_add(into, buffer_text(&reason));
+		}
+		reason.size = 0;
+		buffer_append(&reason, buffer_view(&next));
+		run = (struct gpu_run){gpu, gpu};
+	}
+}
+
+static void describe_row(const struct check *check, size_t row, struct buffer *into)
+{
+	const struct gpu_check *gpu = check->gpus.items;
+	const struct build_verdict *verdict = &gpu->rows[row];
+	if (!verdict->has_kernels) {
+		buffer_add(into,
+			   check->rows.items[row].builds.count ? "no kernels" : "no device code");
+		return;
+	}
+	describe_refusals(check, row, into);
+	if (!into->size && check->gpus.count == 1 && verdict->oldest_driver) {
+		buffer_add(into, "driver ");
+		describe_drivers(gpu->answer.platform.sm, verdict->oldest_driver, into);
+	}
+	if (!verdict->counts)
+		buffer_add(into, into->size ? " (excused)" : "excused");
+}
+
+static void print_builds(const struct check_view *view, bool with_reasons)
+{
+	const struct check *check = view->check;
+	AUTO_FREE run_list runs = {0};
+	AUTO_BUFFER text = {0};
+	find_runs(check, same_for_every_row, &runs);
+	AUTO_TABLE table = table_start(&view->screen->out, 2);
+	add_run_columns(&table, &runs);
+	table_column(&table, "BUILD", LEFT);
+	if (with_reasons)
+		table_column(&table, "NOTE", LEFT);
+	for (size_t row = 0; row < check->rows.count; row++) {
+		if (!with_reasons && !check->gpus.items->rows[row].has_kernels)
+			continue;
+		vector_each (run, &runs)
+			if (run->first->rows[row].has_kernels)
+				add_verdict(&table, run->first->rows[row].verdict);
+			else
+				table_text(&table, DIM, "-");
+		table_text(&table, PLAIN, check->rows.items[row].name);
+		text.size = 0;
+		if (with_reasons) {
+			describe_row(check, row, &text);
+			table_text(&table, DIM, buffer_text(&text));
+		}
+	}
+}
+
+void check_print_survey(const struct check_view *view)
+{
+	const struct check *check = view->check;
+	struct output *out = &view->screen->out;
+	size_t builds = 0;
+	vector_each (build, &check->gpus.items->answer.builds)
+		builds += build->has_kernels;
+	if (!builds) {
+		print_line(out, PLAIN, "This build has no kernels, so none can fail to load.");
+		return;
+	}
+	print_line(out, BOLD, "The GPUs that %s:",
+		   builds > 1 ? "all these builds serve" : "this build serves");
+	print_generations(view);
+	if (builds > 1) {
+		print_blank_line(out);
+		print_builds(view, false);
+	} else {
+		print_files(view);
+	}
+	print_footnotes(view);
+}
+
+void check_print_each(const struct check_view *view)
+{
+	print_builds(view, true);
+	print_footnotes(view);
+}

@@ -1,0 +1,36 @@
+// diff's result as text and as JSON.
+#pragma once
+
+#include "analysis/diff.h"
+#include "view/screen.h"
+
+struct diff_view {
+	const struct diff *diff;
+	struct screen *screen;
+	size_t top; // kernels in each list
+	bool verbose;
+};
+
+void diff_show(const struct diff_view *view);
+// As --fail-on takes it.
+const char *condition_name(enum condition condition);
+
+// What the files of this view share.
+
+// "A", "B", ...
+static inline char build_letter(size_t index)
+{
+	return (char)('A' + index);
+}
+
+static inline const char *build_path(const struct compared_build *build)
+{
+	return build->model->operands.items->node->path;
+}
+
+const char *library_status_name(enum library_status status);
+// One sentence for each condition of the gate that a build meets.
+void diff_list_violations(const struct diff *diff, string_list *violations);
+
+void diff_print_kernels(const struct diff_view *view, size_t build);
+void diff_write_json(const struct diff_view *view);

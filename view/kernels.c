@@ -1,0 +1,125 @@
+#include "view/kernels.h"
+
+#include "fatbin/cubin.h"
+#include "view/json.h"
+#include "view/problems.h"
+#include "view/table.h"
+#include "view/units.h"
+
+// Cut shorter than this, the instantiations of a template all look the same.
+#define TELLING_NAME_WIDTH 40
+
+static void start_table(const struct kernels_view *view, struct table *table)
+{
+	// Wide enough for any real value, so that the room for names is known from the start.
+	static const char *const titles[] = {"REGS", " SHARED", "  STACK", " CONST", "     CODE"};
+	if (!view->request->names_only) {
+		table_column(table, view->request->missing.count ? "FOUND IN   " : "TARGET     ",
+			     LEFT);
+		array_each (title, titles)
+			table_column(table, *title, RIGHT);
+	}
+	table_column(table, view->request->names_only ? "" : "KERNEL", LEFT);
+	table_want_room(table, TELLING_NAME_WIDTH);
+}
+
+static void add_number(struct table *table, bool known, uint32_t number)
+{
+	table_text(table, known && number ? PLAIN : DIM, known ? as_count(number).text : "-");
+}
+
+static void add_row(const struct kernels_view *view, struct table *table,
+		    const struct kernel_row *row)
+{
+	const struct kernel *kernel = row->kernel;
+	bool is_cubin = row->entry->target.kind == KIND_CUBIN;
+	if (!view->request->names_only) {
+		table_text(table, is_cubin ? PLAIN : ACCENT, target_name(row->entry->target).text);
+		add_number(table, is_cubin, kernel->registers);
+		add_number(table, is_cubin, kernel->shared_bytes);
+		if (kernel->stack_bytes == STACK_UNKNOWN)
+			table_text(table, DOUBTFUL, "unknown");
+		else
+			add_number(table, is_cubin, kernel->stack_bytes);
+		add_number(table, is_cubin, kernel->constant_bytes);
+		add_number(table, true, kernel->code_bytes);
+	}
+	table_text(table, PLAIN,
+		   view->mangled ? kernel->name->text
+				 : demangled_to_fit(view->request->demangler, kernel->name,
+						    table_room(table)));
+}
+
+static void print_rows(const struct kernels_view *view)
+{
+	struct output *out = &view->screen->out;
+	// One file's names come bare, for sort, grep and comm.
+	bool bare = view->request->names_only && view->model->files.count == 1;
+	AUTO_TABLE table = table_start(out, bare ? 0 : 2);
+	vector_each (row, &view->list->rows) {
+		if (row == view->list->rows.items || row->file != row[-1].file) {
+			table_finish(&table);
+			if (row != view->list->rows.items)
+				print_blank_line(out);
+			if (!bare)
+				print_line(out, BOLD, "%s", row->file->node->path);
+			start_table(view, &table);
+		}
+		add_row(view, &table, row);
+	}
+}
+
+static void write_row(const struct kernels_view *view, struct json *json,
+		      const struct kernel_row *row)
+{
+	const struct kernel *kernel = row->kernel;
+	const struct container *container = container_of(row->file, row->entry);
+	json_row(json, NULL);
+	json_bytes(json, "name", name_bytes(kernel->name));
+	json_string(json, "demangled", demangled(view->request->demangler, kernel->name));
+	json_string(json, "target", target_name(row->entry->target).text);
+	json_number(json, "container", row->entry->container + 1ULL);
+	json_string(json, "section", container->section);
+	json_bool(json, "loadable", container_is_loadable(container));
+	json_resources(json, view->request->names_only ? NULL : kernel, row->entry->target);
+	json_close(json);
+}
+
+static void write_rows(const struct kernels_view *view)
+{
+	struct json json = json_start(&view->screen->out);
+	size_t next = 0;
+	json_array(&json, "files");
+	vector_each (file, &view->model->files) {
+		json_file(&json, file);
+		json_array(&json, "kernels");
+		for (; next < view->list->rows.count && view->list->rows.items[next].file == file;
+		     next++)
+			write_row(view, &json, &view->list->rows.items[next]);
+		json_close(&json);
+		json_close(&json);
+	}
+	json_close(&json);
+	json_finish(&json, view->model);
+}
+
+void kernels_show(const struct kernels_view *view)
+{
+	const struct kernel_request *request = view->request;
+	const struct kernel_list *list = view->list;
+	(screen_wants_json(view->screen) ? write_rows : print_rows)(view);
+	if (list->undecodable)
+		screen_note(view->screen,
+			    "cannot look into %s: obfuscated, or neither cubin nor PTX",
+			    as_many(list->undecodable, "entry").text);
+	if (list->cannot_tell)
+		screen_note(view->screen, "cannot tell what is missing: part of %s was not read",
+			    target_name(request->missing.items[0]).text);
+	else if (!list->rows.count && model_has_device_code(view->model) &&
+		 !model_has_errors(view->model) &&
+		 !note_empty_selection(view->screen, request->selection, view->model))
+		screen_note(view->screen, "no kernel %s",
+			    request->missing.count    ? "is missing"
+			    : request->patterns.count ? "matches"
+						      : "was found");
+}

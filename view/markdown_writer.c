@@ -1,0 +1,48 @@
+// Markdown as GitHub renders it. Each line of text becomes a paragraph.
+#include "base/text.h"
+#include "view/escape.h"
+#include "view/writer.h"
+
+static size_t escape(const struct output *out, struct bytes text, struct buffer *into)
+{
+	(void)out;
+	return escape_for_markdown(text, into);
+}
+
+// Indentation would make a code block, and emphasis may not touch a space.
+static void write_span(struct output *out, enum style style, struct bytes text)
+{
+	AUTO_BUFFER escaped = {0};
+	while (!out->in_line && bytes_take(&text, " "))
+		;
+	bool is_strong = (style == BOLD || style == BAD || style == GOOD) && text.size &&
+			 text_trim(text).size == text.size;
+	buffer_add(&escaped, is_strong ? "**" : "");
+	escape_for_markdown(text, &escaped);
+	buffer_add(&escaped, is_strong ? "**" : "");
+	output_raw(out, buffer_view(&escaped));
+	out->in_line |= text.size > 0;
+}
+
+static void write_row(const struct table *table, const struct cell *cell, bool is_titles)
+{
+	for (size_t i = 0; i < table->columns.count; i++) {
+		output_raw(table->out, LITERAL("| "));
+		output_raw(table->out, cell_text(table, cell + i));
+		output_raw(table->out, LITERAL(" "));
+	}
+	output_raw(table->out, LITERAL("|\n"));
+	if (!is_titles)
+		return;
+	vector_each (column, &table->columns)
+		output_raw(table->out, bytes_of(column->alignment == RIGHT ? "|--:" : "|---"));
+	output_raw(table->out, LITERAL("|\n"));
+}
+
+const struct writer markdown_writer = {.escape = escape,
+				       .span = write_span,
+				       .table_row = write_row,
+				       .line_end = "\n\n",
+				       .blank_line = "",
+				       .verbatim_indent = "    ",
+				       .block_end = "\n"};

@@ -1,0 +1,170 @@
+#include "view/summary.h"
+
+#include "view/json.h"
+#include "view/problems.h"
+#include "view/table.h"
+#include "view/units.h"
+#include "view/words.h"
+
+#define BAR_COLUMNS 10
+#define COLUMNS_FOR_BARS 74
+
+static void print_targets(struct output *out, const struct coverage *coverage)
+{
+	AUTO_TABLE table = table_start(out, 2);
+	bool bars = output_draws_bars(out) && (!out->columns || out->columns >= COLUMNS_FOR_BARS);
+	if (!coverage->targets.count)
+		return;
+	table_column(&table, "TARGET", LEFT);
+	table_column(&table, "KIND", LEFT);
+	table_column(&table, "CONTAINERS", RIGHT);
+	if (bars)
+		table_column(&table, "", LEFT);
+	table_column(&table, "COVERAGE", RIGHT);
+	table_column(&table, "STORED", RIGHT);
+	table_column(&table, "DECODED", RIGHT);
+	// Beside containers in data sections, "88%" would look like a build that lacks something.
+	size_t registered = coverage->by_placement[PLACED_REGISTERED];
+	bool is_mixed = registered > 1 && (coverage->by_placement[PLACED_IN_DATA] ||
+					   coverage->by_placement[PLACED_BARE]);
+	if (is_mixed)
+		table_column(&table, "", LEFT);
+
+	vector_each (row, &coverage->targets) {
+		bool in_all = row->containers == coverage->containers;
+		bool in_all_registered = is_mixed && !in_all && row->registered == registered;
+		enum style style = in_all || in_all_registered ? GOOD : DOUBTFUL;
+		table_text(&table, in_all ? BOLD : PLAIN, target_name(row->target).text);
+		table_text(&table, row->target.kind == KIND_CUBIN ? PLAIN : ACCENT,
+			   kind_of(row->target.kind)->label);
+		table_text(&table, PLAIN, as_count(row->containers).text);
+		if (bars)
+			table_text(&table, style,
+				   as_bar(row->containers, coverage->containers, BAR_COLUMNS,
+					  out->unicode)
+					   .text);
+		table_text(&table, style,
+			   in_all ? "all" : as_share(row->containers, coverage->containers).text);
+		table_text(&table, PLAIN, as_size(row->stored_bytes).text);
+		table_text(&table, DIM, as_size(row->decoded_bytes).text);
+		if (is_mixed)
+			table_text(&table, DIM, in_all_registered ? "all of .nv_fatbin" : "");
+	}
+}
+
+static void print_facts(struct output *out, const struct coverage *coverage)
+{
+	AUTO_BUFFER codecs = {0};
+	AUTO_BUFFER isa = {0};
+	coverage_describe_codecs(coverage, &codecs);
+	version_range_describe(coverage->isa, &isa);
+	print(out, PLAIN, "%s, %s of device code", as_many(coverage->containers, "container").text,
+	      as_size(coverage->stored_bytes).text);
+	if (codecs.size)
+		print(out, PLAIN, " (%s)", buffer_text(&codecs));
+	if (isa.size)
+		print(out, PLAIN, ", PTX ISA %s", buffer_text(&isa));
+	print_end(out);
+}
+
+static void print_link_inputs(struct output *out, const struct coverage *coverage)
+{
+	AUTO_FREE target_list targets = {0};
+	AUTO_BUFFER names = {0};
+	vector_each (row, &coverage->targets)
+		if (row->relinked)
+			vector_add(&targets, row->target);
+	target_list_describe(&targets, &names);
+	print_line(
+		out, DIM, "  Not included: %s (%s), the inputs of a device link.",
+		as_many(coverage->by_placement[PLACED_RELOCATABLE], "relocatable container").text,
+		as_size(coverage->uncounted_bytes).text);
+	if (targets.count)
+		print_line(out, DIM,
+			   "  Their %s counts for the linked container: the driver can link again "
+			   "from it.",
+			   buffer_text(&names));
+}
+
+static void print_notes(struct output *out, const struct host_file *file,
+			const struct coverage *coverage)
+{
+	const size_t *placed = coverage->by_placement;
+	if (placed[PLACED_IN_DATA])
+		print_line(out, DIM, "  Included: %s in data sections.",
+			   as_many(placed[PLACED_IN_DATA], "container").text);
+	if (placed[PLACED_BARE])
+		print_line(out, DIM, "  Included: %s in no container.",
+			   as_many(placed[PLACED_BARE], "bare cubin").text);
+	if (placed[PLACED_RELOCATABLE] && host_file_has_loadable(file))
+		print_link_inputs(out, coverage);
+	else if (placed[PLACED_RELOCATABLE])
+		print_line(out, DIM,
+			   "  All relocatable: it must be device-linked before it can load.");
+	if (coverage->obfuscated_entries)
+		print_line(out, DIM, "  Included: %s, which can be listed but not decoded.",
+			   as_many(coverage->obfuscated_entries, "obfuscated entry").text);
+	if (file->problems.count)
+		print_line(out, BAD, "  Incomplete: part of this file was not read or understood.");
+}
+
+static void print_summary(struct output *out, const struct model *model,
+			  const struct selection *selection, const struct coverage *total)
+{
+	bool first = true;
+	vector_each (file, &model->files) {
+		AUTO_COVERAGE coverage = {0};
+		coverage_add(&coverage, file, selection);
+		if (!coverage.targets.count)
+			continue;
+		if (!first)
+			print_blank_line(out);
+		first = false;
+		print_line(out, BOLD, "%s", file->node->path);
+		print(out, PLAIN, "  %s%s%s, ", file->format, *file->cpu ? " " : "", file->cpu);
+		print_facts(out, &coverage);
+		print_targets(out, &coverage);
+		print_notes(out, file, &coverage);
+	}
+	if (total->files > 1 && !first) {
+		print_blank_line(out);
+		print_line(out, BOLD, "Total");
+		print(out, PLAIN, "  %s, ", as_many(total->files, "file").text);
+		print_facts(out, total);
+		print_targets(out, total);
+	}
+}
+
+static void write_summary(struct output *out, const struct model *model,
+			  const struct selection *selection, const struct coverage *total)
+{
+	struct json json = json_start(out);
+	json_array(&json, "files");
+	vector_each (file, &model->files) {
+		AUTO_COVERAGE coverage = {0};
+		coverage_add(&coverage, file, selection);
+		json_file(&json, file);
+		json_string(&json, "format", *file->format ? file->format : NULL);
+		json_string(&json, "cpu", *file->cpu ? file->cpu : NULL);
+		json_number(&json, "file_bytes", file->size);
+		json_coverage(&json, &coverage);
+		json_close(&json);
+	}
+	json_close(&json);
+	json_object(&json, "total");
+	json_number(&json, "files", total->files);
+	json_coverage(&json, total);
+	json_close(&json);
+	json_finish(&json, model);
+}
+
+void summary_show(struct screen *screen, const struct model *model,
+		  const struct selection *selection)
+{
+	AUTO_COVERAGE total = {0};
+	vector_each (file, &model->files)
+		coverage_add(&total, file, selection);
+	(screen_wants_json(screen) ? write_summary : print_summary)(&screen->out, model, selection,
+								    &total);
+	note_empty_selection(screen, selection, model);
+}

@@ -1,0 +1,197 @@
+#include "view/verify.h"
+
+#include "view/json.h"
+#include "view/reasons.h"
+#include "view/table.h"
+#include "view/units.h"
+
+static const char *presence_name(enum presence presence)
+{
+	return presence == PRESENT ? "present" : presence == MISSING ? "missing" : "partial";
+}
+
+static void print_targets(struct output *out, const char *label, const target_list *targets)
+{
+	AUTO_BUFFER names = {0};
+	target_list_describe(targets, &names);
+	if (targets->count)
+		print_labelled(out, label, buffer_text(&names));
+}
+
+static void print_file(struct output *out, const struct file_verification *result)
+{
+	print_blank_line(out);
+	print(out, BOLD, "%s", result->needs->file->node->path);
+	print_line(out, DIM, "%s",
+		   result->counts		? ""
+		   : result->needs->has_kernels ? "  (excused, so it does not count)"
+						: "  (no kernels, so it does not count)");
+	struct table table = table_start(out, 2);
+	for (int i = 0; i < 3; i++)
+		table_column(&table, "", LEFT);
+	vector_each (target, &result->results) {
+		table_text(&table, PLAIN, target_name(target->target).text);
+		table_text(&table,
+			   target->fails		 ? BAD
+			   : target->presence == PRESENT ? GOOD
+							 : DOUBTFUL,
+			   presence_name(target->presence));
+		if (target->presence == PARTLY_PRESENT)
+			table_cell(&table, PLAIN, "in %s; %s with kernels lack%s it",
+				   as_many(target->containers, "container").text,
+				   as_count(target->lacking).text, target->lacking == 1 ? "s" : "");
+		else if (target->presence == PRESENT)
+			table_cell(&table, PLAIN, "in %s",
+				   as_many(target->containers, "container").text);
+		else
+			table_text(&table, PLAIN, "");
+	}
+	table_finish(&table);
+	print_targets(out, "Extra:", &result->unexpected);
+	if (result->fails)
+		print_targets(out, "It has:", &result->held);
+}
+
+static void print_refusal(struct output *out, const struct verification *verification,
+			  size_t counted)
+{
+	AUTO_FREE target_list absent = {0};
+	AUTO_FREE target_list partial = {0};
+	AUTO_BUFFER text = {0};
+	size_t failing = 0;
+	vector_each (result, &verification->files) {
+		failing += result->fails;
+		vector_each (target, &result->results)
+			if (target->fails)
+				target_list_add(target->presence == MISSING ? &absent : &partial,
+						target->target);
+	}
+	target_list_describe(&absent, &text);
+	if (absent.count)
+		buffer_printf(&text, " %s missing%s", absent.count == 1 ? "is" : "are",
+			      partial.count ? ", and " : "");
+	target_list_describe(&partial, &text);
+	if (partial.count)
+		buffer_printf(&text, " %s in only some containers",
+			      partial.count == 1 ? "is" : "are");
+	if (!text.size)
+		buffer_add(&text, "there are targets that were not asked for");
+	if (counted > 1)
+		buffer_printf(&text, " (%zu of %zu files)", failing, counted);
+	print(out, BAD, "No:");
+	print_line(out, PLAIN, " %s.", buffer_text(&text));
+}
+
+static void print_answer(struct output *out, const struct verify_request *request,
+			 const struct verification *verification)
+{
+	AUTO_BUFFER names = {0};
+	size_t counted = 0;
+	vector_each (result, &verification->files)
+		counted += result->counts;
+	target_list_describe(&request->targets, &names);
+
+	if (verification->conclusion == CONCLUSION_NO) {
+		print_refusal(out, verification, counted);
+	} else if (verification->conclusion == CONCLUSION_CANNOT_TELL) {
+		print(out, DOUBTFUL, "Cannot tell:");
+		print_line(out, PLAIN, " part of the input was not read or understood.");
+	} else {
+		print(out, GOOD, "Yes:");
+		print_line(out, PLAIN, " the build has %s%s (%s checked).", buffer_text(&names),
+			   request->exact ? " and nothing else" : "",
+			   as_many(counted, "file").text);
+	}
+}
+
+static void write_verification(struct output *out, const struct verification *verification)
+{
+	struct json json = json_start(out);
+	json_bool(&json, "ok", verification->conclusion == CONCLUSION_YES);
+	json_array(&json, "results");
+	vector_each (result, &verification->files)
+		vector_each (target, &result->results) {
+			json_row(&json, NULL);
+			json_string(&json, "path", result->needs->file->node->path);
+			json_string(&json, "target", target_name(target->target).text);
+			json_string(&json, "status", presence_name(target->presence));
+			json_number(&json, "containers", target->containers);
+			json_bool(&json, "fails", target->fails);
+			json_close(&json);
+		}
+	json_close(&json);
+	json_array(&json, "files");
+	vector_each (result, &verification->files) {
+		json_file(&json, result->needs->file);
+		json_bool(&json, "has_say", result->counts);
+		json_targets(&json, "targets", &result->held);
+		json_targets(&json, "unexpected", &result->unexpected);
+		json_close(&json);
+	}
+	json_close(&json);
+	json_finish(&json, verification->requirements.model);
+}
+
+// 35 asks for more than 3.5 does, which surprises those who do not use CMake.
+static void explain_bare_number(struct screen *screen, const struct verification *verification)
+{
+	vector_each (file, &verification->files)
+		vector_each (result, &file->results) {
+			struct target cubin = {result->target.sm, KIND_CUBIN,
+					       result->target.suffix};
+			if (result->fails && result->target.kind == KIND_PTX &&
+			    target_list_has(&file->held, cubin)) {
+				screen_note(screen,
+					    "a bare number, as in CMake, asks for the PTX too; %s "
+					    "asks for the cubin alone",
+					    target_name(cubin).text);
+				return;
+			}
+		}
+}
+
+// A yes is never silent about the files that it did not hold to the list.
+static void print_excused(struct output *out, const struct verification *verification)
+{
+	enum { FEW_FILES = 3 };
+	AUTO_BUFFER names = {0};
+	size_t count = 0;
+	vector_each (result, &verification->files) {
+		bool lacks = false;
+		vector_each (target, &result->results)
+			lacks |= target->presence != PRESENT && !target->fails;
+		if (lacks && result->needs->has_kernels && count++ < FEW_FILES)
+			buffer_printf(
+				&names, "%s%s", count > 1 ? ", " : "",
+				short_path(verification->requirements.model, result->needs->file));
+	}
+	if (count > FEW_FILES)
+		buffer_printf(&names, " and %s more", as_count(count - FEW_FILES).text);
+	if (count)
+		print_labelled_format(out, "Except:", "%s need not have every target; -v says why.",
+				      buffer_text(&names));
+}
+
+static void print_verification(const struct verify_view *view)
+{
+	const struct verification *verification = view->verification;
+	struct output *out = &view->screen->out;
+	print_answer(out, view->request, verification);
+	if (verification->conclusion == CONCLUSION_YES && !view->request->any)
+		print_excused(out, verification);
+	vector_each (result, &verification->files)
+		if (view->verbose || verification->files.count == 1 || result->fails)
+			print_file(out, result);
+	if (view->verbose)
+		print_requirements(out, &verification->requirements);
+}
+
+void verify_show(const struct verify_view *view)
+{
+	if (screen_wants_json(view->screen))
+		write_verification(&view->screen->out, view->verification);
+	else if (view->verification->files.count)
+		print_verification(view);
+	if (view->has_only_bare_numbers)
+		explain_bare_number(view->screen, view->verification);
+}

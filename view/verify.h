@@ -1,0 +1,15 @@
+// verify's result as text and as JSON.
+#pragma once
+
+#include "analysis/verify.h"
+#include "view/screen.h"
+
+struct verify_view {
+	struct screen *screen;
+	const struct verify_request *request;
+	const struct verification *verification;
+	bool verbose;
+	bool has_only_bare_numbers; // in the lists that were typed
+};
+
+void verify_show(const struct verify_view *view);
