@@ -111,7 +111,7 @@ static bool is_excused_image(const struct requirement *row)
 	return role_of(row->reason) == ROLE_EXCUSED && row->reason != REASON_LTO_ONLY;
 }
 
-static bool has_any_kernel(const struct requirement *row)
+static bool has_images(const struct requirement *row)
 {
 	return row->reason != REASON_NO_IMAGES;
 }
@@ -223,7 +223,9 @@ void container_roles_assign(const struct rules *rules, struct wants *wants,
 	require_something(wants, needs);
 	if (rules->strict)
 		require_all(needs);
-	needs->has_kernels = file_count_with_kernels(wants, needs, has_any_kernel, 1);
+	// Link inputs come last: most hold only device functions.
+	needs->has_kernels = file_count_with_kernels(wants, needs, requirement_must_load, 1) ||
+			     file_count_with_kernels(wants, needs, has_images, 1);
 	find_linked_targets(needs);
 	find_runtime(rules, needs);
 }

@@ -140,6 +140,11 @@ static struct cure cure_of(const struct answer *answer, const struct file_verdic
 	cure.maker = needs->library.is_nvidias			? MADE_BY_NVIDIA
 		     : library_is_built_with_torch(needs->file) ? MADE_WITH_TORCH
 								: MADE_WITH_CMAKE;
+	vector_each (row, &result->lacking)
+		cure.may_dispatch |= result->verdict == VERDICT_PARTIAL && result->has_missing &&
+				     !result->lost_in_link && (*row)->generations == 1 &&
+				     (*row)->reason == REASON_OWN_CODE &&
+				     needs->library.rule == RULE_ORDINARY;
 	// PyTorch's build takes no `f` target.
 	struct target family = {diagnosis->near.sm, KIND_CUBIN, 'f'};
 	if (diagnosis->miss == MISS_EXACT_TARGET && cure.maker == MADE_WITH_CMAKE &&

@@ -45,6 +45,7 @@ struct cure {
 	struct version_range toolkits; // of such a build; `newest` is 0 if there is no limit
 	enum maker maker;
 	bool needs_arm, avoids_zstd;
+	bool may_dispatch; // what lacks an image is for one generation, so it may be meant that way
 	struct target family; // an `f` target that has what `near` has; its kind is 0 if none
 };
 

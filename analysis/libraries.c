@@ -97,6 +97,8 @@ static const struct {
 	 "xformers/ops/fmha/flash3.py uses it from 8.0 on"},
 	{"sgl_kernel/flash_ops.*", RULE_ORDINARY,
 	 "sgl_kernel/flash_attn.py uses it on 8.x and 9.x only"},
+	// Its GEMMs are built once for each generation, in kernels named Sm70, Sm75 and so on.
+	{"_turbomind.*.so", RULE_LAYERED, NULL},
 	{"libnccl_ep.so*", RULE_ORDINARY,
 	 "it is NCCL's expert parallelism, which Transformer Engine does not link"},
 	{"paddle/libs/libflashattn.so", RULE_ORDINARY,

@@ -36,7 +36,8 @@ void support_make(const struct model *model, const struct rules *rules, struct d
 			   (struct gpu_support){architecture->sm,
 						served_as(driver.cuda ? &limited : &unlimited),
 						unlimited.counted ? unlimited.oldest_driver : 0,
-						verdict_is_yes(served_as(&unlimited))});
+						verdict_is_yes(served_as(&unlimited)),
+						limited.driver_fault != DRIVER_FITS});
 		support->driver_floor = MAX(support->driver_floor, unlimited.cubins_need);
 		if (verdict_is_yes(served_as(&unlimited)))
 			least = MIN(least, unlimited.code_needs);
@@ -287,6 +288,12 @@ void support_compare(const struct support *before, const struct support *after,
 	for (size_t i = 0; i < before->gpus.count; i++) {
 		const struct gpu_support *old = &before->gpus.items[i];
 		const struct gpu_support *new = &after->gpus.items[i];
+		if (old->has_driver && new->has_driver && old->oldest_driver != new->oldest_driver)
+			vector_add(&changes->drivers,
+				   (struct driver_change){old->sm, old->oldest_driver,
+							  new->oldest_driver});
+		if (old->is_beyond_driver)
+			continue;
 		side_set_gpu(&first, old->sm);
 		side_set_gpu(&second, old->sm);
 		enum gpu_change change = change_of(&first, &second, old->verdict, new->verdict);
@@ -298,10 +305,6 @@ void support_compare(const struct support *before, const struct support *after,
 		}
 		if (change != GPU_CHANGES)
 			vector_add(&changes->of[change], old->sm);
-		if (old->has_driver && new->has_driver && old->oldest_driver != new->oldest_driver)
-			vector_add(&changes->drivers,
-				   (struct driver_change){old->sm, old->oldest_driver,
-							  new->oldest_driver});
 	}
 }
 

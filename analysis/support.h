@@ -9,6 +9,7 @@ struct gpu_support {
 	enum verdict verdict;	// with the driver that was named; none if there are no kernels
 	unsigned oldest_driver; // whatever driver was named; 0 if none would do
 	bool has_driver;	// with which the verdict is a yes
+	bool is_beyond_driver;	// the one that was named does not run this GPU at all
 };
 
 struct support {

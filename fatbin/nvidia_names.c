@@ -6,7 +6,7 @@
 #define LONGEST_IDENTIFIER 255
 
 // Each is matched against a function's name, or its outermost namespace. They were read from
-// cuBLAS, cuDNN, cuFFT, cuRAND, cuSOLVER and cuSPARSE for CUDA 9.2, 10.2 and 13.0.
+// cuBLAS, cuDNN, cuFFT, cuRAND, cuSOLVER and cuSPARSE for CUDA 10.2, 12 and 13.0.
 static const char *const globs[] = {
 	// Namespaces.
 	"cublas",
@@ -37,6 +37,10 @@ static const char *const globs[] = {
 	"splitKreduce_kernel",
 	"?gemm_largek*",
 	"?trsv_init",
+	"pegasus*_core",
+	"pegasus_*",
+	"cuds_*_kernel",
+	"*syevj_*",
 	"gen_sequenced",
 	"regular_fft*",
 	"vector_fft*",

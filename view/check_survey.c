@@ -159,34 +159,45 @@ static void print_footnotes(const struct check_view *view)
 			buffer_text(&stubbed));
 }
 
-// Each different reason once, with the GPUs that it holds for.
+static void summarise_refusal(const struct check *check, const struct gpu_check *gpu, size_t row,
+			      struct buffer *into)
+{
+	const struct build_verdict *build = &gpu->rows[row];
+	into->size = 0;
+	if (check_fails(check, build->verdict) || build->verdict == VERDICT_UNCERTAIN)
+		diagnosis_summarise(&gpu->answer, build->decisive, into);
+}
+
+// A survey's GPUs are in order, so they make a range.
+static void describe_gpus(const struct check *check, struct gpu_run run, struct buffer *into)
+{
+	AUTO_BUFFER name = {0};
+	if (check->request->is_survey)
+		buffer_printf(into, "%s: ", name_run(run, &name));
+	else if (check->gpus.count > 1)
+		for (const struct gpu_check *gpu = run.first; gpu <= run.last; gpu++)
+			buffer_printf(into, "%s%s ", name_run((struct gpu_run){gpu, gpu}, &name),
+				      gpu == run.last ? ":" : ",");
+}
+
+// Neighbours with the same reason share it.
 static void describe_refusals(const struct check *check, size_t row, struct buffer *into)
 {
 	AUTO_BUFFER reason = {0};
 	AUTO_BUFFER next = {0};
-	AUTO_BUFFER gpus = {0};
-	struct gpu_run run = {0};
-	for (size_t i = 0; i <= check->gpus.count; i++) {
-		const struct gpu_check *gpu = i < check->gpus.count ? &check->gpus.items[i] : NULL;
-		next.size = 0;
-		if (gpu && gpu->rows[row].decisive &&
-		    (check_fails(check, gpu->rows[row].verdict) ||
-		     gpu->rows[row].verdict == VERDICT_UNCERTAIN))
-			diagnosis_summarise(&gpu->answer, gpu->rows[row].decisive, &next);
-		if (run.first && check->request->is_survey &&
-		    bytes_equal(buffer_view(&next), buffer_view(&reason)) && gpu) {
-			run.last = gpu;
+	vector_each (gpu, &check->gpus) {
+		struct gpu_run run = {gpu, gpu};
+		summarise_refusal(check, gpu, row, &reason);
+		for (; gpu < vector_last(&check->gpus); run.last = ++gpu) {
+			summarise_refusal(check, gpu + 1, row, &next);
+			if (!bytes_equal(buffer_view(&next), buffer_view(&reason)))
+				break;
+		}
+		if (!reason.size)
 			continue;
-		}
-		if (reason.size && !strstr(buffer_text(into), buffer_text(&reason))) {
-			buffer_separate(into, "; ");
-			if (check->gpus.count > 1)
-				buffer_printf(into, "%s: ", name_run(run, &gpus));
-			buffer_add(into, buffer_text(&reason));
-		}
-		reason.size = 0;
-		buffer_append(&reason, buffer_view(&next));
-		run = (struct gpu_run){gpu, gpu};
+		buffer_separate(into, "; ");
+		describe_gpus(check, run, into);
+		buffer_add(into, buffer_text(&reason));
 	}
 }
 

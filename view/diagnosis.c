@@ -389,6 +389,11 @@ void diagnosis_describe_cure(const struct answer *answer, const struct file_verd
 	buffer_add(into, ".");
 	if (result->lost_in_link)
 		buffer_add(into, " Give every object and the device link the same targets.");
+	if (cure->may_dispatch)
+		buffer_printf(
+			into,
+			" If it picks among its kernels by GPU, say so with --dispatching %s.",
+			host_file_name(result->needs->file));
 	if (cure->family.kind)
 		buffer_printf(into, " For the features of %s, use %sf or %sa instead.",
 			      target_name(result->diagnosis->near).text,

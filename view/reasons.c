@@ -34,7 +34,8 @@ static const struct {
 	[REASON_LINK_INPUT] = {"link_input",
 			       "an input of the device link, from which the driver can link again"},
 	[REASON_SINGLE_GPU_INPUT] = {"single_gpu_input",
-				     "an input of the device link that is for particular GPUs"},
+				     "an input of the device link, in code that picks its kernels "
+				     "by GPU; the linked container speaks for it"},
 	[REASON_NO_IMAGES] = {"no_images", "it holds no code"},
 	[REASON_ALONE] = {"alone", "it is judged by itself"},
 	[REASON_NAMED_FOR_BUILD] =
@@ -132,6 +133,18 @@ static void add_row(struct table *table, const struct file_requirements *needs,
 	table_text(table, PLAIN, buffer_text(&text));
 }
 
+static void print_heading(struct output *out, const struct file_requirements *needs,
+			  const struct requirement *row)
+{
+	bool is_excused = file_is_excused(needs) && requirement_must_load(row);
+	enum reason reason =
+		is_excused && row->reason == REASON_MOSTLY_SUFFIXED ? REASON_OWN_CODE : row->reason;
+	print(out, ACCENT,
+	      "  %s:", is_excused ? "excused with the file" : role_names[role_of(reason)]);
+	print_line(out, PLAIN, " %s%s", reasons[reason].why,
+		   row->is_nvidias ? " (linked in statically)" : "");
+}
+
 static void print_rows_with(struct output *out, const struct file_requirements *needs,
 			    enum reason reason)
 {
@@ -140,9 +153,7 @@ static void print_rows_with(struct output *out, const struct file_requirements *
 		if (row->reason != reason)
 			continue;
 		if (!table.columns.count) {
-			print(out, ACCENT, "  %s:", role_names[role_of(reason)]);
-			print_line(out, PLAIN, " %s%s", reasons[reason].why,
-				   row->is_nvidias ? " (linked in statically)" : "");
+			print_heading(out, needs, row);
 			table_column(&table, "CONTAINERS", RIGHT);
 			table_column(&table, "NUMBERS", LEFT);
 			table_column(&table, "SECTION", LEFT);

@@ -3,30 +3,12 @@
 # shellcheck disable=SC2154
 
 load helpers
+load verdicts
 load libcuda_double
 
 setup() {
 	common_setup
 	SITUATIONS=$FIXTURES/situations
-}
-
-# usage: verdict WANTED ARGUMENT... Checks the exit status that goes with the verdict too.
-verdict() {
-	local -A statuses=([native]=0 [jit]=0 [uncertain]=4 [partial]=1 [none]=1)
-	local wanted=$1
-	shift
-	expect "${statuses[$wanted]}" check --json "$@"
-	assert_json .verdict "$wanted"
-}
-
-# usage: library PATH CONTAINER...
-library() {
-	local path=$1
-	shift
-	mkdir -p "$(dirname "$path")"
-	assemble fatbin code "$@"
-	assemble elf "$path" .nv_fatbin=code
-	rm code
 }
 
 @test "sm_37 does not serve a 3.5 GPU" {

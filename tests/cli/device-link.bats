@@ -3,13 +3,7 @@
 # shellcheck disable=SC2154
 
 load helpers
-
-# usage: linked OUTPUT LINKED INPUT... Each argument after the first is a container.
-linked() {
-	assemble fatbin image "$2"
-	assemble fatbin inputs "${@:3}"
-	assemble elf "$1" .nv_fatbin=image __nv_relfatbin=inputs
-}
+load verdicts
 
 @test "an object without one of the link's targets fails that GPU" {
 	expect 0 kernels --names --missing sm_75 "$FIXTURES/libuneven.so"

@@ -11,8 +11,8 @@ verdicts() {
 
 @test "the four torch builds" {
 	needs torch-1.6 torch-2.1 torch-2.10-cu129 torch-2.10-cu130
-	verdicts "$TORCH_1_6" 'native native native native partial partial partial'
-	assert_json '.results[4] | [.missing, (.missing_kernels | all(test("nccl")))]' '[1,true]'
+	verdicts "$TORCH_1_6" 'native native native native jit jit jit'
+	expect 0 verify --arch '5.0+PTX' "$TORCH_1_6"
 	verdicts "$TORCH_2_1" 'native native native native native jit jit'
 	verdicts "$TORCH_2_10_CU129" 'none native native native native native native'
 	verdicts "$TORCH_2_10_CU130" 'none none none native native native native'
@@ -21,7 +21,7 @@ verdicts() {
 @test "drivers that are too old for torch" {
 	needs torch-2.1 torch-2.10-cu130
 	expect 1 check --json --gpu 8.6 --driver 535 "$TORCH_2_10_CU130"
-	assert_json '[.verdict, .results[0].cure]' '["none","Install driver 580 or newer."]'
+	assert_json '[.verdict, (.results[0].cure | test("^Install driver 580 or newer. Or .* CUDA 12.9 or older"))]' '["none",true]'
 	expect 1 check --json --gpu 9.0 --driver 515 "$TORCH_2_1"
 	assert_json '[.verdict, .results[0].cure]' '["none","Install driver 520 or newer."]'
 }
@@ -34,6 +34,8 @@ verdicts() {
 	done
 	verdicts "$CUDA_13" 'none none none native native native native'
 	expect 0 check --gpu 3.5 --gpu 9.0 "$CUDA_13/libcufftw.so.12"
+	expect 1 check --json --gpu 8.6 --driver 550 "$CUDA_13"
+	assert_json '[.results[].verdict] | unique' '["none"]'
 }
 
 @test "NVIDIA's libraries for CUDA 9.2" {
@@ -45,12 +47,25 @@ verdicts() {
 @test "wheels that link NVIDIA's libraries statically" {
 	needs torch-1.7.1 torch-1.12.1
 	verdicts "$CORPUS/torch-1.7.1" 'none native native native none none none'
-	verdicts "$CORPUS/torch-1.12.1" 'partial native native native none none none'
+	verdicts "$CORPUS/torch-1.12.1" 'none native native native none none none'
 	expect 0 check --gpu K80 --gpu 5.0 "$CORPUS/torch-1.7.1" "$CORPUS/torch-1.12.1"
 	expect 0 verify --arch '5.0;6.0;7.0' "$CORPUS/torch-1.12.1/torch/lib/libtorch_cuda.so"
 	# NVIDIA's parts serve the K80 with sm_35, and verify lets no target stand in for another.
 	expect 1 verify --arch 3.7 "$CORPUS/torch-1.12.1/torch/lib/libtorch_cuda.so"
 	assert_line 'sm_37 +partial'
+}
+
+@test "those libraries are recognised in a file of any name and soname" {
+	needs torch-1.7.1 torch-1.12.1
+	for version in 1.7.1 1.12.1; do
+		cp "$CORPUS/torch-$version/torch/lib/libtorch_cuda.so" renamed.so
+		poke renamed.so "$(grep -obUaP -m1 '(?<=\x00)libtorch_cuda\.so' renamed.so | head -1 | cut -d: -f1)" libother_name
+		expect 0 check -v --gpu 7.5 renamed.so
+		assert_lacks "$output" PyTorch
+		verdicts renamed.so 'none native native native none none none'
+		expect 0 check --gpu K80 --gpu 5.0 renamed.so
+		rm renamed.so
+	done
 }
 
 @test "wheels with kernels for single GPUs" {

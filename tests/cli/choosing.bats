@@ -1,0 +1,172 @@
+#!/usr/bin/env bats
+# Which build to install: --each, causes and cures, stubs, and the gate on lost GPUs.
+# shellcheck disable=SC2154
+
+load helpers
+load verdicts
+
+# usage: wheel NAME CONTAINER...
+wheel() {
+	library "made/$1/demo/_C.so" "${@:2}"
+	(cd "made/$1" && zip -qr "../../$1-py3-none-any.whl" demo)
+}
+
+@test "--each has a row for each of several paths, with a reason for each no" {
+	wheel demo-1.0 'sm_60 sm_80'
+	wheel demo-2.0 'sm_80 compute_80'
+	expect 1 check --each --gpu 6.1,9.0 demo-*.whl "$FIXTURES/cpu-only.so"
+	assert_line '^  6\.1 +9\.0 +BUILD +NOTE$'
+	assert_line '^  native +none +demo-1.0-py3-none-any.whl +9\.0: no cubin and no PTX$'
+	assert_line '^  none +jit +demo-2.0-py3-none-any.whl +6\.1: starts at sm_80$'
+	assert_line '^  - +- +.*cpu-only.so +no device code$'
+	verdict none --each --gpu 6.1 demo-*.whl
+	assert_json '[.builds[] | .gpu, .verdict]' '["6.1","native","6.1","none"]'
+	expect 0 check --each --gpu all demo-*.whl
+	assert_line '2\.0-5\.2: starts at sm_60; 7\.0-7\.5: '
+}
+
+@test "--each reads a folder of snapshots or wheels, an environment, and a software tree" {
+	wheel demo-1.0 sm_60
+	wheel demo-2.0 sm_80
+	mkdir saved wheels
+	for version in 1.0 2.0; do
+		fatscope snapshot -o saved/$version.snapshot demo-$version-*.whl
+	done
+	mv demo-*.whl wheels
+	verdict none --each --gpu 6.1 saved
+	assert_json '[.builds[] | .name, .verdict]' '["saved/1.0.snapshot","native","saved/2.0.snapshot","none"]'
+	verdict none --each --gpu 6.1 wheels
+	assert_json '[.builds[].name | test("^wheels/demo-.*whl$")]' '[true,true]'
+	library tree/a/1.0/one.so sm_60
+	library tree/a/1.0/two.so sm_80
+	library tree/b/2.0/one.so sm_60
+	verdict none --each --gpu 6.1 tree/*/*
+	assert_json '[.builds[] | .name, .verdict]' '["tree/a/1.0","none","tree/b/2.0","native"]'
+	mkdir site-packages
+	cp -r made/demo-1.0/demo site-packages/old
+	cp -r made/demo-2.0/demo site-packages/new
+	verdict none --each --gpu 6.1 site-packages
+	assert_json '[.builds[] | .name, .verdict]' '["new","none","old","native"]'
+}
+
+@test "each different cause gets its own Why, and files with the same cause share one" {
+	library x/new.so sm_90
+	library x/newer.so sm_100
+	library x/old.so sm_70
+	library x/ptx.so compute_80,isa=9.0
+	expect 1 check --gpu 8.6 --driver 550 x
+	assert_equal "$(grep -c Why: <<<"$output")" 3
+	assert_line 'File: +new(er)?.so, and 1 more for the same cause'
+	assert_contains "$output" 'no PTX to fall back on'
+	assert_contains "$output" 'error 222'
+}
+
+@test "the cure fits the package and the driver" {
+	assemble fatbin code sm_100a
+	assemble elf plain.so .nv_fatbin=code
+	assemble elf extension.so --needed libc10.so .nv_fatbin=code
+	verdict none --gpu 10.3 plain.so
+	assert_json '.results[0].cure | [test("TORCH"), test("CMAKE"), test("10\\.0f")]' '[false,true,true]'
+	verdict none --gpu 10.3 extension.so
+	assert_json '.results[0].cure | [test("TORCH_CUDA_ARCH_LIST=\"10.3\""), test("10\\.0f")]' '[true,false]'
+	verdict none --gpu 6.1 plain.so
+	assert_contains "$output" 'a build for CUDA 12.9 or older that has sm_61'
+	verdict none --gpu 8.6 --driver 470 plain.so
+	assert_contains "$output" 'a build for CUDA 11.8 or older that has sm_86'
+	verdict none --gpu 8.6 --driver 535 "$FIXTURES/lz4.fatbin"
+	assert_json '.results[0].cure' \
+		'Install driver 580 or newer. Or keep this one, and install a build for CUDA 12.9 or older that has sm_86.'
+	assemble fatbin kepler compute_35,isa=8.0
+	verdict none --gpu 3.5 kepler
+	assert_json '.results[0].cure | [test("driver|PTX"), test("CUDA 11.8 or older that has sm_35")]' '[false,true]'
+}
+
+@test "--kernels notes the kernels that only return or trap, and leaves the verdict alone" {
+	local stubs=$FIXTURES/stubs/stubs.fatbin
+	local found='[.stubs[] | "\(.kernel) \(.sign) \(.real_target)"] | sort | join(", ")'
+	verdict native --kernels --gpu 8.6 "$stubs"
+	assert_json "$found" 'dwindles sliver sm_90a, returns returns sm_90a, traps traps sm_90a'
+	verdict jit --kernels --gpu 12.0 "$stubs"
+	assert_json "$found" 'returns returns sm_90a, traps traps sm_90a'
+	verdict native --kernels --gpu 9.0 "$stubs"
+	assert_json .stubs '[]'
+	expect 0 check --kernels --gpu 8.6 "$stubs"
+	assert_line 'Stubs: +3 of 5 kernels in .* are stubs on this GPU'
+	expect 0 check --gpu 8.6 "$stubs"
+	assert_lacks "$output" Stubs
+	fatscope snapshot --kernels -o saved "$stubs"
+	expect 0 check --kernels --gpu 8.6 saved
+	assert_contains "$output" 'A snapshot has only the sizes of kernels'
+}
+
+@test "a GPU is lost when code stops loading on it, whatever the verdict was" {
+	assemble fatbin partial '2* sm_75 sm_80' sm_80
+	assemble fatbin none '3* sm_80'
+	assemble fatbin worse 'sm_75 sm_80' '2* sm_80'
+	for after in none worse; do
+		expect 1 diff --json --fail-on lost-gpu partial $after
+		assert_json .gpus.lost '["7.5"]'
+	done
+	expect 0 size --json --drop sm_75 partial
+	assert_json .drop.gpus.lost '["7.5"]'
+}
+
+@test "excused code can lose a GPU too; new code for other GPUs loses none" {
+	assemble fatbin plain '2* sm_80 sm_90'
+	assemble fatbin with_hopper '2* sm_80 sm_90' sm_90a
+	assemble fatbin with_both '2* sm_80 sm_90' 'sm_80 sm_90a'
+	expect 0 diff --fail-on lost-gpu plain with_hopper
+	expect 1 diff --json --fail-on lost-gpu with_both with_hopper
+	assert_json '[.gpus.lost, .lost_in]' '[["8.0","8.6","8.9"],["with_hopper"]]'
+	expect 1 diff --json --fail-on lost-gpu with_hopper plain
+	assert_json .gpus.lost '["9.0"]'
+	expect 0 size --json --drop sm_90a with_hopper
+	assert_json .drop.gpus.lost '["9.0"]'
+}
+
+@test "--optional keeps a library out of the gate" {
+	library a/main.so sm_75
+	library a/extra.so 'sm_75 sm_80'
+	library b/main.so sm_75
+	library b/extra.so sm_80
+	expect 1 diff --fail-on lost-gpu a b
+	expect 0 diff --fail-on lost-gpu --optional extra.so a b
+}
+
+@test "diff reports each GPU's oldest driver, and --driver makes a raised one a loss" {
+	assemble fatbin old 'sm_80 compute_80,isa=8.2'
+	assemble fatbin new 'sm_80 compute_80,isa=8.7'
+	expect 1 diff --json --fail-on driver-floor old new
+	assert_json '[.gpus.lost, (.drivers[] | select(.gpu == "9.0") | .before, .after)]' '[[],535,570]'
+	expect 1 diff old new
+	assert_line 'Oldest driver: +535 to 570 on 8.7 9.0$'
+	expect 1 diff --json --driver 550 --fail-on lost-gpu old new
+	assert_json .gpus.lost '["8.7","9.0"]'
+	expect 0 diff --driver 570 --fail-on lost-gpu old new
+}
+
+@test "an answer from a snapshot of version 1 says what it lacks" {
+	expect 1 check --gpu 6.1 "$FIXTURES/version-1.snapshot"
+	assert_contains "$output" 'Its snapshot is of version 1'
+	fatscope snapshot -o again "$FIXTURES/version-1.snapshot"
+	expect 1 check --gpu 6.1 again
+	assert_contains "$output" 'Its snapshot is of version 1'
+}
+
+@test "-v shows the role of each file and container, with the reason" {
+	package pkg
+	library pkg/_C.so '2* sm_80' sm_90a
+	library pkg/libs/libside.so sm_80
+	expect 0 check -v --gpu 8.6 pkg
+	assert_line "^_C.so: main code \(the package's own module"
+	assert_line '^libs/libside.so: side file \(nothing shows that the main code links it\)'
+	assert_line '^  excused: built for particular GPUs alone'
+	assert_line '^ +2  1-2 +\.nv_fatbin +sm_80$'
+}
+
+@test "JSON gives each problem's kind and offset" {
+	head -c 3000 "$FIXTURES/plain.fatbin" >cut.fatbin
+	expect 2 list --json cut.fatbin absent
+	assert_json '[.problem_details[] | [.path, .kind, (.offset | type)]] | unique' \
+		'[["absent","io","null"],["cut.fatbin","damaged","number"]]'
+}
