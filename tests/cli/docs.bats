@@ -66,12 +66,19 @@ page() {
 	mkdir -p image/blobs/sha256
 	tar -C layer -czf image/blobs/sha256/0123 .
 	tar -C image -cf image.tar .
+	mkdir releases bin
+	zip -qj releases/xformers-1.0-py3-none-any.whl "$FIXTURES/situations/zstd-sm_70.fatbin"
+	zip -qj releases/xformers-2.0-py3-none-any.whl "$FIXTURES/situations/sm_80.fatbin"
+	ln -s "$ROOT/tests/tools/pip-double" bin/pip
+	PATH=$PWD/bin:$PATH
 
 	# shellcheck disable=SC2016
 	sed -n '/^```bash$/,/^```$/{/^```/d;p}' "$ROOT/docs/recipes.md" >recipes
 	TORCH_CUDA_ARCH_LIST='3.5;7.5+PTX;8.6' run -0 bash -e recipes
 	assert_line 'will load on A100'
-	assert_equal "$(cat audit.tsv)" $'jit\tsoftware/fine/1.0\nnone\tsoftware/old/1.0'
+	grep -qE '^  jit +software/fine/1.0 ' audit.txt
+	grep -qE '^  none +software/old/1.0 +no cubin and no PTX$' audit.txt
+	assert_equal "$(ls candidate)" xformers-1.0-py3-none-any.whl
 	grep -q '^| sm_35 |' report.md
 	zip -qj dist/cpu.whl "$FIXTURES/cpu-only.so"
 	TORCH_CUDA_ARCH_LIST=7.5 run -3 bash recipes
