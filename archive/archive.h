@@ -8,6 +8,8 @@
 #include "base/progress.h"
 #include "base/reader.h"
 
+#define ZIP_MAGIC LITERAL("PK\3\4")
+
 struct member {
 	size_t index;
 	const char *name;	 // NULL for the contents of a compressed stream

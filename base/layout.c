@@ -26,6 +26,14 @@ bool layout_check_extent(const struct layout *layout, uint64_t file_size, struct
 	return true;
 }
 
+uint64_t layout_end(const struct layout *layout)
+{
+	uint64_t end = layout->tables_end;
+	vector_each (section, &layout->sections)
+		end = MAX(end, saturating_add(section->offset, section->size));
+	return end;
+}
+
 void layout_release(struct layout *layout)
 {
 	vector_each (section, &layout->sections)

@@ -13,6 +13,7 @@ struct layout {
 	const char *format, *cpu;
 	VECTOR(struct section) sections; // those with bytes in the file, in table order
 	bool has_sections;		 // false when the table is absent or unreadable
+	uint64_t tables_end; // of a section table that may follow the sections
 	char *soname;			 // or NULL
 	string_list needed;		 // shared libraries that it links to
 };
@@ -23,4 +24,6 @@ typedef bool layout_reader(const struct source *source, struct layout *layout, s
 bool layout_add(struct layout *layout, const struct bytes *name, struct section section);
 // Fails for the first section that reaches past the end of the file.
 bool layout_check_extent(const struct layout *layout, uint64_t file_size, struct error *error);
+// Where the sections and their table end; what follows was appended to the file.
+uint64_t layout_end(const struct layout *layout);
 void layout_release(struct layout *layout);

@@ -9,6 +9,7 @@
 #define LARGEST_TABLE (256 * MIB)
 #define LARGEST_DYNAMIC (64 * KIB)
 #define LONGEST_LIBRARY_NAME 128
+#define LLVM_OFFLOADING_TYPE 0x6fff4c0b
 #define MOST_SEGMENTS_SEARCHED 256 // for each library name; a linker makes about ten
 
 static const struct {
@@ -187,7 +188,7 @@ static bool holds_data(const GElf_Shdr *header, struct bytes name)
 	array_each (prefix, unwind_tables)
 		if (bytes_starts_with(name, bytes_of(*prefix)))
 			return false;
-	return header->sh_type == SHT_PROGBITS && !(header->sh_flags & SHF_EXECINSTR) &&
+	return (header->sh_type == SHT_PROGBITS || header->sh_type == LLVM_OFFLOADING_TYPE) && !(header->sh_flags & SHF_EXECINSTR) &&
 	       !bytes_starts_with(name, LITERAL(".debug")) &&
 	       !bytes_starts_with(name, LITERAL(".zdebug"));
 }
@@ -223,6 +224,7 @@ static bool read_sections(struct tables *tables, struct layout *layout, struct e
 			return fail_memory(error);
 	}
 	layout->has_sections = true;
+	layout->tables_end = tables->header.e_shoff + (uint64_t)tables->header.e_shnum * tables->header.e_shentsize;
 	return valid && layout_check_extent(layout, tables->source->size, error);
 }
 

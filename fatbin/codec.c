@@ -108,6 +108,16 @@ static bool decode_zstd(const struct job *job, struct error *error)
 	return got == job->whole || fail_size(job, got, error);
 }
 
+static bool decode_gzip(const struct job *job, struct error *error)
+{
+	struct decoder *decoder = job->decoder;
+	if (!load_packed(job, 0, job->packed_bytes, error))
+		return false;
+	decoder->ready =
+		gzip_front(buffer_view(&decoder->packed), decoder->decoded.data, job->whole);
+	return decoder->ready == job->whole || fail_size(job, decoder->ready, error);
+}
+
 static const struct {
 	const char *name;
 	uint64_t largest_ratio;
@@ -116,6 +126,7 @@ static const struct {
 	[CODEC_NONE] = {"none", 1, copy_plain},
 	[CODEC_LZ4] = {"lz4", 256, decode_lz4},
 	[CODEC_ZSTD] = {"zstd", 32768, decode_zstd},
+	[CODEC_GZIP] = {"gzip", 1032, decode_gzip},
 	[CODEC_UNKNOWN] = {"unknown", UINT64_MAX, NULL},
 };
 
@@ -202,4 +213,20 @@ bool zstd_frame_measure(const struct source *source, uint64_t *packed_bytes,
 	*packed_bytes = at + (descriptor & 4 ? 4 : 0);
 	*decoded_bytes = content;
 	return *packed_bytes <= source->size;
+}
+
+bool zstd_frame_front(struct decoder *decoder, struct bytes packed, void *into, size_t size,
+		      size_t *taken)
+{
+	ZSTD_outBuffer out = {into, size, 0};
+	ZSTD_inBuffer in = {packed.data, packed.size, 0};
+	if (!decoder->zstd && !(decoder->zstd = ZSTD_createDCtx())) {
+		memory_note_failure();
+		return false;
+	}
+	decoder->store = NULL;
+	ZSTD_DCtx_reset(decoder->zstd, ZSTD_reset_session_only);
+	size_t code = ZSTD_decompressStream(decoder->zstd, &out, &in);
+	*taken = MAX(in.pos, KIB);
+	return !ZSTD_isError(code) && out.pos == size;
 }

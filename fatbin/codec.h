@@ -1,7 +1,7 @@
 // Decompresses payloads, whole or only as far as they are needed.
 #pragma once
 
-#include "base/source.h"
+#include "base/reader.h"
 #include "fatbin/entry.h"
 
 const char *codec_name(enum codec codec);
@@ -29,3 +29,14 @@ bool decoder_read(struct decoder *decoder, const struct entry *entry, const stru
 // if it does not state its decoded size.
 bool zstd_frame_measure(const struct source *source, uint64_t *packed_bytes,
 			uint64_t *decoded_bytes);
+
+#define ZSTD_FIRST_BLOCK_BYTES (129 * KIB) // with the frame's header
+// Decodes the first `size` bytes of a frame. *taken is how much of `packed` that needed.
+bool zstd_frame_front(struct decoder *decoder, struct bytes packed, void *into, size_t size,
+		      size_t *taken);
+
+// Decodes up to `size` bytes of a gzip member, and returns how many it got.
+size_t gzip_front(struct bytes packed, void *into, size_t size);
+// Measures and checks the gzip member at the reader's offset, and leaves it unread.
+bool gzip_measure(struct reader *input, uint64_t limit, uint64_t *packed_bytes,
+		  uint64_t *decoded_bytes, struct error *error);

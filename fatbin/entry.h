@@ -4,6 +4,7 @@
 #include "fatbin/target.h"
 
 #define CONTAINER_MAGIC LITERAL("\x50\xed\x55\xba\x01\x00\x10\x00")
+#define BITCODE_MAGIC LITERAL("BC\xc0\xde")
 #define CONTAINER_HEADER_BYTES 16
 #define ENTRY_HEADER_BYTES 64 // the fixed part
 
@@ -22,7 +23,7 @@ enum entry_flag {
 	FLAG_SUFFIX_F = 0x200000,
 };
 
-enum codec { CODEC_NONE, CODEC_LZ4, CODEC_ZSTD, CODEC_UNKNOWN, CODEC_COUNT };
+enum codec { CODEC_NONE, CODEC_LZ4, CODEC_ZSTD, CODEC_GZIP, CODEC_UNKNOWN, CODEC_COUNT };
 
 // Toolkit and PTX ISA versions, as numbers that compare: 12.9 is 1209.
 #define VERSION(major, minor) ((major)*100 + (minor))
@@ -56,10 +57,11 @@ struct bytes entry_options(struct bytes header);
 
 struct entry {
 	uint64_t offset, payload_offset; // in the host file
+	uint64_t kept_at; // in a container that is made up, where the payload can be read again
 	// A member of a group (nvcc --concat) is charged its share of the group's stored bytes.
 	uint64_t stored_bytes, decoded_bytes;
 	struct target target;
-	uint32_t header_bytes; // 0 for a bare cubin or PTX file
+	uint32_t header_bytes; // 0 for a cubin or PTX in no container
 	uint32_t packed_bytes; // exact, when compressed
 	uint32_t group_bytes;  // the decoded size of its group, or 0
 	uint32_t group_offset; // its place in there

@@ -13,6 +13,8 @@ struct finder {
 	struct spool *keep;
 	struct found_code *code;
 	struct found_container current;
+	struct needles needles; // the signs of embedded code, a container's magic, a zip header
+	size_t signs;
 };
 
 static void note_fault(struct finder *finder, const struct error *error)
@@ -122,6 +124,8 @@ static void read_container(struct finder *finder)
 	container->size = input->offset - container->offset;
 	container->entry_count = code->entries.count - container->first_entry;
 	vector_add(&code->containers, *container);
+	if (code->embedded && container->plausible)
+		code->embedded->file_has_container = true;
 }
 
 static void widen_junk(struct found_junk *junk, uint64_t offset, struct bytes passed)
@@ -138,7 +142,7 @@ static void widen_junk(struct found_junk *junk, uint64_t offset, struct bytes pa
 static bool search(struct finder *finder, uint64_t until, struct found_junk *junk)
 {
 	struct reader *input = finder->input;
-	size_t overlap = CONTAINER_MAGIC.size - 1;
+	size_t overlap = finder->needles.longest - 1;
 	// Containers mostly touch, so reading starts small.
 	for (size_t ahead = HEADER_READ; input->offset < until;
 	     ahead = MIN(ahead * 8, READER_CHUNK)) {
@@ -147,15 +151,27 @@ static bool search(struct finder *finder, uint64_t until, struct found_junk *jun
 		next = bytes_slice(next, 0, span);
 		if (!next.size)
 			return false;
-		size_t hit = bytes_find(next, CONTAINER_MAGIC);
+		size_t which = 0;
+		size_t hit = needles_find(&finder->needles, next, &which);
+		// A short needle near the end may lie past `until`, or inside a longer one.
+		if (hit != NOT_FOUND && next.size > overlap && hit >= next.size - overlap)
+			hit = NOT_FOUND;
 		size_t count = hit != NOT_FOUND ? hit
 			       : next.size > overlap
 				       ? next.size - overlap
 				       : (size_t)MIN(next.size, until - input->offset);
 		widen_junk(junk, input->offset, bytes_slice(next, 0, count));
 		reader_skip(input, count);
-		if (hit != NOT_FOUND)
+		if (hit == NOT_FOUND)
+			continue;
+		if (which == finder->signs)
 			return true;
+		if (which < finder->signs)
+			embedded_try(finder->code->embedded, input, which);
+		else if (finder->code->has_ended(finder->code->context, input->offset))
+			return false;
+		uint64_t at = input->offset;
+		widen_junk(junk, at, reader_next(input, 1));
 	}
 	return false;
 }
@@ -164,6 +180,10 @@ void find_containers(struct reader *input, uint64_t until, const struct limits *
 		     struct spool *keep, struct found_code *code)
 {
 	struct finder finder = {.input = input, .limits = limits, .keep = keep, .code = code};
+	finder.signs = code->embedded ? embedded_add_signs(&finder.needles) : 0;
+	needles_add(&finder.needles, CONTAINER_MAGIC);
+	if (code->has_ended)
+		needles_add(&finder.needles, LITERAL("PK\3\4"));
 	for (bool found = true; found;) {
 		struct found_junk junk = {0};
 		found = search(&finder, until, &junk);

@@ -5,7 +5,7 @@
 #include "base/limits.h"
 #include "base/reader.h"
 #include "base/spool.h"
-#include "fatbin/entry.h"
+#include "fatbin/embedded.h"
 
 struct found_container {
 	uint64_t offset;
@@ -32,6 +32,12 @@ struct found_code {
 	VECTOR(struct found_fault) faults; // in order of container
 	VECTOR(struct found_junk) junk;
 	struct error keeping; // why the spool failed
+
+	// Given, and optional.
+	struct embedded_search *embedded; // is shown what lies between the containers
+	// Is asked at each zip header whether the host file has ended. If so, the search stops there.
+	bool (*has_ended)(void *context, uint64_t offset);
+	void *context;
 };
 
 // Adds each container that starts before `until`. With `keep`, copies their bytes to it.

@@ -28,7 +28,11 @@ static void skip_past(struct lexer *lexer, size_t opening, struct bytes closing)
 static bool skip_comment(struct lexer *lexer)
 {
 	struct bytes rest = rest_of(lexer);
-	if (bytes_starts_with(rest, LITERAL("//")))
+	// The C preprocessor leaves line markers, which ptxas passes over too.
+	bool is_marker = bytes_u8(rest, 0) == '#' &&
+			 (bytes_starts_with(rest, LITERAL("#line ")) ||
+			  (bytes_u8(rest, 1) == ' ' && is_digit(bytes_u8(rest, 2))));
+	if (is_marker || bytes_starts_with(rest, LITERAL("//")))
 		lexer->at += MIN(bytes_until(rest, '\n').size + 1, rest.size);
 	else if (bytes_starts_with(rest, LITERAL("/*")))
 		skip_past(lexer, 2, LITERAL("*/"));
@@ -199,6 +203,9 @@ bool ptx_read(struct bytes text, struct ptx_module *module, struct error *error)
 		if ((is(token, ".entry") || is(token, ".func")) &&
 		    !read_function(&lexer, token, linkage, module, error))
 			return false;
+		if (is(token, ".version"))
+			return fail_damaged(error, at - token.size,
+					    "a second PTX module starts here; the driver takes one");
 		if (is(token, "{") && !skip_block(&lexer))
 			return fail_damaged(error, at, "cut short: the PTX ends inside a block");
 		if (is(token, ".global") || is(token, ".const") || is(token, ".shared"))
@@ -213,6 +220,55 @@ bool ptx_read(struct bytes text, struct ptx_module *module, struct error *error)
 		linkage = links ? token : LITERAL("");
 	}
 	return true;
+}
+
+static bool starts_statement(struct bytes token)
+{
+	static const char *const directives[] = {
+		".visible", ".extern", ".weak", ".common", ".entry",  ".func",	  ".global",
+		".const",   ".shared", ".local", ".tex",   ".pragma", ".section", ".alias"};
+	array_each (directive, directives)
+		if (is(token, *directive))
+			return true;
+	return false;
+}
+
+// Stops after the statement's semicolon or block.
+static bool skip_statement(struct lexer *lexer)
+{
+	bool is_initialiser = false;
+	bool in_pragma = false; // one may stand between a kernel's parameters and its body
+	for (struct bytes token; (token = next_token(lexer)).size && !is(token, ".version");) {
+		if (is(token, "{") && !skip_block(lexer)) {
+			lexer->at = lexer->text.size;
+			return false;
+		}
+		if ((is(token, "{") && !is_initialiser) || (is(token, ";") && !in_pragma))
+			return true;
+		is_initialiser |= is(token, "=");
+		in_pragma = is(token, ".pragma") || (in_pragma && !is(token, ";"));
+	}
+	return false;
+}
+
+size_t ptx_extent(struct bytes bytes, size_t *looked)
+{
+	struct lexer lexer = {.text = bytes_until(bytes, '\0')};
+	struct ptx_module header = {0};
+	struct error ignored;
+	size_t end = 0;
+	for (bool is_whole = read_header(&lexer, &header, &ignored); is_whole;) {
+		end = lexer.at;
+		struct bytes token = next_token(&lexer);
+		if (is(token, ".file"))
+			lexer.at += bytes_until(rest_of(&lexer), '\n').size;
+		else
+			is_whole = starts_statement(token) && skip_statement(&lexer);
+	}
+	*looked = lexer.at;
+	while (end && is_space(bytes_u8(lexer.text, end)))
+		end++;
+	return end;
 }
 
 void ptx_module_release(struct ptx_module *module)

@@ -12,6 +12,10 @@ enum ptx_guess ptx_recognise(struct bytes head);
 // Without a byte order mark, or the NULs that pad a payload.
 struct bytes ptx_text(struct bytes payload);
 
+// The length of the module that starts the bytes, where other data may follow it without a NUL;
+// 0 if there is none. *looked is how far that had to look: if to the end, more bytes may change it.
+size_t ptx_extent(struct bytes bytes, size_t *looked);
+
 struct ptx_kernel {
 	struct bytes name;
 	struct bytes text; // from its directives to its closing brace

@@ -4,13 +4,21 @@
 
 #define MOST_PROBLEMS 20 // a file's first few say enough
 
-void host_file_drop_code(struct host_file *file)
+void host_file_keep_containers(struct host_file *file, size_t count)
 {
-	for (size_t i = 0; file->kernels && i < file->entries.count; i++) {
+	const struct container *last = count ? &file->containers.items[count - 1] : NULL;
+	size_t entries = last ? last->first_entry + last->entry_count : 0;
+	for (size_t i = entries; file->kernels && i < file->entries.count; i++) {
 		free(file->kernels[i].items);
 		free(file->kernels[i].bodies);
 	}
-	file->containers.count = file->entries.count = 0;
+	file->containers.count = count;
+	file->entries.count = entries;
+}
+
+void host_file_drop_code(struct host_file *file)
+{
+	host_file_keep_containers(file, 0);
 }
 
 void host_file_release(struct host_file *file)
@@ -97,7 +105,23 @@ void host_file_add_problem(struct host_file *file, const struct error *error, co
 	add_problem(file, error, section, false);
 }
 
-void host_file_warn_of_unknown_kinds(struct host_file *file)
+static const struct {
+	const char *name, *description;
+} unread_codes[UNREAD_COUNT] = {
+	[UNREAD_NONE] = {"none", ""},
+	[UNREAD_HOST_LTO] = {"host-lto", "a host LTO object: its device code is packed away until "
+					 "link time; look at the linked file"},
+	[UNREAD_NVVM_IR] = {"nvvm-ir", "LTO IR or OptiX IR, which is compiled for a GPU later"},
+	[UNREAD_OPTIX_IR] = {"optix-ir", "OptiX IR, which OptiX compiles at run time"},
+	[UNREAD_BITCODE] = {"bitcode", "LLVM bitcode for NVIDIA GPUs, which is compiled later"},
+};
+
+const char *unread_code_name(enum unread_code unread)
+{
+	return unread_codes[unread].name;
+}
+
+static void warn_of_unknown_kinds(struct host_file *file)
 {
 	const struct entry *first = NULL;
 	size_t count = 0;
@@ -114,6 +138,17 @@ void host_file_warn_of_unknown_kinds(struct host_file *file)
 		  "an entry of unknown kind %#x%s may hide code, so the list of targets may be "
 		  "incomplete",
 		  first->target.kind, buffer_text(&more));
+	add_problem(file, &warning, NULL, true);
+}
+
+void host_file_warn_of_hidden_code(struct host_file *file)
+{
+	struct error warning;
+	warn_of_unknown_kinds(file);
+	if (!file->unread)
+		return;
+	error_set(&warning, ERROR_UNSUPPORTED, NO_OFFSET, "cannot tell the targets of %s",
+		  unread_codes[file->unread].description);
 	add_problem(file, &warning, NULL, true);
 }
 
@@ -149,6 +184,8 @@ void tally_add(struct tally *into, const struct tally *more)
 	into->host_binaries += more->host_binaries;
 	into->rocm_binaries += more->rocm_binaries;
 	into->cuda_callers += more->cuda_callers;
+	into->nvrtc_callers += more->nvrtc_callers;
+	into->snapshots_set_aside += more->snapshots_set_aside;
 	into->filtered_out += more->filtered_out;
 }
 
@@ -187,7 +224,7 @@ bool model_has_old_snapshot(const struct model *model)
 const char *placement_name(enum placement placement)
 {
 	static const char *const names[PLACEMENT_COUNT] = {"registered", "stray", "loose",
-							   "relocatable"};
+							   "relocatable", "embedded", "offloaded"};
 	return names[placement];
 }
 

@@ -13,6 +13,8 @@ enum placement {
 	PLACED_IN_DATA,	    // another data section: the program loads it when it chooses
 	PLACED_BARE,	    // a cubin in a data section, in no container at all
 	PLACED_RELOCATABLE, // __nv_relfatbin: an input of a device link
+	PLACED_EMBEDDED,    // PTX in a data section; modules with the same kernels count as one
+	PLACED_OFFLOADED,   // LLVM's offload binaries, one for each GPU
 	PLACEMENT_COUNT,
 };
 
@@ -63,6 +65,16 @@ struct problem {
 	bool is_warning; // the file is sound, but we may not have understood all of it
 };
 
+// Device code that only a compiler can read. Snapshots store these by name.
+enum unread_code {
+	UNREAD_NONE,
+	UNREAD_HOST_LTO,
+	UNREAD_NVVM_IR,
+	UNREAD_OPTIX_IR,
+	UNREAD_BITCODE,
+	UNREAD_COUNT,
+};
+
 // An ELF, PE or COFF file, or a bare fatbin, cubin or PTX file. An archive or folder that has a
 // problem is listed as one too, without containers.
 struct host_file {
@@ -72,6 +84,8 @@ struct host_file {
 	uint64_t size;
 	char *soname;	    // or NULL
 	string_list needed; // the shared libraries that it links
+	enum unread_code unread;
+	bool has_unlisted_cubins; // bare ones, beside its containers
 
 	// Learned on request. Neither depends on how the file was named to us.
 	const struct node *build; // NULL for a file that is a build of its own
@@ -91,7 +105,8 @@ typedef VECTOR(struct host_file) host_file_list;
 
 // What was seen besides device code, to explain its absence.
 struct tally {
-	size_t files, host_binaries, rocm_binaries, cuda_callers, filtered_out;
+	size_t files, host_binaries, rocm_binaries, cuda_callers, nvrtc_callers;
+	size_t filtered_out, snapshots_set_aside;
 };
 
 void tally_add(struct tally *into, const struct tally *more);
@@ -109,6 +124,7 @@ struct model {
 	host_file_list hosts; // without device code; they tell what links what
 	struct names kernel_names;
 	bool knows_builds, knows_toolkits;
+	bool has_uncompared_code; // it was dropped, since an old snapshot cannot show its like
 };
 
 typedef VECTOR(const struct model *) model_list;
@@ -124,13 +140,15 @@ void host_file_release(struct host_file *file);
 void host_file_list_release(host_file_list *files);
 // Leaves it with no containers.
 void host_file_drop_code(struct host_file *file);
+// Leaves it with its first `count`.
+void host_file_keep_containers(struct host_file *file, size_t count);
 // Adds a container whose entries are the file's last `entry_count`.
 bool host_file_add_container(struct host_file *file, struct container container,
 			     struct bytes section);
 // `section` may be NULL.
 void host_file_add_problem(struct host_file *file, const struct error *error, const char *section);
-// Warns of entries whose kind we do not know.
-void host_file_warn_of_unknown_kinds(struct host_file *file);
+// Warns of entries whose kind we do not know, and of code that only a compiler can read.
+void host_file_warn_of_hidden_code(struct host_file *file);
 
 // Without its folders.
 const char *host_file_name(const struct host_file *file);
@@ -144,13 +162,23 @@ static inline const struct node *host_file_operand(const struct host_file *file)
 	return node_above(file->node, NODE_OPERAND);
 }
 
-// Version 1 does not record builds, linked libraries, device links or NVIDIA's containers.
+// Version 1 does not record builds, linked libraries, device links, NVIDIA's containers or code
+// outside containers.
 static inline bool host_file_is_from_old_snapshot(const struct host_file *file)
 {
 	return file->snapshot_version == 1;
 }
 
 const char *placement_name(enum placement placement);
+const char *unread_code_name(enum unread_code unread);
+
+// It has no header in the file: it only stands for images that lie there by themselves. Such
+// containers follow the real ones.
+static inline bool container_is_made_up(const struct container *container)
+{
+	return container->placement == PLACED_BARE || container->placement == PLACED_EMBEDDED ||
+	       container->placement == PLACED_OFFLOADED;
+}
 
 static inline bool container_is_loadable(const struct container *container)
 {

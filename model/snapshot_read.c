@@ -197,6 +197,23 @@ static void parse_needed(struct parser *parser)
 	parser->bad |= !file || !string_list_take(&file->needed, string_from(take_text(parser)));
 }
 
+static void parse_unread(struct parser *parser)
+{
+	struct host_file *file = current_file(parser);
+	struct bytes name = take_text(parser);
+	for (enum unread_code unread = 0; file && unread < UNREAD_COUNT; unread++)
+		if (bytes_equal(name, bytes_of(unread_code_name(unread))))
+			file->unread = unread;
+	parser->bad |= !file || !file->unread;
+}
+
+static void parse_unlisted_cubins(struct parser *parser)
+{
+	struct host_file *file = current_file(parser);
+	if (file)
+		file->has_unlisted_cubins = true;
+}
+
 static void parse_container(struct parser *parser)
 {
 	struct host_file *file = current_file(parser);
@@ -320,6 +337,8 @@ static bool parse_record(struct parser *parser, struct bytes line)
 		{"container ", parse_container},
 		{"file ", parse_file},
 		{"needs ", parse_needed},
+		{"unread ", parse_unread},
+		{"unlisted-cubins", parse_unlisted_cubins},
 		{"build ", parse_build},
 		{"opaque ", parse_opaque},
 		{"next-operand", parse_next_operand},

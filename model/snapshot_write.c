@@ -104,6 +104,14 @@ static void write_file(struct writer *writer, const struct host_file *file)
 	buffer_printf(writer->text, " %zu %d", build, host_file_is_from_old_snapshot(file));
 	add_text(writer, file->place);
 	end_line(writer);
+	if (file->unread) {
+		buffer_printf(writer->text, "unread %s", unread_code_name(file->unread));
+		end_line(writer);
+	}
+	if (file->has_unlisted_cubins) {
+		buffer_add(writer->text, "unlisted-cubins");
+		end_line(writer);
+	}
 	vector_each (needed, &file->needed) {
 		buffer_add(writer->text, "needs");
 		add_text(writer, *needed);

@@ -97,6 +97,7 @@ static bool add_section(const struct llvm_file *file, struct bytes row, struct l
 	struct section section = {.offset = (uint64_t)(contents - file->pages),
 				  .size = size,
 				  .is_data = !(bytes_u32(row, CHARACTERISTICS_FIELD) & not_data)};
+	section.is_data |= bytes_starts_with(name, LITERAL(".llvm.of"));
 	return layout_add(layout, &name, section);
 }
 

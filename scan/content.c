@@ -1,6 +1,7 @@
 // Recognises an input by its first bytes, never by its name.
 #include "elf/layout.h"
 #include "fatbin/cubin.h"
+#include "fatbin/offload.h"
 #include "fatbin/ptx.h"
 #include "model/snapshot.h"
 #include "pe/layout.h"
@@ -8,6 +9,7 @@
 
 #define HEAD_BYTES (2 * KIB)
 #define LONGEST_PTX_PREAMBLE MIB
+#define NVVM_IR_MAGIC LITERAL("\xed\x43\x4e\x7f")
 #define MACHINE_AMDGPU 224
 
 static bool is_ptx(struct reader *input)
@@ -21,13 +23,31 @@ static bool is_ptx(struct reader *input)
 	return false;
 }
 
+// clang's wrappings have no sections, and are searched whole.
+static bool read_offload_layout(const struct source *source, struct layout *layout,
+				struct error *error)
+{
+	(void)source;
+	(void)error;
+	layout->format = "offload";
+	return true;
+}
+
 struct content content_recognise(struct reader *input)
 {
 	struct bytes head = bytes_slice(reader_peek(input, HEAD_BYTES, HEAD_BYTES), 0, HEAD_BYTES);
 	if (cubin_has_magic(head))
 		return (struct content){.type = CONTENT_CUBIN};
+	bool is_bundle = bytes_starts_with(head, OFFLOAD_BUNDLE_MAGIC);
+	if (bytes_starts_with(head, OFFLOAD_MAGIC) ||
+	    (is_bundle && offload_bundle_is_for_nvidia(head)))
+		return (struct content){.type = CONTENT_HOST, .read_layout = read_offload_layout};
+	if (bytes_starts_with(head, BITCODE_MAGIC))
+		return (struct content){.type = CONTENT_BITCODE};
+	if (bytes_starts_with(head, NVVM_IR_MAGIC))
+		return (struct content){.type = CONTENT_NVVM_IR};
 	if ((elf_has_magic(head) && elf_machine(head) == MACHINE_AMDGPU) ||
-	    bytes_starts_with(head, LITERAL("__CLANG_OFFLOAD_BUNDLE__")))
+	    is_bundle)
 		return (struct content){.type = CONTENT_ROCM};
 	if (elf_has_magic(head))
 		return (struct content){.type = CONTENT_HOST, .read_layout = elf_read_layout};

@@ -2,11 +2,13 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "scan/embedded.h"
 #include "scan/excerpts.h"
-#include "scan/placement.h"
 #include "scan/visit.h"
 
 #define LARGE_SECTION (16 * MIB)
+#define LONGEST_PADDING (4 * KIB) // between a program and the zip that is appended to it
+#define MOST_ZIP_QUESTIONS 256
 
 struct host_scan {
 	const struct visit *visit;
@@ -16,7 +18,11 @@ struct host_scan {
 	struct error layout_fault;
 	region_list regions;
 	struct found_code code;
+	struct embedded_search embedded;
 	struct spool *spool;
+	struct excerpts *excerpts; // of a stream
+	unsigned zip_questions;
+	bool has_appended_zip; // at the reader's offset
 };
 
 static void host_scan_release(struct host_scan *host)
@@ -24,6 +30,7 @@ static void host_scan_release(struct host_scan *host)
 	layout_release(&host->layout);
 	free(host->regions.items);
 	found_code_release(&host->code);
+	embedded_search_release(&host->embedded);
 	scan_return_spool(host->visit->scan, host->spool);
 }
 
@@ -51,6 +58,7 @@ static void place(struct host_scan *host, uint64_t kept_base)
 	    (host->layout_fault.kind != ERROR_UNSUPPORTED || has_container))
 		host_file_add_problem(host->file, &host->layout_fault, NULL);
 	place_found_code(&host->code, &host->regions, kept_base, host->file);
+	place_embedded_code(&host->embedded, &host->regions, kept_base, host->file);
 }
 
 static bool has_large_container_section(const region_list *regions)
@@ -59,6 +67,35 @@ static bool has_large_container_section(const region_list *regions)
 		if (region->only_containers && region->to - region->from > LARGE_SECTION)
 			return true;
 	return false;
+}
+
+// A self-extractor, or a program that carries its own packages.
+static bool seek_appended_zip(const struct layout *layout, struct reader *input)
+{
+	if (!layout->has_sections || layout_end(layout) >= input->source.size)
+		return false;
+	reader_seek(input, layout_end(layout));
+	struct bytes next = bytes_slice(reader_peek(input, LONGEST_PADDING, 0), 0, LONGEST_PADDING);
+	size_t hit = bytes_find(next, ZIP_MAGIC);
+	if (hit != NOT_FOUND)
+		reader_skip(input, hit);
+	return hit != NOT_FOUND;
+}
+
+// The same for a stream, which has passed all its tables by then.
+static bool is_appended_zip(void *context, uint64_t offset)
+{
+	struct host_scan *host = context;
+	AUTO(layout_release) struct layout layout = {0};
+	struct source source = excerpts_source(&host->excerpts, offset);
+	struct error ignored;
+	// Tables that have not passed yet fail at once, so only the costly questions are counted.
+	host->has_appended_zip = host->zip_questions < MOST_ZIP_QUESTIONS &&
+				 host->read_layout(&source, &layout, &ignored) &&
+				 layout.has_sections &&
+				 offset + ZIP_MAGIC.size - layout_end(&layout) <= LONGEST_PADDING;
+	host->zip_questions += layout.sections.count > 96;
+	return host->has_appended_zip;
 }
 
 static void scan_seekable(struct host_scan *host, struct reader *input)
@@ -71,6 +108,8 @@ static void scan_seekable(struct host_scan *host, struct reader *input)
 	if (hops)
 		file_expect_hops(host->visit->disk_file, true);
 	reader_seek(input, 0);
+	vector_each (region, &host->regions)
+		host->embedded.file_has_container |= region->only_containers;
 	vector_each (region, &host->regions) {
 		reader_seek(input, MAX(region->from, input->offset));
 		find_containers(input, region->to, &options->reading.limits, NULL, &host->code);
@@ -78,14 +117,16 @@ static void scan_seekable(struct host_scan *host, struct reader *input)
 	if (hops)
 		file_expect_hops(host->visit->disk_file, false);
 	place(host, input->source.base);
-	if (options->deep && host->read_layout)
-		scan_deep(host->visit, &input->source, &host->layout, host->file);
+	host->has_appended_zip = host->code.embedded && seek_appended_zip(&host->layout, input);
 }
 
 static void scan_stream(struct host_scan *host, struct reader *input)
 {
 	AUTO(excerpts_release) struct excerpts excerpts = {0};
 	struct excerpts *kept = &excerpts;
+	host->excerpts = kept;
+	host->code.has_ended = host->code.embedded ? is_appended_zip : NULL;
+	host->code.context = host;
 	if (host->read_layout) {
 		excerpts_start(kept, host->read_layout);
 		excerpts.keeps_library_names = host->visit->options->will_decode;
@@ -98,58 +139,49 @@ static void scan_stream(struct host_scan *host, struct reader *input)
 	struct source source = excerpts_source(&kept, input->offset);
 	read_regions(host, &source);
 	place(host, NO_OFFSET);
-}
-
-// --deep goes over the file a second time, so a stream is first copied whole.
-static void scan_copy(struct host_scan *host, struct reader *input)
-{
-	uint64_t start = host->spool->size;
-	for (struct bytes next; (next = reader_next(input, UINT64_MAX)).size;)
-		if (!spool_append(host->spool, next, &host->code.keeping))
-			return;
-	struct source all = spool_source(host->spool);
-	struct source copy = source_slice(&all, start, UINT64_MAX);
-	AUTO_READER again = reader_of_source(&copy);
-	scan_seekable(host, &again);
-	if (reader_failed(&again))
-		host_file_add_problem(host->file, &again.error, NULL);
+	host->excerpts = NULL;
 }
 
 static void add_to_tally(const struct layout *layout, struct tally *tally)
 {
 	static const char *const cuda_libraries[] = {"libcuda.so", "libcudart", "libcublas",
-						     "libcudnn", "libnvrtc"};
+						     "libcudnn"};
 	bool is_rocm = false;
 	bool calls_cuda = false;
+	bool calls_nvrtc = false;
 	vector_each (section, &layout->sections)
 		is_rocm |= section->name && text_starts_with(section->name, ".hip_fat");
 	vector_each (needed, &layout->needed) {
 		is_rocm |= text_starts_with(*needed, "libamdhip64");
+		calls_nvrtc |= text_starts_with(*needed, "libnvrtc");
 		array_each (library, cuda_libraries)
 			calls_cuda |= text_starts_with(*needed, *library);
 	}
 	tally->host_binaries++;
 	tally->rocm_binaries += is_rocm;
 	tally->cuda_callers += calls_cuda;
+	tally->nvrtc_callers += calls_nvrtc;
 }
 
-void scan_host(const struct visit *visit, struct reader *input, layout_reader *read_layout,
+bool scan_host(const struct visit *visit, struct reader *input, layout_reader *read_layout,
 	       struct host_file *file)
 {
 	AUTO(host_scan_release)
 	struct host_scan host = {.visit = visit, .read_layout = read_layout, .file = file};
 	const struct scan_options *options = visit->options;
 	bool streamed = !reader_is_seekable(input);
-	if (streamed && (options->will_decode || options->deep) &&
+	if (streamed && options->will_decode &&
 	    !(host.spool = scan_borrow_spool(visit->scan)))
-		return;
+		return false;
 
-	if (!streamed)
-		scan_seekable(&host, input);
-	else if (options->deep)
-		scan_copy(&host, input);
-	else
-		scan_stream(&host, input);
+	host.embedded = (struct embedded_search){.limits = &options->reading.limits,
+						 .keep = host.spool,
+						 .wants_all_cubins = options->deep};
+	if (read_layout && !options->only_containers)
+		host.code.embedded = &host.embedded;
+	(streamed ? scan_stream : scan_seekable)(&host, input);
+	if (!file->containers.count && layout_is_cuda_lto(&host.layout))
+		file->unread = UNREAD_HOST_LTO;
 
 	if (host.code.keeping.kind)
 		host_file_add_problem(file, &host.code.keeping, NULL);
@@ -164,4 +196,5 @@ void scan_host(const struct visit *visit, struct reader *input, layout_reader *r
 		add_to_tally(&host.layout, &visit->found->tally);
 	file->needed = host.layout.needed;
 	host.layout.needed = (string_list){0};
+	return host.has_appended_zip;
 }

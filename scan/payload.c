@@ -25,6 +25,8 @@ static struct source source_from(const struct payloads *payloads, const struct e
 				 uint64_t offset)
 {
 	const struct container *container = container_of(payloads->file, entry);
+	if (container_is_made_up(container))
+		return source_slice(&payloads->store, entry->kept_at, entry->stored_bytes);
 	struct source whole = source_slice(&payloads->store, container->kept_at, container->size);
 	return source_slice(&whole, offset - container->offset, UINT64_MAX);
 }

@@ -83,7 +83,7 @@ static void keep(const struct visit *visit, struct host_file *file)
 {
 	host_file_list *list = NULL;
 	file->node = visit->node;
-	host_file_warn_of_unknown_kinds(file);
+	host_file_warn_of_hidden_code(file);
 	if (file->containers.count || file->problems.count)
 		list = &visit->found->files;
 	else if (file->needed.count && visit->options->will_decode)
@@ -110,10 +110,10 @@ static void scan_snapshot(const struct visit *visit, struct reader *input, struc
 	vector_each (one, &saved.files) {
 		bool is_wanted = is_whole && !node_is_excluded(options, one->node) &&
 				 node_is_included(options, one->node);
-		host_file_list *list = one->containers.count ? &wanted.files : &wanted.hosts;
+		host_file_list *list = one->containers.count || one->unread ? &wanted.files : &wanted.hosts;
 		wanted.tally.filtered_out += is_whole && !is_wanted && one->containers.count;
 		if (is_wanted)
-			host_file_warn_of_unknown_kinds(one);
+			host_file_warn_of_hidden_code(one);
 		if (!is_wanted || !vector_add(list, *one))
 			host_file_release(one);
 	}
@@ -140,6 +140,10 @@ static void scan_content(const struct visit *visit, struct reader *input, struct
 	case CONTENT_CUBIN:
 	case CONTENT_PTX:
 		scan_bare(visit, input, content.type, file);
+		break;
+	case CONTENT_BITCODE:
+	case CONTENT_NVVM_IR:
+		scan_compiler_input(visit, input, content.type, file);
 		break;
 	case CONTENT_ARCHIVE:
 		scan_archive(visit, input, content.archive, file);

@@ -40,6 +40,8 @@ enum content_type {
 	CONTENT_FATBIN,
 	CONTENT_CUBIN,
 	CONTENT_PTX,
+	CONTENT_BITCODE,
+	CONTENT_NVVM_IR,
 	CONTENT_ROCM,
 	CONTENT_ARCHIVE,
 	CONTENT_SNAPSHOT,
@@ -69,12 +71,14 @@ void visit_report(const struct visit *visit, const struct error *error);
 
 void scan_archive(const struct visit *visit, struct reader *input,
 		  const struct archive_format *format, struct host_file *file);
-// `read_layout` is NULL for a bare fatbin.
-void scan_host(const struct visit *visit, struct reader *input, layout_reader *read_layout,
+// `read_layout` is NULL for a bare fatbin. True if a zip follows the file, at the reader's offset.
+bool scan_host(const struct visit *visit, struct reader *input, layout_reader *read_layout,
 	       struct host_file *file);
 void scan_bare(const struct visit *visit, struct reader *input, enum content_type type,
 	       struct host_file *file);
 
-// Adds the cubins that lie in data sections outside the file's containers.
-void scan_deep(const struct visit *visit, const struct source *source, const struct layout *layout,
-	       struct host_file *file);
+// LLVM bitcode, or NVIDIA's wrapping of it.
+void scan_compiler_input(const struct visit *visit, struct reader *input, enum content_type type,
+			 struct host_file *file);
+// Whether it is one of GCC's LTO objects, with CUDA kernels.
+bool layout_is_cuda_lto(const struct layout *layout);

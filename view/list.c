@@ -24,9 +24,10 @@ static void add_notes(struct table *table, const struct container *container,
 		buffer_printf(&notes, ", ISA %u.%u", entry->major, entry->minor);
 	if (!kind_is_known(entry->target.kind))
 		buffer_printf(&notes, ", kind %#x", entry->target.kind);
-	if (container->placement == PLACED_RELOCATABLE || container->placement == PLACED_BARE)
-		buffer_add(&notes,
-			   container->placement == PLACED_BARE ? ", bare" : ", relocatable");
+	if (container->placement == PLACED_BARE)
+		buffer_add(&notes, ", bare");
+	else if (!container_is_loadable(container) || container_is_made_up(container))
+		buffer_printf(&notes, ", %s", placement_name(container->placement));
 	if (entry->group_bytes)
 		buffer_add(&notes, ", joined");
 	if (entry->obfuscated)

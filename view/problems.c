@@ -50,6 +50,8 @@ static void explain_absence(struct screen *screen, const struct operand *operand
 		reason = "this is a ROCm build, for AMD GPUs";
 	else if (tally->filtered_out)
 		reason = "--include or --exclude left files out";
+	else if (tally->nvrtc_callers)
+		reason = "it links NVRTC, and so compiles its kernels at run time";
 	else if (tally->cuda_callers)
 		reason = "it calls CUDA libraries, but has no kernels of its own";
 	else if (operand->is_interpreter)
@@ -57,6 +59,35 @@ static void explain_absence(struct screen *screen, const struct operand *operand
 	else if (tally->host_binaries)
 		reason = "this looks like a CPU-only build";
 	screen_note(screen, "%s: no CUDA device code: %s", path, reason);
+}
+
+static void note_set_aside(struct screen *screen, const struct model *model)
+{
+	struct tally all = {0};
+	const struct host_file *example = NULL;
+	size_t with_cubins = 0;
+	vector_each (operand, &model->operands)
+		tally_add(&all, &operand->tally);
+	vector_each (file, &model->files)
+		if (file->has_unlisted_cubins && !with_cubins++)
+			example = file;
+	if (all.filtered_out && model_has_device_code(model))
+		screen_note(screen, "--include or --exclude left out %zu path%s", all.filtered_out,
+			    plural(all.filtered_out));
+	if (all.snapshots_set_aside)
+		screen_note(screen, "left out %zu snapshot%s; one is read only when it is named",
+			    all.snapshots_set_aside, plural(all.snapshots_set_aside));
+	if (model->has_uncompared_code)
+		screen_note(screen, "%s: its code outside containers is not compared: a snapshot of "
+				    "version 1 does not record any; save the baseline again",
+			    model->operands.items[0].node->path);
+	if (with_cubins == 1)
+		screen_note(screen, "%s: --deep may find more: it has cubins outside its containers",
+			    example->node->path);
+	else if (example)
+		screen_note(screen,
+			    "--deep may find more: %zu files have cubins outside their containers",
+			    with_cubins);
 }
 
 void note_problems(struct screen *screen, const struct model *model)
@@ -83,6 +114,7 @@ void note_problems(struct screen *screen, const struct model *model)
 		if (!is_explained && (!has_code || operand->tally.files))
 			explain_absence(screen, operand);
 	}
+	note_set_aside(screen, model);
 }
 
 bool note_empty_selection(struct screen *screen, const struct selection *selection,

@@ -1,0 +1,51 @@
+// Device code in a form that only a compiler can read. It is named, so that it never passes as
+// the absence of code.
+#include <stdio.h>
+
+#include "base/text.h"
+#include "scan/visit.h"
+
+// Every object that has kernels calls __cudaRegisterFatBinary or __cudaRegisterLinkedBinary.
+#define REGISTRATION "__cudaRegister"
+
+bool layout_is_cuda_lto(const struct layout *layout)
+{
+	// GCC gives each function a section, named after it.
+	vector_each (section, &layout->sections)
+		if (section->name && text_starts_with(section->name, ".gnu.lto_") &&
+		    strstr(section->name, REGISTRATION))
+			return true;
+	return false;
+}
+
+// Names stand as plain text in bitcode's string table.
+static enum unread_code search_bitcode(struct reader *input, bool device_counts)
+{
+	struct bytes registration = LITERAL(REGISTRATION);
+	enum unread_code found = UNREAD_NONE;
+	for (struct bytes next; (next = reader_peek(input, registration.size, READER_CHUNK)).size >=
+				registration.size;) {
+		if (bytes_find(next, registration) != NOT_FOUND ||
+		    bytes_find(next, LITERAL("llvm.embedded")) != NOT_FOUND)
+			return UNREAD_HOST_LTO;
+		if (device_counts && bytes_find(next, LITERAL("nvptx64-")) != NOT_FOUND)
+			found = UNREAD_BITCODE;
+		reader_skip(input, next.size - registration.size + 1);
+	}
+	return found;
+}
+
+void scan_compiler_input(const struct visit *visit, struct reader *input, enum content_type type,
+			 struct host_file *file)
+{
+	// Compilers ship libraries of device bitcode, such as libdevice, which have no kernels.
+	if (type == CONTENT_BITCODE)
+		file->unread = search_bitcode(input, visit->named_by_user);
+	else
+		file->unread = text_ends_with(visit->node->name, ".optixir") ? UNREAD_OPTIX_IR
+									     : UNREAD_NVVM_IR;
+	reader_skip(input, UINT64_MAX);
+	file->size = input->offset;
+	snprintf(file->format, sizeof(file->format), "%s",
+		 type == CONTENT_BITCODE ? "bitcode" : "NVVM IR");
+}
