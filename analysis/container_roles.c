@@ -13,7 +13,7 @@ static enum reason first_reason(const struct file_requirements *needs,
 		return REASON_LINK_INPUT;
 	if (!shape->has_image)
 		return REASON_LTO_ONLY;
-	if (container->placement == PLACED_BARE)
+	if (container->placement == PLACED_BARE || container->placement == PLACED_EMBEDDED)
 		return REASON_BARE_IN_DATA;
 	return shape->plain_targets ? REASON_OWN_CODE : REASON_MOSTLY_SUFFIXED;
 }
@@ -121,16 +121,18 @@ static void require_something(struct wants *wants, struct file_requirements *nee
 {
 	bool has_lto = false;
 	bool has_excused = false;
+	bool has_bare_cubin = false; // embedded PTX is then their fallback; alone, all of it is needed
 	vector_each (row, &needs->rows) {
 		has_lto |= row->reason == REASON_LTO_ONLY;
 		has_excused |= is_excused_image(row);
+		has_bare_cubin |= requirement_container(needs, row)->placement == PLACED_BARE;
 	}
 	if ((!has_lto && !has_excused) ||
 	    file_count_with_kernels(wants, needs, requirement_must_load, 1))
 		return;
 	vector_each (row, &needs->rows)
 		if (is_excused_image(row))
-			row->reason = row->reason == REASON_BARE_IN_DATA ? REASON_ONE_GPU_EACH
+			row->reason = row->reason == REASON_BARE_IN_DATA && has_bare_cubin ? REASON_ONE_GPU_EACH
 									 : REASON_NOTHING_ELSE;
 	needs->has_only_lto =
 		has_lto && !file_count_with_kernels(wants, needs, requirement_must_load, 1);

@@ -78,6 +78,7 @@ static enum status examine(struct session *session, const struct cuobjdump_setti
 	if (!absolute || !check_input(&job))
 		return STATUS_CUOBJDUMP_FATAL;
 	cuobjdump_job_prepare(&job);
+	session->shared.scan.only_containers = true;
 	session_scan_paths(session, &settings->path, 1, WITH_PAYLOADS, &scan);
 	cuobjdump_show_files(&job);
 	return conclude(&job);

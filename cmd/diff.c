@@ -1,3 +1,4 @@
+#include "scan/embedded.h"
 #include "view/diff.h"
 
 #include "base/text.h"
@@ -111,6 +112,7 @@ static enum status run(struct session *session, void *given)
 				   &job.scans[i]);
 		vector_add(&job.models, &job.scans[i].model);
 	}
+	scans_match_old_snapshots(job.scans, count, session->shared.scan.deep);
 	learn_and_ask(job.scans, count, ask, &job);
 	if (memory_ran_out())
 		return STATUS_ERROR;

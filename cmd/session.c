@@ -134,5 +134,7 @@ enum status session_conclude(struct session *session, const struct model *model,
 	note_problems(&session->screen, model);
 	if (model_has_errors(model))
 		return STATUS_ERROR;
-	return model_has_device_code(model) ? answer : STATUS_NO_CODE;
+	if (model_has_device_code(model))
+		return answer;
+	return model_is_complete(model) ? STATUS_NO_CODE : STATUS_CANNOT_TELL;
 }
