@@ -16,7 +16,6 @@ static const char *const nvidia_stems[] = {
 	"cudnn_ops",
 	"cudnn_ops_infer",
 	"cudnn_ops_train",
-	"cudnn_graph",
 	"cudnn_heuristic",
 	"cudnn_engines_precompiled",
 	"cudnn_engines_runtime_compiled",
@@ -46,6 +45,7 @@ static const char *const nvidia_stems[] = {
 };
 
 #define ENGINE "cuDNN loads this engine only for the operations that it supports"
+#define DRIVER "it is part of the driver, which picks its own kernels"
 #define PROFILER "only a profiler runs its kernels"
 #define MULTI_NODE "only jobs on several nodes run its kernels"
 
@@ -54,6 +54,10 @@ static const struct {
 } optional_nvidia_stems[] = {
 	{"cudnn_engines_tensor_ir", ENGINE},
 	{"cudnn_ext", ENGINE},
+	{"cudnn_graph", "cuDNN's kernels are in its other libraries; this has one helper, as PTX"},
+	{"cuda", DRIVER},
+	{"cudadebugger", DRIVER},
+	{"nvidia-*", DRIVER},
 	{"cusparseLt",
 	 "sparse tensor cores exist from 8.0 on, and frameworks ask before they call it"},
 	{"checkpoint", PROFILER},
