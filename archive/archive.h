@@ -1,5 +1,5 @@
-// The members of zip, tar and ar archives, and the contents of compressed streams, in one pass
-// and without unpacking. Wheels, conda packages and .deb files are nestings of these.
+// The members of archives, and the contents of compressed streams, in one pass and without
+// unpacking. Wheels, conda packages, .deb and .rpm files are nestings of these.
 #pragma once
 
 #include <stdatomic.h>
@@ -9,6 +9,8 @@
 #include "base/reader.h"
 
 #define ZIP_MAGIC LITERAL("PK\3\4")
+
+enum member_type { MEMBER_FILE, MEMBER_FOLDER, MEMBER_HARD_LINK, MEMBER_SYMBOLIC_LINK };
 
 struct member {
 	size_t index;
@@ -23,6 +25,8 @@ struct expansion {
 };
 
 struct archive_visitor {
+	// Each member of any type, before it is visited. `target` is NULL but for a link.
+	void (*list)(void *context, const char *name, enum member_type type, const char *target);
 	// A member that is not wanted is neither read nor checked.
 	bool (*wants)(void *context, size_t index, const char *name);
 	// A checksum is tested when `contents` reaches its end.
@@ -41,12 +45,16 @@ typedef bool archive_walker(struct reader *input, const struct archive_visitor *
 
 struct archive_format {
 	const char *name;
-	size_t magic_offset;
-	const char *magic;
-	size_t magic_size;
 	archive_walker *walk; // NULL when we know the format but cannot read it
+	enum remedy remedy;   // for that case
 	bool has_index;	      // several walks of one seekable file can share out its members
+	bool has_links;	      // its walk calls `list`
 };
 
-// NULL if the head is not that of a package.
-const struct archive_format *archive_recognise(struct bytes head);
+// The last walks the folder that the visitor's `disk_path` lies in, as a thin archive.
+extern const struct archive_format zip_format, tar_format, folder_format;
+
+// NULL if the input is no archive. It is left unread; *start is the length of a script before it.
+const struct archive_format *archive_recognise(struct reader *input, uint64_t *start);
+// For an ELF file that is only the launcher of a file system behind it; else NULL.
+const struct archive_format *archive_in_program(struct bytes head);

@@ -1,4 +1,4 @@
-// tar, and the compressors that libarchive checks well.
+// tar and cpio.
 #include "archive/unpacker.h"
 
 bool walk_tar(struct reader *input, const struct archive_visitor *visitor, struct error *error)
@@ -20,37 +20,23 @@ bool walk_tar(struct reader *input, const struct archive_visitor *visitor, struc
 	return true;
 }
 
-static bool walk_filtered(int (*support_filter)(struct archive *), struct reader *input,
-			  const struct archive_visitor *visitor, struct error *error)
+bool walk_cpio(struct reader *input, const struct archive_visitor *visitor, struct error *error)
 {
 	AUTO_UNPACKER unpacker = {0};
 	if (!unpacker_create(input, &unpacker, error))
 		return false;
-	// Anything but OK means that libarchive would run an outside program.
-	if (support_filter(unpacker.archive) != ARCHIVE_OK)
-		return fail(error, ERROR_UNSUPPORTED, 0, "this libarchive lacks the decompressor");
-	archive_read_support_format_raw(unpacker.archive);
-	archive_read_support_format_empty(unpacker.archive);
-	if (!unpacker_walk(&unpacker, visitor, true, error))
+	archive_read_support_format_cpio(unpacker.archive);
+	unpacker.warning_is_damage = true; // it only warns when it skips to the next header
+	if (!unpacker_walk(&unpacker, visitor, false, error))
 		return false;
-	// With no filter at work, the "contents" were the input over again.
-	if (archive_filter_count(unpacker.archive) < 2)
-		return fail_damaged(error, 0, "the compressed stream has a bad header");
+
+	// libarchive stops at the first trailer, but an initramfs has another archive behind it.
+	uint64_t end = (uint64_t)archive_filter_bytes(unpacker.archive, 0);
+	struct bytes rest = unpacker_unread(&unpacker, end);
+	do
+		if (bytes_leading_zeros(rest) < rest.size)
+			return fail(error, ERROR_UNSUPPORTED, end,
+				    "more data follows the end of the cpio archive");
+	while ((rest = reader_next(input, UINT64_MAX)).size);
 	return true;
-}
-
-bool walk_bzip2(struct reader *input, const struct archive_visitor *visitor, struct error *error)
-{
-	return walk_through_lbzip2(input, visitor) ||
-	       walk_filtered(archive_read_support_filter_bzip2, input, visitor, error);
-}
-
-bool walk_xz(struct reader *input, const struct archive_visitor *visitor, struct error *error)
-{
-	return walk_filtered(archive_read_support_filter_xz, input, visitor, error);
-}
-
-bool walk_zstd(struct reader *input, const struct archive_visitor *visitor, struct error *error)
-{
-	return walk_filtered(archive_read_support_filter_zstd, input, visitor, error);
 }

@@ -8,11 +8,14 @@
 
 static la_ssize_t read_input(struct archive *archive, void *context, const void **block)
 {
-	struct reader *input = context;
+	struct unpacker *unpacker = context;
+	struct reader *input = unpacker->input;
 	// A short read after a seek: a walk that skips members touches only their headers.
 	reader_peek(input, 1, input->window.size ? READER_CHUNK : 2 * KIB);
 	struct bytes next = reader_next(input, UINT64_MAX);
 	*block = next.data;
+	unpacker->block = next;
+	unpacker->given += next.size;
 	if (next.size || !reader_failed(input))
 		return (la_ssize_t)next.size;
 	archive_set_error(archive, EIO, "%s", input->error.message);
@@ -21,13 +24,16 @@ static la_ssize_t read_input(struct archive *archive, void *context, const void 
 
 static la_int64_t skip_input(struct archive *archive, void *context, la_int64_t count)
 {
+	struct unpacker *unpacker = context;
+	uint64_t skipped = reader_skip(unpacker->input, (uint64_t)count);
 	(void)archive;
-	return (la_int64_t)reader_skip(context, (uint64_t)count);
+	unpacker->given += skipped;
+	return (la_int64_t)skipped;
 }
 
 static la_int64_t seek_input(struct archive *archive, void *context, la_int64_t offset, int whence)
 {
-	struct reader *input = context;
+	struct reader *input = ((struct unpacker *)context)->input;
 	(void)archive;
 	uint64_t from = whence == SEEK_END   ? input->source.size
 			: whence == SEEK_CUR ? input->offset
@@ -48,6 +54,12 @@ void unpacker_release(struct unpacker *unpacker)
 		archive_read_free(unpacker->archive);
 }
 
+struct bytes unpacker_unread(const struct unpacker *unpacker, uint64_t consumed)
+{
+	struct bytes block = unpacker->block;
+	return bytes_from(block, block.size - MIN(block.size, unpacker->given - consumed));
+}
+
 static bool fail_unpacking(const struct unpacker *unpacker, uint64_t offset, struct error *error)
 {
 	const struct error *cause = &unpacker->input->error;
@@ -57,6 +69,11 @@ static bool fail_unpacking(const struct unpacker *unpacker, uint64_t offset, str
 		return fail_memory(error);
 	const char *text = archive_error_string(unpacker->archive);
 	struct bytes reason = text_trim(bytes_of(text ? text : "no reason given"));
+	if (bytes_find(reason, LITERAL("requires too much memory")) != NOT_FOUND)
+		return fail_curable(error, REMEDY_RUN_ZSTD, ERROR_UNSUPPORTED, offset,
+				    "its zstd window is over the 128 MiB that libarchive allows");
+	if (bytes_find(reason, LITERAL("ncrypted")) != NOT_FOUND)
+		return fail(error, ERROR_UNSUPPORTED, offset, "cannot unpack: it is encrypted");
 	bool cut = bytes_find(reason, LITERAL("runcated")) != NOT_FOUND;
 	return fail_damaged(error, offset, "%s: %.*s", cut ? "cut short" : "cannot unpack",
 			    (int)reason.size, reason.data);
@@ -108,11 +125,12 @@ static bool pull_member(void *context, void *into, size_t capacity, size_t *got,
 }
 
 static void visit_member(struct unpacker *unpacker, const struct archive_visitor *visitor,
-			 const char *name)
+			 const char *name, bool is_empty)
 {
 	struct member_stream stream = {
 		.unpacker = unpacker,
 		.meter = expansion_meter_start(visitor->expansion, unpacker->input),
+		.status = is_empty ? ARCHIVE_EOF : ARCHIVE_OK,
 	};
 	AUTO_READER contents = reader_of_stream(pull_member, &stream);
 	visitor->visit(visitor->context, &(struct member){unpacker->members, name, &contents});
@@ -129,17 +147,20 @@ static bool open_archive(struct unpacker *unpacker, struct error *error)
 		archive_read_set_skip_callback(archive, skip_input);
 		archive_read_set_seek_callback(archive, seek_input);
 	}
-	if (archive_read_set_callback_data(archive, unpacker->input) != ARCHIVE_OK)
+	if (archive_read_set_callback_data(archive, unpacker) != ARCHIVE_OK)
 		return fail_memory(error);
-	return archive_read_open1(archive) == ARCHIVE_OK || fail_unpacking(unpacker, 0, error);
+	if (archive_read_open1(archive) != ARCHIVE_OK)
+		return fail_unpacking(unpacker, 0, error);
+	return !unpacker->needs_filter || archive_filter_count(archive) > 1 ||
+	       fail_damaged(error, 0, "the compressed stream is cut short, or has a bad header");
 }
 
-static bool is_printable(struct bytes text)
+bool name_is_printable(struct bytes name)
 {
 	uint32_t c;
-	for (size_t length; (length = utf8_decode(text, &c)) && c >= ' ' && c != 0x7f;)
-		text = bytes_from(text, length);
-	return !text.size;
+	for (size_t length; (length = utf8_decode(name, &c)) && c >= ' ' && c != 0x7f;)
+		name = bytes_from(name, length);
+	return !name.size;
 }
 
 // No checksum covers the type of a zip member. pip ignores it, while libarchive withholds the
@@ -150,7 +171,77 @@ static bool hides_contents(struct archive *archive, struct archive_entry *entry)
 	    archive_entry_filetype(entry) == AE_IFREG)
 		return false;
 	const char *target = archive_entry_symlink(entry);
-	return archive_entry_size(entry) > 0 || (target && !is_printable(bytes_of(target)));
+	return archive_entry_size(entry) > 0 || (target && !name_is_printable(bytes_of(target)));
+}
+
+static const char *without_dots(const char *name)
+{
+	while (text_starts_with(name, "./"))
+		name += 2;
+	return name;
+}
+
+static void list_member(const struct archive_visitor *visitor, struct archive_entry *entry,
+			const char *name)
+{
+	const char *hard = archive_entry_hardlink(entry);
+	const char *symbolic = archive_entry_symlink(entry);
+	// GNU tar stores a file that is named twice as a link to itself.
+	if (!visitor->list || (hard && text_equal(without_dots(hard), name)))
+		return;
+	if (hard || symbolic)
+		visitor->list(visitor->context, name, hard ? MEMBER_HARD_LINK : MEMBER_SYMBOLIC_LINK,
+			      hard ? hard : symbolic);
+	else
+		visitor->list(visitor->context, name,
+			      archive_entry_filetype(entry) == AE_IFDIR ? MEMBER_FOLDER : MEMBER_FILE,
+			      NULL);
+}
+
+// The name under which this entry's bytes are visited, or NULL if they are not.
+static const char *name_of_contents(struct archive *archive, struct archive_entry *entry,
+				    const char *name)
+{
+	const char *first_name = archive_entry_hardlink(entry);
+	int format = archive_format(archive);
+	if (archive_entry_filetype(entry) != AE_IFREG)
+		return NULL;
+	// In the cpio of an RPM, the bytes of a file with several names come with the last of them.
+	if ((format == ARCHIVE_FORMAT_CPIO_SVR4_NOCRC || format == ARCHIVE_FORMAT_CPIO_SVR4_CRC) &&
+	    archive_entry_nlink(entry) > 1)
+		return archive_entry_size(entry) ? without_dots(first_name ? first_name : name) : NULL;
+	return first_name ? NULL : name;
+}
+
+// libarchive fails on an empty member of a zip that is compressed with LZMA.
+static bool is_empty_lzma(struct archive *archive, struct archive_entry *entry)
+{
+	return archive_entry_size_is_set(entry) && !archive_entry_size(entry) &&
+	       archive_format(archive) == ARCHIVE_FORMAT_ZIP &&
+	       strstr(archive_format_name(archive), "lzma");
+}
+
+static bool take_entry(struct unpacker *unpacker, const struct archive_visitor *visitor,
+		       struct archive_entry *entry, struct error *error)
+{
+	struct archive *archive = unpacker->archive;
+	const char *name = archive_entry_pathname(entry);
+	name = without_dots(name ? name : "(unreadable name)");
+	if (hides_contents(archive, entry))
+		return fail_damaged(error, NO_OFFSET, "%s has contents, but is not marked as a file",
+				    name);
+	list_member(visitor, entry, name);
+	name = name_of_contents(archive, entry, name);
+	if (name && visitor->wants(visitor->context, unpacker->members, name))
+		visit_member(unpacker, visitor, name, is_empty_lzma(archive, entry));
+	return true;
+}
+
+// After a failed seek, libarchive's position may be negative.
+static uint64_t header_offset(const struct unpacker *unpacker)
+{
+	return MIN((uint64_t)archive_read_header_position(unpacker->archive),
+		   unpacker->input->offset);
 }
 
 bool unpacker_walk(struct unpacker *unpacker, const struct archive_visitor *visitor, bool unnamed,
@@ -166,30 +257,20 @@ bool unpacker_walk(struct unpacker *unpacker, const struct archive_visitor *visi
 		int status = archive_read_next_header(archive, &entry);
 		if (status == ARCHIVE_EOF)
 			return sound;
-		if (status != ARCHIVE_OK && status != ARCHIVE_WARN) {
-			if (sound)
-				sound = fail_unpacking(
-					unpacker, (uint64_t)archive_read_header_position(archive),
-					error);
+		bool has_entry = status == ARCHIVE_OK || status == ARCHIVE_WARN;
+		if (sound && (!has_entry || (status == ARCHIVE_WARN && unpacker->warning_is_damage)))
+			sound = fail_unpacking(unpacker, header_offset(unpacker), error);
+		if (!has_entry) {
 			// After a bad tar header, libarchive looks for the next one.
 			if (status == ARCHIVE_RETRY)
 				continue;
 			return false;
 		}
 
-		const char *name = archive_entry_pathname(entry);
-		name = name ? name : "(unreadable name)";
-		while (text_starts_with(name, "./"))
-			name += 2;
 		if (unnamed)
-			visit_member(unpacker, visitor, NULL);
-		else if (hides_contents(archive, entry))
-			sound = fail_damaged(error, NO_OFFSET,
-					     "%s has contents, but is not marked as a file", name);
-		else if (archive_entry_filetype(entry) == AE_IFREG &&
-			 !archive_entry_hardlink(entry) &&
-			 visitor->wants(visitor->context, unpacker->members, name))
-			visit_member(unpacker, visitor, name);
+			visit_member(unpacker, visitor, NULL, false);
+		else if (!take_entry(unpacker, visitor, entry, error))
+			sound = false;
 		unpacker->members++;
 	}
 	return unnamed || fail_damaged(error, unpacker->input->offset,

@@ -8,6 +8,10 @@
 struct unpacker {
 	struct archive *archive;
 	struct reader *input;
+	bool needs_filter;	// without one at work, the "contents" would be the input over again
+	bool warning_is_damage; // for a header
+	struct bytes block;	// the last that libarchive was given
+	uint64_t given;		// all of them together
 	size_t members; // seen so far, of every type
 	bool gave_up;	// a member's reader holds the reason
 };
@@ -17,6 +21,10 @@ struct unpacker {
 // The caller then enables formats and filters on unpacker->archive.
 bool unpacker_create(struct reader *input, struct unpacker *unpacker, struct error *error);
 void unpacker_release(struct unpacker *unpacker);
+
+// What libarchive was given beyond its first `consumed` bytes.
+struct bytes unpacker_unread(const struct unpacker *unpacker, uint64_t consumed);
+bool name_is_printable(struct bytes name);
 
 // Visits each regular file. With `unnamed`, the members are given no name.
 bool unpacker_walk(struct unpacker *unpacker, const struct archive_visitor *visitor, bool unnamed,

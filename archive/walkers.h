@@ -1,9 +1,10 @@
-// What the files of package/ share.
+// What the files of archive/ share.
 #pragma once
 
 #include "archive/archive.h"
 
-archive_walker walk_zip, walk_tar, walk_ar, walk_gzip, walk_bzip2, walk_xz, walk_zstd;
+archive_walker walk_zip, walk_tar, walk_cpio, walk_7z, walk_ar, walk_rpm;
+archive_walker walk_gzip, walk_bzip2, walk_filtered;
 
 // False, with nothing done, when lbzip2 is absent or would not help.
 bool walk_through_lbzip2(struct reader *input, const struct archive_visitor *visitor);

@@ -59,14 +59,16 @@ static bool walk_file(struct reader *input, const struct archive_visitor *visito
 		      struct buffer *tail, size_t *members, struct error *error)
 {
 	uint64_t size = MIN(input->source.size, LONGEST_TAIL);
+	uint64_t start = input->offset; // after a script or a program
 	uint64_t listed = 0;
 	if (!source_load(&input->source, input->source.size - size, size, tail, error))
 		return false;
 	if (count_members(buffer_view(tail), &listed) && listed) {
+		reader_seek(input, 0);
 		bool walked = walk_members(input, true, visitor, members, error);
 		if (*members)
 			return walked;
-		reader_seek(input, 0);
+		reader_seek(input, start);
 	}
 	// The index is gone or unusable, but the members can still be read from the front.
 	return walk_members(input, false, visitor, members, error);
@@ -88,13 +90,16 @@ bool walk_zip(struct reader *input, const struct archive_visitor *visitor, struc
 	AUTO_BUFFER tail = {0};
 	size_t members = 0;
 	uint64_t listed = 0;
-	if (!(reader_is_seekable(input) ? walk_file : walk_stream)(input, visitor, &tail, &members,
-								   error))
-		return false;
-
+	bool walked = (reader_is_seekable(input) ? walk_file : walk_stream)(input, visitor, &tail,
+									    &members, error);
 	uint64_t size = reader_is_seekable(input) ? input->source.size : input->offset;
-	if (!count_members(buffer_view(&tail), &listed))
+	// A missing end is the cause of whatever else went wrong in the last member.
+	bool has_seen_end = reader_is_seekable(input) || input->ended;
+	if ((walked || (error->kind == ERROR_DAMAGED && has_seen_end)) &&
+	    !count_members(buffer_view(&tail), &listed))
 		return fail_damaged(error, size, "cut short: the zip archive has no end record");
+	if (!walked)
+		return false;
 	if (members < listed)
 		return fail_damaged(error, size,
 				    "the zip index lists %" PRIu64 " members, but %zu were found",

@@ -114,7 +114,8 @@ void cuobjdump_list_members(const char *path, member_list *members)
 		return;
 	struct source source = file_source(&file);
 	AUTO_READER input = reader_of_source(&source);
-	const struct archive_format *format = archive_recognise(reader_peek(&input, KIB, KIB));
+	uint64_t start;
+	const struct archive_format *format = archive_recognise(&input, &start);
 	struct archive_visitor visitor = {.wants = wants_every_member,
 					  .visit = add_member,
 					  .context = &(struct listing){path, members}};

@@ -49,14 +49,17 @@ struct content content_recognise(struct reader *input)
 	if ((elf_has_magic(head) && elf_machine(head) == MACHINE_AMDGPU) ||
 	    is_bundle)
 		return (struct content){.type = CONTENT_ROCM};
+	if (archive_in_program(head))
+		return (struct content){.type = CONTENT_ARCHIVE, .archive = archive_in_program(head)};
 	if (elf_has_magic(head))
 		return (struct content){.type = CONTENT_HOST, .read_layout = elf_read_layout};
 	// Four bytes are enough here: a container of another version must not pass as "no code".
 	if (bytes_starts_with(head, bytes_slice(CONTAINER_MAGIC, 0, 4)))
 		return (struct content){.type = CONTENT_FATBIN};
-	const struct archive_format *archive = archive_recognise(head);
-	if (archive)
-		return (struct content){.type = CONTENT_ARCHIVE, .archive = archive};
+	struct content packed = {.type = CONTENT_ARCHIVE};
+	if ((packed.archive = archive_recognise(input, &packed.start)))
+		return packed;
+	head = bytes_slice(reader_peek(input, 0, 0), 0, HEAD_BYTES); // that may have moved it
 	if (pe_has_magic(head))
 		return (struct content){.type = CONTENT_HOST, .read_layout = pe_read_layout};
 	if (snapshot_has_magic(head))

@@ -2,12 +2,14 @@
 
 #include "base/text.h"
 
+#define IMAGE_MARKER "oci-layout"
 #define BATCH 2048 // files that are opened together, in parallel
 
 struct candidate {
 	char *path;
 	struct file_status status;
-	bool wanted;
+	enum content_type type;
+	bool is_failed_download;
 	struct error fault;
 };
 
@@ -19,6 +21,7 @@ struct collector {
 	const struct node *folder; // from which the current walk began, or NULL
 	struct names seen;	   // device and inode of operands, folders and listed files
 	struct names named;	   // of the operands so far
+	struct names unselected;   // of files that no --include has selected by the names met so far
 	VECTOR(struct candidate) batch;
 	string_list links; // followed last, so that a file goes by its real name
 };
@@ -29,9 +32,16 @@ static bool is_new(struct names *known, const struct file_status *status)
 	return names_add_new(known, (struct bytes){(uint8_t *)identity, sizeof(identity)});
 }
 
+static bool is_known(const struct names *known, const struct file_status *status)
+{
+	uint64_t identity[] = {status->device, status->inode};
+	return names_find(known, BYTES_IN(identity));
+}
+
 static void input_release(struct input *input)
 {
 	free(input->member);
+	free(input->image_marker);
 	free(input->fault);
 }
 
@@ -69,12 +79,42 @@ static void examine(void *context, size_t index, unsigned worker)
 		return;
 	struct source source = file_source(&file);
 	AUTO_READER input = reader_of_source(&source);
-	enum content_type type = content_recognise(&input).type;
+	candidate->type = content_recognise(&input).type;
 	candidate->status = file.status;
 	candidate->fault = input.error;
-	candidate->wanted = type != CONTENT_OTHER &&
-			    (type != CONTENT_SNAPSHOT || collector->options->snapshots_anywhere) &&
-			    (type != CONTENT_ARCHIVE || !collector->operand->is_interpreter);
+	struct error ignored;
+	candidate->is_failed_download =
+		candidate->type == CONTENT_OTHER &&
+		!download_check(&(struct node){.kind = NODE_FILE, .name = candidate->path}, false,
+				reader_peek(&input, 0, 0), &ignored);
+}
+
+static bool is_wanted(const struct collector *collector, const struct candidate *candidate)
+{
+	if (candidate->type == CONTENT_ARCHIVE || candidate->is_failed_download)
+		return !collector->operand->is_interpreter;
+	if (candidate->type == CONTENT_SNAPSHOT)
+		return collector->options->snapshots_anywhere;
+	return candidate->type != CONTENT_OTHER;
+}
+
+// A file is read under the first of its names that is selected.
+static void add_if_selected(struct collector *collector, const struct candidate *candidate)
+{
+	struct tally *tally = &collector->operand->tally;
+	bool holds_files = candidate->type == CONTENT_ARCHIVE ||
+			   candidate->type == CONTENT_SNAPSHOT || candidate->is_failed_download;
+	if (!holds_files && !path_is_included(collector->options, candidate->path)) {
+		tally->filtered_out += !is_known(&collector->seen, &candidate->status) &&
+				       is_new(&collector->unselected, &candidate->status);
+	} else if (is_new(&collector->seen, &candidate->status)) {
+		tally->filtered_out -=
+			tally->filtered_out && is_known(&collector->unselected, &candidate->status);
+		add_input(collector,
+			  (struct input){.node = node_for(collector, candidate->path),
+					 .size = candidate->status.size},
+			  NULL);
+	}
 }
 
 static void flush_batch(struct collector *collector)
@@ -86,13 +126,12 @@ static void flush_batch(struct collector *collector)
 		// Whatever the filters say: it may be an archive with files that are wanted.
 		if (candidate->fault.kind)
 			add_fault(collector, candidate->path, &candidate->fault);
-		else if (!candidate->wanted)
+		else if (is_wanted(collector, candidate))
+			add_if_selected(collector, candidate);
+		else if (candidate->type == CONTENT_SNAPSHOT)
+			collector->operand->tally.snapshots_set_aside++;
+		else
 			collector->operand->tally.files++;
-		else if (is_new(&collector->seen, &candidate->status))
-			add_input(collector,
-				  (struct input){.node = node_for(collector, candidate->path),
-						 .size = candidate->status.size},
-				  NULL);
 		free(candidate->path);
 	}
 	collector->batch.count = 0;
@@ -106,6 +145,27 @@ static void add_candidate(struct collector *collector, char *path)
 		flush_batch(collector);
 }
 
+// NULL unless the folder is an OCI layout.
+static char *image_marker_in(const char *folder)
+{
+	AUTO_FREE char *marker = path_join(folder, IMAGE_MARKER);
+	return marker && file_is_readable(marker, FILE_REGULAR) ? string_from(bytes_of(marker)) : NULL;
+}
+
+static bool add_if_image(struct collector *collector, const char *path,
+			 const directory_listing *listing)
+{
+	struct input input = {0};
+	vector_each (entry, listing)
+		if (text_equal(entry->name, IMAGE_MARKER) &&
+		    (input.image_marker = image_marker_in(path))) {
+			input.node = node_for(collector, path);
+			add_input(collector, input, NULL);
+			return true;
+		}
+	return false;
+}
+
 static void list_directory(struct collector *collector, struct names *known, const char *path,
 			   string_list *pending)
 {
@@ -117,6 +177,8 @@ static void list_directory(struct collector *collector, struct names *known, con
 		return;
 	if (!found || !directory_list(path, &listing, &error))
 		add_fault(collector, path, &error);
+	if (add_if_image(collector, path, &listing))
+		return;
 
 	vector_each (entry, &listing) {
 		char *child = path_join(path, entry->name);
@@ -200,8 +262,8 @@ static bool collect_member(struct collector *collector, const char *path)
 		struct file_status status;
 		struct error ignored;
 		if (archive && file_status(archive, &status, NULL, &ignored) &&
-		    status.type != FILE_DIRECTORY &&
-		    (input.member = without_dots(path, strlen(archive)))) {
+		    (status.type != FILE_DIRECTORY || (input.image_marker = image_marker_in(archive)))) {
+			input.member = without_dots(path, strlen(archive));
 			input.node = node_for(collector, archive);
 			input.size = status.size;
 			add_input(collector, input, NULL);
@@ -265,6 +327,7 @@ void inputs_collect(const struct scan_options *options, struct model *model, inp
 	}
 	names_release(&collector.seen);
 	names_release(&collector.named);
+	names_release(&collector.unselected);
 	free(collector.batch.items);
 }
 

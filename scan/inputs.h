@@ -6,6 +6,7 @@
 struct input {
 	const struct node *node; // its path is also the one on disk
 	char *member;		 // the whole of "archive:member", when one was asked for
+	char *image_marker;	 // for a folder that is an OCI layout, the file that says so
 	size_t operand;
 	uint64_t size;
 	bool named_by_user;

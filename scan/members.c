@@ -17,6 +17,8 @@ struct descent {
 	atomic_size_t *next_unclaimed; // shared by the walks of one package
 	VECTOR(struct member_files) found;
 	struct found_files rest; // the tally of members that gave no file
+	struct listing listing;
+	bool has_met_file; // the very one that was asked for
 	bool walked;
 	struct error error;
 };
@@ -32,15 +34,6 @@ static bool is_wrapped_payload(const struct descent *descent, const char *name)
 {
 	return is_conda_payload(descent, name) ||
 	       (text_equal(descent->format->name, "ar") && text_starts_with(name, "data.tar"));
-}
-
-// Whether `path` is `outer` or lies within it.
-static bool is_within(const char *path, const char *outer)
-{
-	size_t length = strlen(outer);
-	return strncmp(path, outer, length) == 0 &&
-	       (!path[length] || path[length] == ':' || path[length] == '/' ||
-		outer[length - 1] == '/');
 }
 
 static bool claim(struct descent *descent, size_t index)
@@ -61,6 +54,20 @@ static void note_landmark(struct descent *descent, const char *name)
 		free(landmark.name);
 }
 
+static void list_member(void *context, const char *name, enum member_type type, const char *target)
+{
+	struct descent *descent = context;
+	listing_add(&descent->listing, plain_member_name(name), type, target);
+}
+
+// As Docker, skopeo, kaniko and Bazel name them.
+static bool is_named_as_layer(const char *name)
+{
+	return text_starts_with(name, "blobs/") || text_ends_with(name, ".tar") ||
+	       text_ends_with(name, ".tar.gz") || text_ends_with(name, ".tar.zst") ||
+	       text_ends_with(name, ".tgz");
+}
+
 static bool wants_member(void *context, size_t index, const char *name)
 {
 	struct descent *descent = context;
@@ -69,12 +76,14 @@ static bool wants_member(void *context, size_t index, const char *name)
 		return false;
 	if (archive->options->will_decode)
 		note_landmark(descent, name);
-	if (is_wrapped_payload(descent, name) ||
+	if (descent->format->has_links)
+		return !descent->has_met_file;
+	if (is_wrapped_payload(descent, name) || archive->is_in_layer ||
 	    (!archive->only && !archive->options->exclude.count))
 		return true;
 	AUTO_FREE struct node *node = node_create(archive->node, NODE_MEMBER, name);
-	if (!node || (archive->only && !is_within(node->path, archive->only) &&
-		      !is_within(archive->only, node->path)))
+	if (!node || (archive->only && !path_is_within(node->path, archive->only) &&
+		      !path_is_within(archive->only, node->path)))
 		return false;
 	bool excluded = node_is_excluded(archive->options, node);
 	descent->rest.tally.filtered_out += excluded;
@@ -105,6 +114,8 @@ static void visit_member(void *context, const struct member *member)
 	struct visit visit = *archive;
 	visit.found = &result.found;
 	visit.threads = 1;
+	visit.is_image_folder = false;
+	visit.listed = NULL;
 	visit.in_compressed_stream = !member->name;
 	visit.depth += member->name || archive->in_compressed_stream;
 	if (member->contents && !reader_is_seekable(member->contents))
@@ -117,8 +128,13 @@ static void visit_member(void *context, const struct member *member)
 		node->in_static_library = text_equal(descent->format->name, "ar");
 		visit.node = node;
 		visit.named_by_user = false;
-		if (visit.only && is_within(node->path, visit.only)) {
+		visit.is_in_layer |= archive->may_be_layer;
+		visit.may_be_layer = descent->format->has_links && is_named_as_layer(member->name);
+		visit.is_chosen_later |= descent->format->has_links;
+		visit.listed = listing_find(&descent->listing, plain_member_name(member->name));
+		if (visit.only && path_is_within(node->path, visit.only)) {
 			visit.named_by_user = text_equal(node->path, visit.only);
+			descent->has_met_file = visit.named_by_user;
 			visit.only = NULL;
 			result.found.met_member = true;
 		}
@@ -130,7 +146,8 @@ static void visit_member(void *context, const struct member *member)
 		visit_contents(&visit, member->contents);
 	else if (member->name)
 		scan_thin_member(&visit, member->name);
-	bool has_files = result.found.files.count || result.found.hosts.count;
+	bool has_files = result.found.files.count || result.found.hosts.count ||
+			 result.found.listings.count;
 	if (!has_files && !result.found.landmarks.count)
 		node_list_release(&result.found.nodes);
 	if (!has_files || !vector_add(&descent->found, result))
@@ -140,8 +157,9 @@ static void visit_member(void *context, const struct member *member)
 static void walk(struct descent *descent, struct reader *input)
 {
 	const struct visit *archive = descent->archive;
-	bool is_whole_file = archive->disk_path && !input->source.base;
-	struct archive_visitor visitor = {.wants = wants_member,
+	bool is_whole_file = archive->disk_path && !input->source.base && !input->offset;
+	struct archive_visitor visitor = {.list = descent->format->has_links ? list_member : NULL,
+.wants = wants_member,
 					  .visit = visit_member,
 					  .context = descent,
 					  .expansion = archive->expansion,
@@ -154,6 +172,7 @@ static void walk(struct descent *descent, struct reader *input)
 struct shared_walks {
 	struct descent *descents;
 	struct reader *input;
+	uint64_t start;
 };
 
 static void run_walk(void *context, size_t index, unsigned worker)
@@ -165,6 +184,7 @@ static void run_walk(void *context, size_t index, unsigned worker)
 		return;
 	}
 	AUTO_READER own = reader_of_source(&walks->input->source);
+	reader_seek(&own, walks->start);
 	walk(&walks->descents[index], &own);
 }
 
@@ -196,7 +216,7 @@ static bool may_enter(const struct visit *visit, const struct archive_format *fo
 {
 	uint64_t limit = visit->options->reading.limits.depth;
 	if (!format->walk)
-		return fail_curable(error, REMEDY_EXCLUDE, ERROR_UNSUPPORTED, NO_OFFSET,
+		return fail_curable(error, format->remedy, ERROR_UNSUPPORTED, NO_OFFSET,
 				    "%s files are not supported", format->name);
 	if (visit->depth >= limit)
 		return fail_curable(error, REMEDY_RAISE_DEPTH, ERROR_LIMIT, NO_OFFSET,
@@ -208,6 +228,12 @@ void scan_archive(const struct visit *visit, struct reader *input,
 		  const struct archive_format *format, struct host_file *file)
 {
 	struct error error;
+	// A link may select a file, but nothing enters a package that is not itself wanted.
+	if (visit->is_chosen_later && !visit->may_be_layer && !visit->is_in_layer &&
+	    !node_leads_to_choice(visit, visit->node)) {
+		visit->found->tally.filtered_out += node_is_excluded(visit->options, visit->node);
+		return;
+	}
 	if (!may_enter(visit, format, &error)) {
 		host_file_add_problem(file, &error, NULL);
 		return;
@@ -223,10 +249,18 @@ void scan_archive(const struct visit *visit, struct reader *input,
 		descents[i] = (struct descent){
 			.archive = visit, .format = format, .next_unclaimed = &next_unclaimed};
 
-	parallel_for(count, (unsigned)count, run_walk, &(struct shared_walks){descents, input});
-	gather(descents, count, visit->found);
+	parallel_for(count, (unsigned)count, run_walk, &(struct shared_walks){descents, input, input->offset});
+	struct found_files found = {0};
+	gather(descents, count, &found);
 	// When the input itself failed, its owner reports that cause.
 	for (size_t i = 0; i < count && !reader_failed(input) && !file->problems.count; i++)
 		if (!descents[i].walked)
 			host_file_add_problem(file, &descents[i].error, NULL);
+
+	struct listing *listing = &descents[0].listing;
+	listing->archive = visit->node;
+	if (!format->has_links || layers_apply(visit, listing, &found, file) ||
+	    !vector_add(&found.listings, *listing))
+		listing_release(listing);
+	found_files_merge(visit->found, &found);
 }

@@ -27,8 +27,11 @@ static void scan_input(void *context, size_t index, unsigned worker)
 		visit_report(&visit, input->fault);
 		return;
 	}
-	visit_disk_file(&visit, input->node->kind == NODE_STREAM ? NULL : input->node->path,
+	const char *path = input->node->kind == NODE_STREAM ? NULL : input->node->path;
+	visit.is_image_folder = input->image_marker;
+	visit_disk_file(&visit, input->image_marker ? input->image_marker : path,
 			!input->named_by_user);
+	choose_members(&visit);
 	if (!input->member || visit.found->met_member)
 		return;
 
@@ -64,8 +67,7 @@ static void adopt(struct scan *scan, size_t operand, struct found_files *found)
 {
 	struct model *model = &scan->model;
 	struct tally *tally = &model->operands.items[operand].tally;
-	struct found_files all = {model->files,	   model->hosts, model->nodes,
-				  scan->landmarks, *tally,	 false};
+	struct found_files all = {.files = model->files, .hosts = model->hosts, .nodes = model->nodes, .landmarks = scan->landmarks, .tally = *tally};
 	vector_each (file, &found->files)
 		file->operand = operand;
 	found_files_merge(&all, found);
@@ -147,6 +149,7 @@ void scan_reader(struct reader *input, const char *name, const struct scan_optio
 	if (!visit.node)
 		return;
 	visit_contents(&visit, input);
+	choose_members(&visit);
 	adopt(scan, 0, &found);
 	bound_targets(model);
 }

@@ -3,6 +3,9 @@
 
 #include "base/text.h"
 #include "model/snapshot.h"
+#include "scan/manifest.h"
+
+#define LARGEST_MANIFEST (4 * MIB) // as registries have it
 
 static void move_files(host_file_list *into, host_file_list *from)
 {
@@ -31,37 +34,15 @@ void found_files_merge(struct found_files *into, struct found_files *from)
 	vector_each (landmark, &from->landmarks)
 		if (!fits || !vector_add(&into->landmarks, *landmark))
 			free(landmark->name);
+	vector_each (listing, &from->listings)
+		if (!fits || !vector_add(&into->listings, *listing))
+			listing_release(listing);
+	free(from->listings.items);
 	tally_add(&into->tally, &from->tally);
 	into->met_member |= from->met_member;
 	free(from->nodes.items);
 	free(from->landmarks.items);
 	*from = (struct found_files){0};
-}
-
-bool path_is_excluded(const struct scan_options *options, const char *path)
-{
-	vector_each (glob, &options->exclude)
-		if (text_matches_tail(*glob, path))
-			return true;
-	return false;
-}
-
-static bool any_matches(const word_list *globs, const struct node *node)
-{
-	vector_each (glob, globs)
-		if (node_matches(node, *glob))
-			return true;
-	return false;
-}
-
-bool node_is_excluded(const struct scan_options *options, const struct node *node)
-{
-	return any_matches(&options->exclude, node);
-}
-
-bool node_is_included(const struct scan_options *options, const struct node *node)
-{
-	return !options->include.count || any_matches(&options->include, node);
 }
 
 void origin_set_spool(struct host_file *file, struct spool *spool)
@@ -129,13 +110,56 @@ void visit_report(const struct visit *visit, const struct error *error)
 	keep(visit, &file);
 }
 
+// The program and its zip are two things of one name, and each has its own problems.
+static void scan_appended_zip(const struct visit *visit, struct reader *input)
+{
+	struct host_file zip = {0};
+	scan_archive(visit, input, &zip_format, &zip);
+	keep(visit, &zip);
+}
+
+// Keeps what may be part of an image's manifest, and reports what should have been a package.
+static void look_at_other(const struct visit *visit, struct reader *input, struct host_file *file)
+{
+	struct bytes head = bytes_slice(reader_peek(input, 2 * KIB, 0), 0, 2 * KIB);
+	uint8_t first = bytes_u8(text_trim(head), 0);
+	struct error error;
+	if (!reader_failed(input) && !download_check(visit->node, visit->named_by_user, head, &error))
+		host_file_add_problem(file, &error, NULL);
+	if (visit->listed && !visit->listed->document && (first == '{' || first == '[') &&
+	    manifest_may_be_named(plain_member_name(visit->node->name)))
+		visit->listed->document = string_from(
+			bytes_slice(reader_peek(input, LARGEST_MANIFEST, 0), 0, LARGEST_MANIFEST));
+}
+
+// A tar with no members is only its end mark, which has no signature.
+static bool is_empty_tar(const struct visit *visit, struct reader *input)
+{
+	enum { END_MARK_BYTES = 1024 };
+	const char *name = visit->node->name;
+	bool is_tar = visit->may_be_layer || text_ends_with(name, ".tar") ||
+		      (visit->in_compressed_stream && (strstr(name, ".tar.") || strstr(name, ".tgz")));
+	return is_tar && bytes_leading_zeros(reader_peek(input, END_MARK_BYTES, 0)) >= END_MARK_BYTES;
+}
+
+static struct content recognise(const struct visit *visit, struct reader *input)
+{
+	if (visit->is_image_folder)
+		return (struct content){.type = CONTENT_ARCHIVE, .archive = &folder_format};
+	struct content content = content_recognise(input);
+	if (content.type == CONTENT_OTHER && is_empty_tar(visit, input))
+		return (struct content){.type = CONTENT_ARCHIVE, .archive = &tar_format};
+	return content;
+}
+
 static void scan_content(const struct visit *visit, struct reader *input, struct content content,
 			 struct host_file *file)
 {
 	switch (content.type) {
 	case CONTENT_HOST:
 	case CONTENT_FATBIN:
-		scan_host(visit, input, content.read_layout, file);
+		if (scan_host(visit, input, content.read_layout, file))
+			scan_appended_zip(visit, input);
 		break;
 	case CONTENT_CUBIN:
 	case CONTENT_PTX:
@@ -146,17 +170,21 @@ static void scan_content(const struct visit *visit, struct reader *input, struct
 		scan_compiler_input(visit, input, content.type, file);
 		break;
 	case CONTENT_ARCHIVE:
+		reader_skip(input, content.start);
 		scan_archive(visit, input, content.archive, file);
 		break;
 	case CONTENT_SNAPSHOT:
 		// One that lies beside a build would count that build twice.
 		if (visit->named_by_user || (visit->options->snapshots_anywhere && !visit->depth))
 			scan_snapshot(visit, input, file);
+		else
+			visit->found->tally.snapshots_set_aside++;
 		break;
 	case CONTENT_ROCM:
 		visit->found->tally.rocm_binaries++;
 		break;
 	case CONTENT_OTHER:
+		look_at_other(visit, input, file);
 		break;
 	}
 }
@@ -176,11 +204,14 @@ static void put_problem_first(struct host_file *file, const struct error *error)
 void visit_contents(const struct visit *visit, struct reader *input)
 {
 	struct host_file file = {0};
-	struct content content = content_recognise(input);
+	struct content content = recognise(visit, input);
 	bool holds_files = content.type == CONTENT_ARCHIVE || content.type == CONTENT_SNAPSHOT;
 	// What could not be read may have been a package with files that are wanted.
-	if (!holds_files && !reader_failed(input) &&
+	if (!holds_files && !reader_failed(input) && !visit->is_chosen_later &&
 	    !node_is_included(visit->options, visit->node)) {
+		if (content.type == CONTENT_OTHER)
+			look_at_other(visit, input, &file);
+		keep(visit, &file);
 		visit->found->tally.filtered_out++;
 		return;
 	}

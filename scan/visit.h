@@ -3,6 +3,7 @@
 
 #include "archive/archive.h"
 #include "base/layout.h"
+#include "scan/listing.h"
 #include "scan/scan.h"
 
 // What one thread has found, in order.
@@ -10,6 +11,7 @@ struct found_files {
 	host_file_list files, hosts;
 	node_list nodes;
 	landmark_list landmarks;
+	listing_list listings; // until the members have been chosen
 	struct tally tally;
 	bool met_member; // the one that the path asked for
 };
@@ -29,6 +31,10 @@ struct visit {
 	const struct node *node;
 	unsigned depth;
 	bool named_by_user, in_compressed_stream;
+	bool is_image_folder; // the input is the marker file of an OCI layout, and stands for that
+	bool is_chosen_later; // it is in an archive with links: see choose_members()
+	bool may_be_layer, is_in_layer; // of a container image, where its path will change
+	struct listed *listed;		// in its archive's listing, or NULL
 	// Set while the reader's source is a range of this file.
 	const char *disk_path;
 	const struct file *disk_file;
@@ -51,14 +57,31 @@ struct content {
 	enum content_type type;
 	layout_reader *read_layout;	      // CONTENT_HOST
 	const struct archive_format *archive; // CONTENT_ARCHIVE
+	uint64_t start;			      // of that archive, after a script
 };
 
 // By the first bytes, which it leaves unread.
 struct content content_recognise(struct reader *input);
 
 bool path_is_excluded(const struct scan_options *options, const char *path);
+bool path_is_included(const struct scan_options *options, const char *path);
 bool node_is_excluded(const struct scan_options *options, const struct node *node);
 bool node_is_included(const struct scan_options *options, const struct node *node);
+// Whether `path` is `outer` or lies within it.
+bool path_is_within(const char *path, const char *outer);
+// Whether it may be, or hold, a file that was chosen.
+bool node_leads_to_choice(const struct visit *visit, const struct node *node);
+// Ends the visit of an input: drops the members that none of their names selects.
+void choose_members(const struct visit *visit);
+
+// If the archive is a container image, rearranges what was found in it, and returns true.
+bool layers_apply(const struct visit *visit, const struct listing *archive,
+		  struct found_files *found, struct host_file *file);
+
+// For a file whose content is nothing we know. Fails if its name promised more.
+bool download_check(const struct node *node, bool named_by_user, struct bytes head,
+		    struct error *error);
+
 // Notes that the file's containers can be read again from the spool.
 void origin_set_spool(struct host_file *file, struct spool *spool);
 
@@ -69,6 +92,7 @@ void visit_disk_file(const struct visit *visit, const char *disk_path, bool regu
 // Adds a file that has only a problem.
 void visit_report(const struct visit *visit, const struct error *error);
 
+// The archive starts at the reader's offset.
 void scan_archive(const struct visit *visit, struct reader *input,
 		  const struct archive_format *format, struct host_file *file);
 // `read_layout` is NULL for a bare fatbin. True if a zip follows the file, at the reader's offset.

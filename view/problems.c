@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 
+#define UNPACK_WITH(command) "; unpack it with '" command "', or pass over it with --exclude"
+
 const char *problem_text(const struct problem *problem, struct buffer *text)
 {
 	static const char *const remedies[] = {
@@ -11,12 +13,19 @@ const char *problem_text(const struct problem *problem, struct buffer *text)
 		[REMEDY_RAISE_ENTRY_SIZE] = "; --max-entry-size raises it",
 		[REMEDY_RAISE_EXPANSION] = "; --max-expansion raises the limit",
 		[REMEDY_RAISE_DEPTH] = "; --max-depth raises the limit",
-		[REMEDY_EXCLUDE] =
-			"; unpack it and name the folder, or pass over it with --exclude",
 		[REMEDY_FIND_MEMBER] =
 			"; give its whole path in the package, or find it with --include NAME",
 		[REMEDY_SAVE_DEEP] = ": it was saved without --deep",
 		[REMEDY_SAVE_KERNELS] = ": it was saved without --kernels",
+		[REMEDY_DOWNLOAD] = "; download it again, or pass over it with --exclude",
+		[REMEDY_FETCH_LFS] = "; 'git lfs pull' fetches it",
+		[REMEDY_RUN_ZSTD] = UNPACK_WITH("zstd -d --long=31 FILE"),
+		[REMEDY_RUN_UNRAR] = UNPACK_WITH("unrar x FILE"),
+		[REMEDY_RUN_UNSQUASHFS] = UNPACK_WITH("unsquashfs FILE"),
+		[REMEDY_RUN_APPTAINER] = UNPACK_WITH("apptainer build --sandbox FOLDER FILE"),
+		[REMEDY_RUN_APPIMAGE] = UNPACK_WITH("./FILE --appimage-extract"),
+		[REMEDY_RUN_MAKESELF] = UNPACK_WITH("sh FILE --noexec --target FOLDER"),
+		[REMEDY_RUN_INSTALLER] = UNPACK_WITH("bash FILE -b -p FOLDER"),
 	};
 	text->size = 0;
 	if (problem->offset != NO_OFFSET)

@@ -1,0 +1,33 @@
+// Every name in an archive that can hold links, so that they resolve as they would on disk.
+#pragma once
+
+#include "archive/archive.h"
+#include "base/names.h"
+#include "model/node.h"
+
+struct listed {
+	enum member_type type;
+	char *target;	// of a link
+	char *document; // the text of a file that may be part of an image's manifest
+};
+
+struct listing {
+	const struct node *archive;
+	struct names names;
+	VECTOR(struct listed) members; // by the number of the name
+};
+
+typedef VECTOR(struct listing) listing_list;
+
+// Without "./" or "/" before it, or "/" after it.
+struct bytes plain_member_name(const char *name);
+
+// A later member of the same name replaces the earlier one, as in unpacking.
+void listing_add(struct listing *listing, struct bytes name, enum member_type type,
+		 const char *target);
+// NULL if there is none. It does not follow links.
+struct listed *listing_find(const struct listing *listing, struct bytes name);
+// Follows the links in every part of the path. False for a loop.
+bool listing_resolve(const struct listing *listing, struct bytes path, struct buffer *resolved);
+void listing_release(struct listing *listing);
+void listing_list_release(listing_list *listings);
