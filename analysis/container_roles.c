@@ -121,7 +121,8 @@ static void require_something(struct wants *wants, struct file_requirements *nee
 {
 	bool has_lto = false;
 	bool has_excused = false;
-	bool has_bare_cubin = false; // embedded PTX is then their fallback; alone, all of it is needed
+	bool has_bare_cubin =
+		false; // embedded PTX is then their fallback; alone, all of it is needed
 	vector_each (row, &needs->rows) {
 		has_lto |= row->reason == REASON_LTO_ONLY;
 		has_excused |= is_excused_image(row);
@@ -132,8 +133,9 @@ static void require_something(struct wants *wants, struct file_requirements *nee
 		return;
 	vector_each (row, &needs->rows)
 		if (is_excused_image(row))
-			row->reason = row->reason == REASON_BARE_IN_DATA && has_bare_cubin ? REASON_ONE_GPU_EACH
-									 : REASON_NOTHING_ELSE;
+			row->reason = row->reason == REASON_BARE_IN_DATA && has_bare_cubin
+					      ? REASON_ONE_GPU_EACH
+					      : REASON_NOTHING_ELSE;
 	needs->has_only_lto =
 		has_lto && !file_count_with_kernels(wants, needs, requirement_must_load, 1);
 }

@@ -23,14 +23,11 @@ static bool walk_through(filter_support *const *filters, struct reader *input,
 // Whichever bids highest.
 bool walk_filtered(struct reader *input, const struct archive_visitor *visitor, struct error *error)
 {
-	static filter_support *const filters[] = {archive_read_support_filter_bzip2,
-						  archive_read_support_filter_xz,
-						  archive_read_support_filter_lzma,
-						  archive_read_support_filter_lzip,
-						  archive_read_support_filter_zstd,
-						  archive_read_support_filter_lz4,
-						  archive_read_support_filter_compress,
-						  NULL};
+	static filter_support *const filters[] = {
+		archive_read_support_filter_bzip2,    archive_read_support_filter_xz,
+		archive_read_support_filter_lzma,     archive_read_support_filter_lzip,
+		archive_read_support_filter_zstd,     archive_read_support_filter_lz4,
+		archive_read_support_filter_compress, NULL};
 	return walk_through(filters, input, visitor, error);
 }
 

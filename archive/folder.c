@@ -33,8 +33,9 @@ static bool walk_from(struct walk *walk, const char *folder, unsigned depth, str
 		} else if (entry->type != FILE_OTHER) {
 			visitor->list(visitor->context, name, MEMBER_FILE, NULL);
 			if (visitor->wants(visitor->context, walk->members, name))
-				visitor->visit(visitor->context,
-					       &(struct member){.index = walk->members, .name = name});
+				visitor->visit(
+					visitor->context,
+					&(struct member){.index = walk->members, .name = name});
 			walk->members++;
 		}
 	}
@@ -47,7 +48,8 @@ static bool walk_folder(struct reader *input, const struct archive_visitor *visi
 {
 	(void)input;
 	AUTO_FREE char *root = path_parent(visitor->disk_path);
-	return root ? walk_from(&(struct walk){root, visitor, 0}, "", 0, error) : fail_memory(error);
+	return root ? walk_from(&(struct walk){root, visitor, 0}, "", 0, error)
+		    : fail_memory(error);
 }
 
 const struct archive_format folder_format = {

@@ -108,13 +108,17 @@ static const struct archive_format *by_bid(struct reader *input, size_t start)
 	archive_read_support_format_raw(archive);
 	if (bytes_u8(reader_peek(input, 0, 0), start) == 0x5d) // as every encoder starts
 		archive_read_support_filter_lzma(archive);
-	if (archive_read_open(archive, &auction, NULL, show_more, NULL) != ARCHIVE_OK)
-		return NULL;
+	// An lzma stream that was sound as far as it went is one that was cut.
+	if (archive_read_open(archive, &auction, NULL, show_more, NULL) != ARCHIVE_OK) {
+		const char *reason = archive_error_string(archive);
+		return reason && strstr(reason, "No progress") ? &lzma : NULL;
+	}
 	if (archive_filter_count(archive) > 1)
 		return &lzma;
 	int status = archive_read_next_header(archive, &entry);
-	const char *name =
-		status == ARCHIVE_OK || status == ARCHIVE_WARN ? archive_entry_pathname(entry) : NULL;
+	const char *name = status == ARCHIVE_OK || status == ARCHIVE_WARN
+				   ? archive_entry_pathname(entry)
+				   : NULL;
 	int family = archive_format(archive) & ARCHIVE_FORMAT_BASE_MASK;
 	if (!name || !*name || family == ARCHIVE_FORMAT_RAW)
 		return NULL;
@@ -125,7 +129,8 @@ static const struct archive_format *by_bid(struct reader *input, size_t start)
 
 static const struct archive_format *recognise_at(struct reader *input, size_t start)
 {
-	struct bytes head = bytes_slice(reader_peek(input, start + HEAD_BYTES, 0), start, HEAD_BYTES);
+	struct bytes head =
+		bytes_slice(reader_peek(input, start + HEAD_BYTES, 0), start, HEAD_BYTES);
 	const struct archive_format *format = by_signature(head);
 	// Every header that could bid has a NUL, which spares text files the trouble.
 	if (format || bytes_until(head, '\0').size == head.size)

@@ -190,11 +190,13 @@ static void list_member(const struct archive_visitor *visitor, struct archive_en
 	if (!visitor->list || (hard && text_equal(without_dots(hard), name)))
 		return;
 	if (hard || symbolic)
-		visitor->list(visitor->context, name, hard ? MEMBER_HARD_LINK : MEMBER_SYMBOLIC_LINK,
+		visitor->list(visitor->context, name,
+			      hard ? MEMBER_HARD_LINK : MEMBER_SYMBOLIC_LINK,
 			      hard ? hard : symbolic);
 	else
 		visitor->list(visitor->context, name,
-			      archive_entry_filetype(entry) == AE_IFDIR ? MEMBER_FOLDER : MEMBER_FILE,
+			      archive_entry_filetype(entry) == AE_IFDIR ? MEMBER_FOLDER
+									: MEMBER_FILE,
 			      NULL);
 }
 
@@ -209,7 +211,8 @@ static const char *name_of_contents(struct archive *archive, struct archive_entr
 	// In the cpio of an RPM, the bytes of a file with several names come with the last of them.
 	if ((format == ARCHIVE_FORMAT_CPIO_SVR4_NOCRC || format == ARCHIVE_FORMAT_CPIO_SVR4_CRC) &&
 	    archive_entry_nlink(entry) > 1)
-		return archive_entry_size(entry) ? without_dots(first_name ? first_name : name) : NULL;
+		return archive_entry_size(entry) ? without_dots(first_name ? first_name : name)
+						 : NULL;
 	return first_name ? NULL : name;
 }
 
@@ -228,8 +231,8 @@ static bool take_entry(struct unpacker *unpacker, const struct archive_visitor *
 	const char *name = archive_entry_pathname(entry);
 	name = without_dots(name ? name : "(unreadable name)");
 	if (hides_contents(archive, entry))
-		return fail_damaged(error, NO_OFFSET, "%s has contents, but is not marked as a file",
-				    name);
+		return fail_damaged(error, NO_OFFSET,
+				    "%s has contents, but is not marked as a file", name);
 	list_member(visitor, entry, name);
 	name = name_of_contents(archive, entry, name);
 	if (name && visitor->wants(visitor->context, unpacker->members, name))
@@ -258,7 +261,8 @@ bool unpacker_walk(struct unpacker *unpacker, const struct archive_visitor *visi
 		if (status == ARCHIVE_EOF)
 			return sound;
 		bool has_entry = status == ARCHIVE_OK || status == ARCHIVE_WARN;
-		if (sound && (!has_entry || (status == ARCHIVE_WARN && unpacker->warning_is_damage)))
+		if (sound &&
+		    (!has_entry || (status == ARCHIVE_WARN && unpacker->warning_is_damage)))
 			sound = fail_unpacking(unpacker, header_offset(unpacker), error);
 		if (!has_entry) {
 			// After a bad tar header, libarchive looks for the next one.

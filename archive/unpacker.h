@@ -12,8 +12,8 @@ struct unpacker {
 	bool warning_is_damage; // for a header
 	struct bytes block;	// the last that libarchive was given
 	uint64_t given;		// all of them together
-	size_t members; // seen so far, of every type
-	bool gave_up;	// a member's reader holds the reason
+	size_t members;		// seen so far, of every type
+	bool gave_up;		// a member's reader holds the reason
 };
 
 #define AUTO_UNPACKER AUTO(unpacker_release) struct unpacker

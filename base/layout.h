@@ -13,7 +13,7 @@ struct layout {
 	const char *format, *cpu;
 	VECTOR(struct section) sections; // those with bytes in the file, in table order
 	bool has_sections;		 // false when the table is absent or unreadable
-	uint64_t tables_end; // of a section table that may follow the sections
+	uint64_t tables_end;		 // of a section table that may follow the sections
 	char *soname;			 // or NULL
 	string_list needed;		 // shared libraries that it links to
 };

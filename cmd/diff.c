@@ -1,5 +1,5 @@
-#include "scan/embedded.h"
 #include "view/diff.h"
+#include "scan/embedded.h"
 
 #include "base/text.h"
 #include "cmd/session.h"

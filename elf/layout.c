@@ -188,8 +188,8 @@ static bool holds_data(const GElf_Shdr *header, struct bytes name)
 	array_each (prefix, unwind_tables)
 		if (bytes_starts_with(name, bytes_of(*prefix)))
 			return false;
-	return (header->sh_type == SHT_PROGBITS || header->sh_type == LLVM_OFFLOADING_TYPE) && !(header->sh_flags & SHF_EXECINSTR) &&
-	       !bytes_starts_with(name, LITERAL(".debug")) &&
+	return (header->sh_type == SHT_PROGBITS || header->sh_type == LLVM_OFFLOADING_TYPE) &&
+	       !(header->sh_flags & SHF_EXECINSTR) && !bytes_starts_with(name, LITERAL(".debug")) &&
 	       !bytes_starts_with(name, LITERAL(".zdebug"));
 }
 
@@ -224,7 +224,8 @@ static bool read_sections(struct tables *tables, struct layout *layout, struct e
 			return fail_memory(error);
 	}
 	layout->has_sections = true;
-	layout->tables_end = tables->header.e_shoff + (uint64_t)tables->header.e_shnum * tables->header.e_shentsize;
+	layout->tables_end = tables->header.e_shoff +
+			     (uint64_t)tables->header.e_shnum * tables->header.e_shentsize;
 	return valid && layout_check_extent(layout, tables->source->size, error);
 }
 

@@ -123,10 +123,8 @@ static const struct {
 	uint64_t largest_ratio;
 	bool (*decode)(const struct job *job, struct error *error);
 } codecs[CODEC_COUNT] = {
-	[CODEC_NONE] = {"none", 1, copy_plain},
-	[CODEC_LZ4] = {"lz4", 256, decode_lz4},
-	[CODEC_ZSTD] = {"zstd", 32768, decode_zstd},
-	[CODEC_GZIP] = {"gzip", 1032, decode_gzip},
+	[CODEC_NONE] = {"none", 1, copy_plain},		 [CODEC_LZ4] = {"lz4", 256, decode_lz4},
+	[CODEC_ZSTD] = {"zstd", 32768, decode_zstd},	 [CODEC_GZIP] = {"gzip", 1032, decode_gzip},
 	[CODEC_UNKNOWN] = {"unknown", UINT64_MAX, NULL},
 };
 

@@ -38,7 +38,8 @@ bool offload_binary_read(const struct source *source, struct offload_binary *bin
 bool offload_bundle_is_for_nvidia(struct bytes head)
 {
 	struct bytes rest = bytes_from(head, OFFLOAD_BUNDLE_MAGIC.size + 8);
-	for (uint64_t left = bytes_u64(head, OFFLOAD_BUNDLE_MAGIC.size); left && rest.size; left--) {
+	for (uint64_t left = bytes_u64(head, OFFLOAD_BUNDLE_MAGIC.size); left && rest.size;
+	     left--) {
 		// An offset, a size, and the length of the name.
 		struct bytes name = bytes_slice(rest, 24, bytes_u64(rest, 16));
 		if (bytes_find(name, LITERAL("-nvptx")) != NOT_FOUND)

@@ -204,8 +204,9 @@ bool ptx_read(struct bytes text, struct ptx_module *module, struct error *error)
 		    !read_function(&lexer, token, linkage, module, error))
 			return false;
 		if (is(token, ".version"))
-			return fail_damaged(error, at - token.size,
-					    "a second PTX module starts here; the driver takes one");
+			return fail_damaged(
+				error, at - token.size,
+				"a second PTX module starts here; the driver takes one");
 		if (is(token, "{") && !skip_block(&lexer))
 			return fail_damaged(error, at, "cut short: the PTX ends inside a block");
 		if (is(token, ".global") || is(token, ".const") || is(token, ".shared"))
@@ -225,8 +226,8 @@ bool ptx_read(struct bytes text, struct ptx_module *module, struct error *error)
 static bool starts_statement(struct bytes token)
 {
 	static const char *const directives[] = {
-		".visible", ".extern", ".weak", ".common", ".entry",  ".func",	  ".global",
-		".const",   ".shared", ".local", ".tex",   ".pragma", ".section", ".alias"};
+		".visible", ".extern", ".weak",	 ".common", ".entry",  ".func",	   ".global",
+		".const",   ".shared", ".local", ".tex",    ".pragma", ".section", ".alias"};
 	array_each (directive, directives)
 		if (is(token, *directive))
 			return true;

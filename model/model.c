@@ -223,7 +223,7 @@ bool model_has_old_snapshot(const struct model *model)
 
 const char *placement_name(enum placement placement)
 {
-	static const char *const names[PLACEMENT_COUNT] = {"registered", "stray", "loose",
+	static const char *const names[PLACEMENT_COUNT] = {"registered",  "stray",    "loose",
 							   "relocatable", "embedded", "offloaded"};
 	return names[placement];
 }

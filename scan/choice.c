@@ -147,8 +147,8 @@ static void rename_if_alias_is_chosen(const struct visit *visit, const struct al
 		for (; next && tried++ < MOST_TRIED; next = aliases->all.items[next - 1].next) {
 			const struct alias *alias = &aliases->all.items[next - 1];
 			other.size = 0;
-			buffer_append(&other,
-				      (struct bytes){(const uint8_t *)alias->name, alias->name_size});
+			buffer_append(&other, (struct bytes){(const uint8_t *)alias->name,
+							     alias->name_size});
 			buffer_append(&other, bytes_from(name, end));
 			AUTO_FREE struct node *node =
 				node_create(member->parent, NODE_MEMBER, buffer_text(&other));
@@ -199,7 +199,8 @@ static void rename_by_links(const struct visit *visit, struct found_files *found
 		// The first link in the archive is tried first, after what was asked for.
 		for (size_t i = listing->members.count; i--;)
 			if (listing->members.items[i].target)
-				add_alias(&aliases, listing, name_bytes(listing->names.all.items[i]));
+				add_alias(&aliases, listing,
+					  name_bytes(listing->names.all.items[i]));
 		if (asked.size)
 			add_alias(&aliases, listing, asked);
 		for (size_t i = first_member_of(&members, listing->archive);

@@ -46,11 +46,11 @@ struct content content_recognise(struct reader *input)
 		return (struct content){.type = CONTENT_BITCODE};
 	if (bytes_starts_with(head, NVVM_IR_MAGIC))
 		return (struct content){.type = CONTENT_NVVM_IR};
-	if ((elf_has_magic(head) && elf_machine(head) == MACHINE_AMDGPU) ||
-	    is_bundle)
+	if ((elf_has_magic(head) && elf_machine(head) == MACHINE_AMDGPU) || is_bundle)
 		return (struct content){.type = CONTENT_ROCM};
 	if (archive_in_program(head))
-		return (struct content){.type = CONTENT_ARCHIVE, .archive = archive_in_program(head)};
+		return (struct content){.type = CONTENT_ARCHIVE,
+					.archive = archive_in_program(head)};
 	if (elf_has_magic(head))
 		return (struct content){.type = CONTENT_HOST, .read_layout = elf_read_layout};
 	// Four bytes are enough here: a container of another version must not pass as "no code".

@@ -15,9 +15,9 @@ static bool has_suffix(const char *name, const char *const *suffixes)
 static bool is_named_as_package(const char *path)
 {
 	static const char *const suffixes[] = {
-		".whl",	   ".conda",   ".zip",	    ".tar",    ".tar.gz", ".tar.bz2", ".tar.xz",
+		".whl",	    ".conda",	".zip",	     ".tar",	".tar.gz", ".tar.bz2", ".tar.xz",
 		".tar.zst", ".tar.lz4", ".tar.lzma", ".tar.lz", ".tar.Z",  ".tgz",     ".tbz2",
-		".txz",	   ".deb",     ".rpm",	    ".7z",     ".nupkg",  ".sif",     NULL};
+		".txz",	    ".deb",	".rpm",	     ".7z",	".nupkg",  ".sif",     NULL};
 	// macOS leaves the attributes of each file in another of nearly the same name.
 	return has_suffix(path, suffixes) && !text_starts_with(path_base_name(path), "._");
 }
@@ -77,7 +77,8 @@ bool download_check(const struct node *node, bool named_by_user, struct bytes he
 				    "it is a web page (HTML), not a package");
 	// Packages hold stand-ins for packages, as data for their own tests.
 	bool may_be_data = node->kind == NODE_MEMBER && !named_by_user &&
-			   !text_ends_with(node->name, ".whl") && !text_ends_with(node->name, ".conda");
+			   !text_ends_with(node->name, ".whl") &&
+			   !text_ends_with(node->name, ".conda");
 	if ((!is_package && !is_baseline) || may_be_data)
 		return true;
 	return fail_curable(error, REMEDY_DOWNLOAD, ERROR_DAMAGED, NO_OFFSET,

@@ -26,7 +26,8 @@ static void choose(const struct embedded_search *search, const region_list *regi
 	size_t next_region = 0;
 	size_t next_container = 0;
 	vector_each (image, &search->images) {
-		while (next_region < regions->count && regions->items[next_region].to <= image->offset)
+		while (next_region < regions->count &&
+		       regions->items[next_region].to <= image->offset)
 			next_region++;
 		if (next_region == regions->count)
 			return;
@@ -134,7 +135,8 @@ static void forget_embedded_code(struct scan *scan, bool keeps_bare_cubins)
 		size_t kept = 0;
 		while (kept < file->containers.count &&
 		       (!container_is_made_up(&file->containers.items[kept]) ||
-			(keeps_bare_cubins && file->containers.items[kept].placement == PLACED_BARE)))
+			(keeps_bare_cubins &&
+			 file->containers.items[kept].placement == PLACED_BARE)))
 			kept++;
 		scan->model.has_uncompared_code |= kept < file->containers.count;
 		host_file_keep_containers(file, kept);

@@ -170,8 +170,7 @@ bool scan_host(const struct visit *visit, struct reader *input, layout_reader *r
 	struct host_scan host = {.visit = visit, .read_layout = read_layout, .file = file};
 	const struct scan_options *options = visit->options;
 	bool streamed = !reader_is_seekable(input);
-	if (streamed && options->will_decode &&
-	    !(host.spool = scan_borrow_spool(visit->scan)))
+	if (streamed && options->will_decode && !(host.spool = scan_borrow_spool(visit->scan)))
 		return false;
 
 	host.embedded = (struct embedded_search){.limits = &options->reading.limits,

@@ -21,7 +21,7 @@ struct collector {
 	const struct node *folder; // from which the current walk began, or NULL
 	struct names seen;	   // device and inode of operands, folders and listed files
 	struct names named;	   // of the operands so far
-	struct names unselected;   // of files that no --include has selected by the names met so far
+	struct names unselected; // of files that no --include has selected by the names met so far
 	VECTOR(struct candidate) batch;
 	string_list links; // followed last, so that a file goes by its real name
 };
@@ -149,7 +149,8 @@ static void add_candidate(struct collector *collector, char *path)
 static char *image_marker_in(const char *folder)
 {
 	AUTO_FREE char *marker = path_join(folder, IMAGE_MARKER);
-	return marker && file_is_readable(marker, FILE_REGULAR) ? string_from(bytes_of(marker)) : NULL;
+	return marker && file_is_readable(marker, FILE_REGULAR) ? string_from(bytes_of(marker))
+								: NULL;
 }
 
 static bool add_if_image(struct collector *collector, const char *path,
@@ -262,7 +263,8 @@ static bool collect_member(struct collector *collector, const char *path)
 		struct file_status status;
 		struct error ignored;
 		if (archive && file_status(archive, &status, NULL, &ignored) &&
-		    (status.type != FILE_DIRECTORY || (input.image_marker = image_marker_in(archive)))) {
+		    (status.type != FILE_DIRECTORY ||
+		     (input.image_marker = image_marker_in(archive)))) {
 			input.member = without_dots(path, strlen(archive));
 			input.node = node_for(collector, archive);
 			input.size = status.size;

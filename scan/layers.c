@@ -211,7 +211,8 @@ bool layers_apply(const struct visit *visit, const struct listing *archive,
 		  struct found_files *found, struct host_file *file)
 {
 	AUTO(image_list_release) image_list images = {0};
-	AUTO(stacking_release) struct stacking stacking = {visit, archive, found, .moves.found = found};
+	AUTO(stacking_release)
+	struct stacking stacking = {visit, archive, found, .moves.found = found};
 	size_t layers = 0;
 	manifest_read(archive, &images);
 	vector_each (image, &images)
@@ -221,10 +222,9 @@ bool layers_apply(const struct visit *visit, const struct listing *archive,
 
 	found_members(found, &stacking.members);
 	vector_each (image, &images) {
-		const struct node *root =
-			images.count == 1
-				? visit->node
-				: node_add(&found->nodes, visit->node, NODE_MEMBER, image->name);
+		const struct node *root = images.count == 1 ? visit->node
+							    : node_add(&found->nodes, visit->node,
+								       NODE_MEMBER, image->name);
 		if (root)
 			apply_image(&stacking, image, root, file);
 	}

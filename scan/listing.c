@@ -55,7 +55,8 @@ static bool follow(const struct listing *listing, struct bytes path, unsigned *l
 		struct bytes part = bytes_split(&path, '/');
 		if (bytes_equal(part, LITERAL("..")))
 			drop_last_part(resolved);
-		if (!part.size || bytes_equal(part, LITERAL(".")) || bytes_equal(part, LITERAL("..")))
+		if (!part.size || bytes_equal(part, LITERAL(".")) ||
+		    bytes_equal(part, LITERAL("..")))
 			continue;
 		buffer_separate(resolved, "/");
 		buffer_append(resolved, part);

@@ -21,7 +21,8 @@ static void document_release(json_t **document)
 bool manifest_may_be_named(struct bytes name)
 {
 	return bytes_equal(name, LITERAL("manifest.json")) ||
-	       bytes_equal(name, LITERAL("index.json")) || bytes_starts_with(name, LITERAL("blobs/"));
+	       bytes_equal(name, LITERAL("index.json")) ||
+	       bytes_starts_with(name, LITERAL("blobs/"));
 }
 
 // jansson's getters take NULL, and give NULL for what is absent or of another type.
@@ -40,8 +41,9 @@ static const char *text_in(const json_t *object, const char *key)
 
 static struct image *add_image(struct reading *reading, const char *name)
 {
-	struct image image = {.name = name ? string_from(bytes_of(name))
-					   : string_printf("image-%zu", reading->images->count + 1)};
+	struct image image = {
+		.name = name ? string_from(bytes_of(name))
+			     : string_printf("image-%zu", reading->images->count + 1)};
 	if (image.name && vector_add(reading->images, image))
 		return vector_last(reading->images);
 	free(image.name);
@@ -56,10 +58,12 @@ static void read_docker(struct reading *reading)
 		const json_t *tags = json_object_get(json_array_get(all, i), "RepoTags");
 		if (!json_array_size(layers) || !text_in(json_array_get(all, i), "Config"))
 			continue;
-		struct image *image = add_image(reading, json_string_value(json_array_get(tags, 0)));
+		struct image *image =
+			add_image(reading, json_string_value(json_array_get(tags, 0)));
 		for (size_t k = 0; image && k < json_array_size(layers); k++) {
 			const char *layer = json_string_value(json_array_get(layers, k));
-			string_list_take(&image->layers, string_from(bytes_of(layer ? layer : "?")));
+			string_list_take(&image->layers,
+					 string_from(bytes_of(layer ? layer : "?")));
 		}
 	}
 }

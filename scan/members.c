@@ -18,7 +18,7 @@ struct descent {
 	VECTOR(struct member_files) found;
 	struct found_files rest; // the tally of members that gave no file
 	struct listing listing;
-	bool has_met_file; // the very one that was asked for
+	bool has_met_file; // the very one that was asked for; only a later copy matters then
 	bool walked;
 	struct error error;
 };
@@ -77,7 +77,7 @@ static bool wants_member(void *context, size_t index, const char *name)
 	if (archive->options->will_decode)
 		note_landmark(descent, name);
 	if (descent->format->has_links)
-		return !descent->has_met_file;
+		return !descent->has_met_file || text_ends_with(archive->only, name);
 	if (is_wrapped_payload(descent, name) || archive->is_in_layer ||
 	    (!archive->only && !archive->options->exclude.count))
 		return true;
@@ -146,8 +146,8 @@ static void visit_member(void *context, const struct member *member)
 		visit_contents(&visit, member->contents);
 	else if (member->name)
 		scan_thin_member(&visit, member->name);
-	bool has_files = result.found.files.count || result.found.hosts.count ||
-			 result.found.listings.count;
+	bool has_files =
+		result.found.files.count || result.found.hosts.count || result.found.listings.count;
 	if (!has_files && !result.found.landmarks.count)
 		node_list_release(&result.found.nodes);
 	if (!has_files || !vector_add(&descent->found, result))
@@ -159,7 +159,7 @@ static void walk(struct descent *descent, struct reader *input)
 	const struct visit *archive = descent->archive;
 	bool is_whole_file = archive->disk_path && !input->source.base && !input->offset;
 	struct archive_visitor visitor = {.list = descent->format->has_links ? list_member : NULL,
-.wants = wants_member,
+					  .wants = wants_member,
 					  .visit = visit_member,
 					  .context = descent,
 					  .expansion = archive->expansion,
@@ -249,7 +249,8 @@ void scan_archive(const struct visit *visit, struct reader *input,
 		descents[i] = (struct descent){
 			.archive = visit, .format = format, .next_unclaimed = &next_unclaimed};
 
-	parallel_for(count, (unsigned)count, run_walk, &(struct shared_walks){descents, input, input->offset});
+	parallel_for(count, (unsigned)count, run_walk,
+		     &(struct shared_walks){descents, input, input->offset});
 	struct found_files found = {0};
 	gather(descents, count, &found);
 	// When the input itself failed, its owner reports that cause.

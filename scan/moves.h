@@ -5,7 +5,7 @@
 
 struct moves {
 	struct found_files *found;
-	struct names nodes;		   // by address
+	struct names nodes;		    // by address
 	VECTOR(const struct node *) places; // by number; NULL for one that is dropped
 };
 

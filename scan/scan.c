@@ -67,7 +67,11 @@ static void adopt(struct scan *scan, size_t operand, struct found_files *found)
 {
 	struct model *model = &scan->model;
 	struct tally *tally = &model->operands.items[operand].tally;
-	struct found_files all = {.files = model->files, .hosts = model->hosts, .nodes = model->nodes, .landmarks = scan->landmarks, .tally = *tally};
+	struct found_files all = {.files = model->files,
+				  .hosts = model->hosts,
+				  .nodes = model->nodes,
+				  .landmarks = scan->landmarks,
+				  .tally = *tally};
 	vector_each (file, &found->files)
 		file->operand = operand;
 	found_files_merge(&all, found);

@@ -91,7 +91,8 @@ static void scan_snapshot(const struct visit *visit, struct reader *input, struc
 	vector_each (one, &saved.files) {
 		bool is_wanted = is_whole && !node_is_excluded(options, one->node) &&
 				 node_is_included(options, one->node);
-		host_file_list *list = one->containers.count || one->unread ? &wanted.files : &wanted.hosts;
+		host_file_list *list =
+			one->containers.count || one->unread ? &wanted.files : &wanted.hosts;
 		wanted.tally.filtered_out += is_whole && !is_wanted && one->containers.count;
 		if (is_wanted)
 			host_file_warn_of_hidden_code(one);
@@ -124,7 +125,8 @@ static void look_at_other(const struct visit *visit, struct reader *input, struc
 	struct bytes head = bytes_slice(reader_peek(input, 2 * KIB, 0), 0, 2 * KIB);
 	uint8_t first = bytes_u8(text_trim(head), 0);
 	struct error error;
-	if (!reader_failed(input) && !download_check(visit->node, visit->named_by_user, head, &error))
+	if (!reader_failed(input) &&
+	    !download_check(visit->node, visit->named_by_user, head, &error))
 		host_file_add_problem(file, &error, NULL);
 	if (visit->listed && !visit->listed->document && (first == '{' || first == '[') &&
 	    manifest_may_be_named(plain_member_name(visit->node->name)))
@@ -137,9 +139,11 @@ static bool is_empty_tar(const struct visit *visit, struct reader *input)
 {
 	enum { END_MARK_BYTES = 1024 };
 	const char *name = visit->node->name;
-	bool is_tar = visit->may_be_layer || text_ends_with(name, ".tar") ||
-		      (visit->in_compressed_stream && (strstr(name, ".tar.") || strstr(name, ".tgz")));
-	return is_tar && bytes_leading_zeros(reader_peek(input, END_MARK_BYTES, 0)) >= END_MARK_BYTES;
+	bool is_tar =
+		visit->may_be_layer || text_ends_with(name, ".tar") ||
+		(visit->in_compressed_stream && (strstr(name, ".tar.") || strstr(name, ".tgz")));
+	return is_tar &&
+	       bytes_leading_zeros(reader_peek(input, END_MARK_BYTES, 0)) >= END_MARK_BYTES;
 }
 
 static struct content recognise(const struct visit *visit, struct reader *input)

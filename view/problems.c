@@ -87,11 +87,13 @@ static void note_set_aside(struct screen *screen, const struct model *model)
 		screen_note(screen, "left out %zu snapshot%s; one is read only when it is named",
 			    all.snapshots_set_aside, plural(all.snapshots_set_aside));
 	if (model->has_uncompared_code)
-		screen_note(screen, "%s: its code outside containers is not compared: a snapshot of "
-				    "version 1 does not record any; save the baseline again",
+		screen_note(screen,
+			    "%s: its code outside containers is not compared: a snapshot of "
+			    "version 1 does not record any; save the baseline again",
 			    model->operands.items[0].node->path);
 	if (with_cubins == 1)
-		screen_note(screen, "%s: --deep may find more: it has cubins outside its containers",
+		screen_note(screen,
+			    "%s: --deep may find more: it has cubins outside its containers",
 			    example->node->path);
 	else if (example)
 		screen_note(screen,

@@ -29,7 +29,8 @@ static const struct {
 	[REASON_DISPATCHER_SINGLE_GPU] =
 		{"dispatcher_single_gpu",
 		 "kernels for particular GPUs, in a library that picks at run time"},
-	[REASON_BARE_IN_DATA] = {"bare_in_data", "cubins or PTX in a data section, which the program picks from"},
+	[REASON_BARE_IN_DATA] = {"bare_in_data",
+				 "cubins or PTX in a data section, which the program picks from"},
 	[REASON_LTO_ONLY] = {"lto_only", "LTO IR, which the program links at run time"},
 	[REASON_LINK_INPUT] = {"link_input",
 			       "an input of the device link, from which the driver can link again"},

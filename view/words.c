@@ -2,7 +2,8 @@
 
 void coverage_describe_codecs(const struct coverage *coverage, struct buffer *into)
 {
-	static const enum codec order[] = {CODEC_ZSTD, CODEC_LZ4, CODEC_GZIP, CODEC_UNKNOWN, CODEC_NONE};
+	static const enum codec order[] = {CODEC_ZSTD, CODEC_LZ4, CODEC_GZIP, CODEC_UNKNOWN,
+					   CODEC_NONE};
 	static const char *const labels[CODEC_COUNT] = {[CODEC_NONE] = "uncompressed",
 							[CODEC_LZ4] = "LZ4",
 							[CODEC_ZSTD] = "zstd",

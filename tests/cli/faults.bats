@@ -46,6 +46,24 @@ sweep_input() {
 	sweep_input list -j1 --deep - <"$FIXTURES/loose.so"
 }
 
+@test "code outside containers" {
+	{ cat "$FIXTURES/scale.ptx" && gzip <"$FIXTURES/scale.ptx"; } >data
+	assemble elf text.so .rodata=data
+	sweep_input list -j1 text.so "$FIXTURES/offload.o"
+	sweep_input kernels -j1 - <text.so
+}
+
+@test "an image with a whiteout and a link, a cpio, and a zip behind a script" {
+	touch build/.wh.scale.ptx
+	tar -cf 1.tar build/{libdemo.so,libdemo.so.1,scale.ptx} && tar -cf 2.tar build/.wh.scale.ptx
+	echo '[{"Config": "c", "Layers": ["1.tar", "2.tar"]}]' >manifest.json
+	tar -cf image.tar 1.tar 2.tar manifest.json
+	sweep_input list -j1 --include '*.so.1' image.tar
+	bsdtar --format newc -cf x.cpio build/scale.ptx
+	zip -qj x.zip build/scale.ptx && echo '#!/bin/sh' | cat - x.zip >x.pex
+	sweep_input list -j1 x.cpio x.pex
+}
+
 @test "a thin archive" {
 	cp "$FIXTURES/scale.o" . && ar rcT thin.a scale.o
 	sweep_input list -j1 thin.a

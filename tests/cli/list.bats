@@ -105,11 +105,10 @@ LISTED='[.files[0].entries[].target] | join(" ")'
 	assert_json "$LISTED" "sm_75 sm_86"
 }
 
-@test "loose cubins, plain or in a zstd frame, need --deep" {
-	expect 3 list "$FIXTURES/loose.so"
+@test "loose cubins, plain or in a zstd frame, are found in a file that has no container" {
 	zip -qj loose.whl "$FIXTURES/loose.so"
 	for input in "$FIXTURES/loose.so" loose.whl; do
-		expect 0 list --deep --json "$input"
+		expect 0 list --json "$input"
 		assert_json '[.files[0].entries[] | [.target, .compression, .placement, .decoded_bytes]]' \
 			'[["sm_75","none","loose",2984],["sm_90a","zstd","loose",3704]]'
 	done

@@ -163,13 +163,13 @@ make_conda() {
 }
 
 @test "a kind of package that is not supported says so" {
-	printf '7z\xbc\xaf\x27\x1c%064d' 0 >x.7z
-	expect 2 x.7z
-	assert_contains "$stderr" "7z files are not supported"
-	mkdir folder && cp x.7z "$FIXTURES/libdemo.so" folder && tar -cf folder.tar folder
+	printf 'Rar!\x1a\x07%064d' 0 >x.rar
+	expect 2 x.rar
+	assert_contains "$stderr" "RAR files are not supported"
+	mkdir folder && cp x.rar "$FIXTURES/libdemo.so" folder && tar -cf folder.tar folder
 	for outer in folder folder.tar; do
 		expect 2 check --gpu 7.5 $outer
-		assert_contains "$stderr" "x.7z: 7z files are not supported"
-		expect 0 check --gpu 7.5 --exclude '*.7z' $outer
+		assert_contains "$stderr" "x.rar: RAR files are not supported"
+		expect 0 check --gpu 7.5 --exclude '*.rar' $outer
 	done
 }

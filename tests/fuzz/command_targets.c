@@ -45,7 +45,10 @@ void fuzz_commands(struct bytes input)
 	AUTO_FILE file = {0};
 	struct error error;
 	// Packages have a target of their own. From here, a thin archive could name any file.
-	if (archive_recognise(input))
+	struct source source = source_of_bytes(input);
+	AUTO_READER reader = reader_of_source(&source);
+	uint64_t start;
+	if (archive_recognise(&reader, &start))
 		return;
 	size_t choice = (size_t)(bytes_hash(input) % COUNT_OF(commands));
 	if (snapshot_has_magic(input)) {

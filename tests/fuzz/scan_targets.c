@@ -7,7 +7,7 @@
 #include "scan/visit.h"
 #include "tests/fuzz/targets.h"
 
-enum manner { AS_FILE = 0, AS_STREAM = 1, DEEP = 2 };
+enum manner { AS_FILE = 0, AS_STREAM = 1, DEEP = 2, FILTERED = 4 };
 
 struct stream {
 	struct bytes rest;
@@ -52,6 +52,10 @@ static void scan_input(struct bytes input, unsigned manner, struct scan *scan)
 	AUTO_READER reader = manner & AS_STREAM ? reader_of_stream(pull_piece, &stream)
 						: reader_of_source(&source);
 	options.reading.limits.entry_bytes = MIB;
+	// With a filter, the links of an archive are followed too.
+	const char *excluded[] = {"*.o"};
+	if (manner & FILTERED)
+		options.exclude = (word_list){excluded, COUNT_OF(excluded), 0};
 	scan_reader(&reader, "input", &options, scan);
 	vector_each (file, &scan->model.files)
 		check_shape(file);
@@ -92,12 +96,12 @@ static void ask_for_everything(void *model, struct wants *wants)
 
 // The two read different bytes, so one may meet damage that the other does not. When both pass,
 // they must have found the same.
-static void scan_both_ways(struct bytes input, unsigned deep, bool must_agree)
+static void scan_both_ways(struct bytes input, unsigned manner, bool must_agree)
 {
 	AUTO_SCAN file = {0};
 	AUTO_SCAN stream = {0};
-	scan_input(input, AS_FILE | deep, &file);
-	scan_input(input, AS_STREAM | deep, &stream);
+	scan_input(input, AS_FILE | manner, &file);
+	scan_input(input, AS_STREAM | manner, &stream);
 	if (input.size > MIB) {
 		forget_library_names(&file);
 		forget_library_names(&stream);
@@ -135,13 +139,14 @@ static void scan_host_file(struct bytes input)
 {
 	enum { SECOND_COPY_AT = 0x110000 };
 	AUTO_BUFFER twice = {0};
-	scan_both_ways(input, input.size % 4 == 1 ? DEEP : 0, true);
+	bool must_agree = bytes_find(input, ZIP_MAGIC) == NOT_FOUND; // see holds_zip()
+	scan_both_ways(input, input.size % 4 == 1 ? DEEP : 0, must_agree);
 	if (input.size % 16 != 2 || input.size > SECOND_COPY_AT)
 		return;
 	PROMISE(buffer_append(&twice, input) && buffer_resize(&twice, SECOND_COPY_AT));
 	memset(twice.data + input.size, 0, SECOND_COPY_AT - input.size);
 	PROMISE(buffer_append(&twice, input));
-	scan_both_ways(buffer_view(&twice), 0, true);
+	scan_both_ways(buffer_view(&twice), 0, must_agree);
 }
 
 void fuzz_elf(struct bytes input)
@@ -154,6 +159,15 @@ void fuzz_pe(struct bytes input)
 {
 	if (content_of(input).read_layout == pe_read_layout)
 		scan_host_file(input);
+}
+
+void fuzz_offload(struct bytes input)
+{
+	struct content content = content_of(input);
+	if (content.type == CONTENT_BITCODE || content.type == CONTENT_NVVM_IR ||
+	    (content.type == CONTENT_HOST && content.read_layout != elf_read_layout &&
+	     content.read_layout != pe_read_layout))
+		scan_both_ways(input, 0, true);
 }
 
 // A zip file is read by its index, and a stream by its members' own headers. They can differ.
@@ -171,7 +185,7 @@ void fuzz_ar(struct bytes input)
 void fuzz_package(struct bytes input)
 {
 	if (content_of(input).archive && !is_package(input, "ar"))
-		scan_both_ways(input, 0, !holds_zip(input));
+		scan_both_ways(input, input.size % 2 ? 0 : FILTERED, !holds_zip(input));
 }
 
 void snapshot_mend(struct bytes text, struct buffer *into)

@@ -15,6 +15,7 @@ static const struct {
 	{"ptx", fuzz_ptx},
 	{"elf", fuzz_elf},
 	{"pe", fuzz_pe},
+	{"offload", fuzz_offload},
 	{"ar", fuzz_ar},
 	{"package", fuzz_package},
 	{"snapshot", fuzz_snapshot},

@@ -5,7 +5,7 @@
 
 typedef void fuzz_target(struct bytes input);
 
-fuzz_target fuzz_container, fuzz_elf, fuzz_pe, fuzz_ar, fuzz_package, fuzz_snapshot;
+fuzz_target fuzz_container, fuzz_elf, fuzz_pe, fuzz_offload, fuzz_ar, fuzz_package, fuzz_snapshot;
 fuzz_target fuzz_cubin, fuzz_ptx, fuzz_target_list, fuzz_kernel_name;
 fuzz_target fuzz_commands;
 

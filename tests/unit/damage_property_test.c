@@ -10,6 +10,8 @@
 
 #define LARGEST_TO_CUT (32 * KIB)
 #define TAR_MAGIC_END 265
+#define TAR_Z_FIRST_HEADER 200 // the format has no end mark, so only the tar can show a cut
+#define V7_TAR 0	       // libarchive's writer has no code for it
 
 // Whether a file that is cut to `size` is a sound file in its own right.
 typedef bool sound_cut(struct bytes whole, size_t size);
@@ -89,16 +91,28 @@ static const struct package {
 	int format, filter;
 	const char *options;
 	size_t magic_bytes;
+	bool lacks_checksum; // of its members
 } packages[] = {
-	{"zip", ARCHIVE_FORMAT_ZIP, ARCHIVE_FILTER_NONE, "", 4},
-	{"stored zip", ARCHIVE_FORMAT_ZIP, ARCHIVE_FILTER_NONE, "compression=store", 4},
-	{"ZIP64", ARCHIVE_FORMAT_ZIP, ARCHIVE_FILTER_NONE, "zip64", 4},
-	{"tar.gz", ARCHIVE_FORMAT_TAR_GNUTAR, ARCHIVE_FILTER_GZIP, "!timestamp", 3},
-	{"tar.bz2", ARCHIVE_FORMAT_TAR_GNUTAR, ARCHIVE_FILTER_BZIP2, "compression-level=1", 10},
-	{"tar.xz", ARCHIVE_FORMAT_TAR_GNUTAR, ARCHIVE_FILTER_XZ, "compression-level=0", 6},
-	{"tar.zst", ARCHIVE_FORMAT_TAR_GNUTAR, ARCHIVE_FILTER_ZSTD, "", 4},
-	{"tar", ARCHIVE_FORMAT_TAR_GNUTAR, ARCHIVE_FILTER_NONE, "", TAR_MAGIC_END},
-	{"pax", ARCHIVE_FORMAT_TAR_PAX_INTERCHANGE, ARCHIVE_FILTER_NONE, "", TAR_MAGIC_END},
+	{"zip", ARCHIVE_FORMAT_ZIP, ARCHIVE_FILTER_NONE, "", 4, false},
+	{"stored zip", ARCHIVE_FORMAT_ZIP, ARCHIVE_FILTER_NONE, "compression=store", 4, false},
+	{"ZIP64", ARCHIVE_FORMAT_ZIP, ARCHIVE_FILTER_NONE, "zip64", 4, false},
+	{"tar.gz", ARCHIVE_FORMAT_TAR_GNUTAR, ARCHIVE_FILTER_GZIP, "!timestamp", 3, false},
+	{"tar.bz2", ARCHIVE_FORMAT_TAR_GNUTAR, ARCHIVE_FILTER_BZIP2, "compression-level=1", 10,
+	 false},
+	{"tar.xz", ARCHIVE_FORMAT_TAR_GNUTAR, ARCHIVE_FILTER_XZ, "compression-level=0", 6, false},
+	{"tar.zst", ARCHIVE_FORMAT_TAR_GNUTAR, ARCHIVE_FILTER_ZSTD, "", 4, false},
+	{"tar", ARCHIVE_FORMAT_TAR_GNUTAR, ARCHIVE_FILTER_NONE, "", TAR_MAGIC_END, true},
+	{"pax", ARCHIVE_FORMAT_TAR_PAX_INTERCHANGE, ARCHIVE_FILTER_NONE, "", TAR_MAGIC_END, true},
+	{"tar.lz4", ARCHIVE_FORMAT_TAR_GNUTAR, ARCHIVE_FILTER_LZ4, "block-size=4", 4, false},
+	{"tar.lz", ARCHIVE_FORMAT_TAR_GNUTAR, ARCHIVE_FILTER_LZIP, "compression-level=0", 5, false},
+	{"tar.Z", ARCHIVE_FORMAT_TAR_GNUTAR, ARCHIVE_FILTER_COMPRESS, "", TAR_Z_FIRST_HEADER, true},
+	{"7z", ARCHIVE_FORMAT_7ZIP, ARCHIVE_FILTER_NONE, "compression=deflate", 6, false},
+	// These have no signature, so a whole header or stream is what shows them.
+	{"tar.lzma", ARCHIVE_FORMAT_TAR_GNUTAR, ARCHIVE_FILTER_LZMA, "compression-level=0", 14,
+	 true},
+	{"v7 tar", V7_TAR, ARCHIVE_FILTER_NONE, "", 512, true},
+	{"newc cpio", ARCHIVE_FORMAT_CPIO_SVR4_NOCRC, ARCHIVE_FILTER_NONE, "", 136, true},
+	{"odc cpio", ARCHIVE_FORMAT_CPIO_POSIX, ARCHIVE_FILTER_NONE, "", 100, true},
 };
 
 static la_ssize_t collect(struct archive *archive, void *into, const void *data, size_t size)
@@ -124,7 +138,10 @@ static void build_package(const struct package *package, struct buffer *into)
 {
 	static const char *const members[] = {"situations/sm_35.fatbin", "tile.fatbin"};
 	struct archive *archive = archive_write_new();
-	assert_int_equal(archive_write_set_format(archive, package->format), ARCHIVE_OK);
+	assert_int_equal(package->format == V7_TAR
+				 ? archive_write_set_format_v7tar(archive)
+				 : archive_write_set_format(archive, package->format),
+			 ARCHIVE_OK);
 	if (package->filter != ARCHIVE_FILTER_ZSTD)
 		assert_int_equal(archive_write_add_filter(archive, package->filter), ARCHIVE_OK);
 	assert_int_equal(archive_write_set_options(archive, package->options), ARCHIVE_OK);
@@ -191,8 +208,8 @@ TEST(checksummed_packages_with_each_byte_changed)
 {
 	array_each (package, packages) {
 		AUTO_BUFFER whole = {0};
-		if (package->magic_bytes == TAR_MAGIC_END)
-			continue; // a plain tar has no checksum of its members
+		if (package->lacks_checksum)
+			continue;
 		build_package(package, &whole);
 		array_each (way, ways)
 			flip_everywhere(package, &whole, *way);
