@@ -8,6 +8,7 @@
 #define HEAD_BYTES (2 * KIB)
 #define LONGEST_BID MIB
 #define LONGEST_SCRIPT (256 * KIB)
+#define LZMA_FIRST_BYTE 0x5d // the default settings, which every encoder keeps
 #define MAGIC(offset, text) offset, text, sizeof(text) - 1
 #define FORMAT(name_, ...) (&(const struct archive_format){.name = (name_), __VA_ARGS__})
 
@@ -106,7 +107,7 @@ static const struct archive_format *by_bid(struct reader *input, size_t start)
 	archive_read_support_format_tar(archive);
 	archive_read_support_format_cpio(archive);
 	archive_read_support_format_raw(archive);
-	if (bytes_u8(reader_peek(input, 0, 0), start) == 0x5d) // as every encoder starts
+	if (bytes_u8(reader_peek(input, 0, 0), start) == LZMA_FIRST_BYTE)
 		archive_read_support_filter_lzma(archive);
 	// An lzma stream that was sound as far as it went is one that was cut.
 	if (archive_read_open(archive, &auction, NULL, show_more, NULL) != ARCHIVE_OK) {
@@ -127,13 +128,25 @@ static const struct archive_format *by_bid(struct reader *input, size_t start)
 	return name_is_printable(bytes_of(name)) && archive_entry_filetype(entry) ? &cpio : NULL;
 }
 
+// An auction costs more than opening the file, and most files of a large tree are none of these.
+static bool might_get_bid(struct bytes head)
+{
+	enum { TAR_CHECKSUM_AT = 148, TAR_CHECKSUM_BYTES = 8 };
+	struct bytes checksum = text_trim(bytes_slice(head, TAR_CHECKSUM_AT, TAR_CHECKSUM_BYTES));
+	uint64_t number;
+	// Every such header has a NUL, and text has none.
+	return bytes_until(head, '\0').size < head.size &&
+	       (bytes_take_number(&checksum, &number) || bytes_starts_with(head, LITERAL("0707")) ||
+		bytes_u16(head, 0) == 0x71c7 || bytes_u16(head, 0) == 0xc771 ||
+		bytes_u8(head, 0) == LZMA_FIRST_BYTE);
+}
+
 static const struct archive_format *recognise_at(struct reader *input, size_t start)
 {
 	struct bytes head =
 		bytes_slice(reader_peek(input, start + HEAD_BYTES, 0), start, HEAD_BYTES);
 	const struct archive_format *format = by_signature(head);
-	// Every header that could bid has a NUL, which spares text files the trouble.
-	if (format || bytes_until(head, '\0').size == head.size)
+	if (format || !might_get_bid(head))
 		return format;
 	return by_bid(input, start);
 }

@@ -5,7 +5,7 @@ GLIBC ?= 2.17
 GLIBC_STUBS := $(BUILD)/portable/glibc-$(GLIBC)
 
 # Users must be able to replace the LGPL ones, so `make dist` keeps the two groups apart.
-PERMISSIVE_LIBS = $(LLVM_LIBS) -larchive -ljansson -lzstd -llz4 -lz -lbz2 -llzma -lstdc++ -ltinfo
+PERMISSIVE_LIBS = $(LLVM_LIBS) -larchive -ljson-c -lzstd -llz4 -lz -lbz2 -llzma -lstdc++ -ltinfo
 LGPL_LIBS := -lelf -lnettle -liberty
 PORTABLE_OBJECTS := $(OBJECTS) $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard packaging/*.c)))
 

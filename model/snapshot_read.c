@@ -224,7 +224,7 @@ static void parse_container(struct parser *parser)
 	while (container.placement < PLACEMENT_COUNT &&
 	       !bytes_equal(placement, bytes_of(placement_name(container.placement))))
 		container.placement++;
-	container.has_kernel = fact_of(take_number(parser, 1));
+	container.has_kernel = (uint8_t)fact_of(take_number(parser, 1));
 	struct bytes section = take_text(parser);
 	if (parser->version > 1) {
 		container.is_nvidias = (uint8_t)take_number(parser, FACT_YES);

@@ -17,6 +17,12 @@
 #error "the portable build is for x86-64 and aarch64, where glibc's struct stat is the kernel's"
 #endif
 
+// json-c seeds its hash tables with this. On a kernel without it, json-c reads /dev/urandom.
+ssize_t getrandom(void *into, size_t size, unsigned flags)
+{
+	return syscall(SYS_getrandom, into, size, flags);
+}
+
 // Before 2.34, glibc left it to the program to run the program's constructors.
 
 typedef void constructor(int count, char **arguments, char **environment);

@@ -98,7 +98,7 @@ static void add_alias(struct aliases *aliases, const struct listing *listing, st
 	size_t target = names_number(&aliases->targets, buffer_view(&resolved));
 	if (target == aliases->first.count)
 		vector_add(&aliases->first, 0);
-	if (target < aliases->first.count &&
+	if (aliases->first.items && target < aliases->first.count &&
 	    vector_add(&aliases->all, (struct alias){(const char *)name.data, name.size,
 						     aliases->first.items[target]}))
 		aliases->first.items[target] = aliases->all.count;

@@ -1,6 +1,7 @@
 #include "scan/manifest.h"
 
-#include <jansson.h>
+#include <json-c/json_object.h>
+#include <json-c/json_tokener.h>
 
 #include "base/text.h"
 
@@ -13,9 +14,9 @@ struct reading {
 	size_t documents;
 };
 
-static void document_release(json_t **document)
+static void document_release(json_object **document)
 {
-	json_decref(*document);
+	json_object_put(*document);
 }
 
 bool manifest_may_be_named(struct bytes name)
@@ -25,18 +26,40 @@ bool manifest_may_be_named(struct bytes name)
 	       bytes_starts_with(name, LITERAL("blobs/"));
 }
 
-// jansson's getters take NULL, and give NULL for what is absent or of another type.
-static json_t *load(struct reading *reading, const char *name)
+// These take NULL, and give nothing for what is absent or of another type.
+static json_object *field(json_object *object, const char *key)
+{
+	json_object *value = NULL;
+	return json_object_object_get_ex(object, key, &value) ? value : NULL;
+}
+
+static size_t length_of(json_object *array)
+{
+	return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
+}
+
+static json_object *item(json_object *array, size_t index)
+{
+	return index < length_of(array) ? json_object_array_get_idx(array, index) : NULL;
+}
+
+static const char *text_of(json_object *string)
+{
+	return json_object_is_type(string, json_type_string) ? json_object_get_string(string)
+							     : NULL;
+}
+
+static json_object *load(struct reading *reading, const char *name)
 {
 	const struct listed *listed = listing_find(reading->archive, bytes_of(name));
 	if (!listed || !listed->document || ++reading->documents > MOST_DOCUMENTS)
 		return NULL;
-	return json_loads(listed->document, 0, NULL);
+	return json_tokener_parse(listed->document);
 }
 
-static const char *text_in(const json_t *object, const char *key)
+static const char *text_in(json_object *object, const char *key)
 {
-	return json_string_value(json_object_get(object, key));
+	return text_of(field(object, key));
 }
 
 static struct image *add_image(struct reading *reading, const char *name)
@@ -52,16 +75,15 @@ static struct image *add_image(struct reading *reading, const char *name)
 
 static void read_docker(struct reading *reading)
 {
-	AUTO(document_release) json_t *all = load(reading, "manifest.json");
-	for (size_t i = 0; i < json_array_size(all); i++) {
-		const json_t *layers = json_object_get(json_array_get(all, i), "Layers");
-		const json_t *tags = json_object_get(json_array_get(all, i), "RepoTags");
-		if (!json_array_size(layers) || !text_in(json_array_get(all, i), "Config"))
+	AUTO(document_release) json_object *all = load(reading, "manifest.json");
+	for (size_t i = 0; i < length_of(all); i++) {
+		json_object *layers = field(item(all, i), "Layers");
+		json_object *tags = field(item(all, i), "RepoTags");
+		if (!length_of(layers) || !text_in(item(all, i), "Config"))
 			continue;
-		struct image *image =
-			add_image(reading, json_string_value(json_array_get(tags, 0)));
-		for (size_t k = 0; image && k < json_array_size(layers); k++) {
-			const char *layer = json_string_value(json_array_get(layers, k));
+		struct image *image = add_image(reading, text_of(item(tags, 0)));
+		for (size_t k = 0; image && k < length_of(layers); k++) {
+			const char *layer = text_of(item(layers, k));
 			string_list_take(&image->layers,
 					 string_from(bytes_of(layer ? layer : "?")));
 		}
@@ -69,7 +91,7 @@ static void read_docker(struct reading *reading)
 }
 
 // "sha256:HEX" lies in "blobs/sha256/HEX".
-static char *blob_name(const json_t *descriptor)
+static char *blob_name(json_object *descriptor)
 {
 	const char *digest = text_in(descriptor, "digest");
 	char *name = string_printf("blobs/%s", digest ? digest : "?");
@@ -80,28 +102,28 @@ static char *blob_name(const json_t *descriptor)
 }
 
 // Signatures and attestations are stored as images whose layers are no tar archives.
-static void add_oci_image(struct reading *reading, const json_t *layers, const char *name)
+static void add_oci_image(struct reading *reading, json_object *layers, const char *name)
 {
 	struct image *image = NULL;
-	for (size_t i = 0; i < json_array_size(layers); i++) {
-		const char *type = text_in(json_array_get(layers, i), "mediaType");
+	for (size_t i = 0; i < length_of(layers); i++) {
+		const char *type = text_in(item(layers, i), "mediaType");
 		if (type && !strstr(type, ".tar"))
 			continue;
 		if (image || (image = add_image(reading, name)))
-			string_list_take(&image->layers, blob_name(json_array_get(layers, i)));
+			string_list_take(&image->layers, blob_name(item(layers, i)));
 	}
 }
 
 // An index names every platform, but only those that were pulled have their manifests here.
 static void read_oci(struct reading *reading, const char *member, const char *name, unsigned depth)
 {
-	AUTO(document_release) json_t *document = load(reading, member);
-	const json_t *manifests = json_object_get(document, "manifests");
-	add_oci_image(reading, json_object_get(document, "layers"), name);
-	for (size_t i = 0; depth < DEEPEST_INDEX && i < json_array_size(manifests); i++) {
-		const json_t *descriptor = json_array_get(manifests, i);
-		const char *cpu = text_in(json_object_get(descriptor, "platform"), "architecture");
-		const char *tag = text_in(json_object_get(descriptor, "annotations"),
+	AUTO(document_release) json_object *document = load(reading, member);
+	json_object *manifests = field(document, "manifests");
+	add_oci_image(reading, field(document, "layers"), name);
+	for (size_t i = 0; depth < DEEPEST_INDEX && i < length_of(manifests); i++) {
+		json_object *descriptor = item(manifests, i);
+		const char *cpu = text_in(field(descriptor, "platform"), "architecture");
+		const char *tag = text_in(field(descriptor, "annotations"),
 					  "org.opencontainers.image.ref.name");
 		const char *own = tag ? tag : cpu;
 		AUTO_FREE char *blob = blob_name(descriptor);

@@ -18,7 +18,8 @@ bool layout_is_cuda_lto(const struct layout *layout)
 	return false;
 }
 
-// Names stand as plain text in bitcode's string table.
+// Names stand as plain text in bitcode's string table. With -fgpu-rdc, clang leaves registration
+// to the linker, and lists the kernels in the section cuda_offloading_entries.
 static enum unread_code search_bitcode(struct reader *input, bool device_counts)
 {
 	struct bytes registration = LITERAL(REGISTRATION);
@@ -26,7 +27,7 @@ static enum unread_code search_bitcode(struct reader *input, bool device_counts)
 	for (struct bytes next; (next = reader_peek(input, registration.size, READER_CHUNK)).size >=
 				registration.size;) {
 		if (bytes_find(next, registration) != NOT_FOUND ||
-		    bytes_find(next, LITERAL("llvm.embedded")) != NOT_FOUND)
+		    bytes_find(next, LITERAL("cuda_offload")) != NOT_FOUND)
 			return UNREAD_HOST_LTO;
 		if (device_counts && bytes_find(next, LITERAL("nvptx64-")) != NOT_FOUND)
 			found = UNREAD_BITCODE;

@@ -1,6 +1,7 @@
 # Device code that lies in no container: PTX as text or in gzip, cubins, and clang's offload images.
 # shellcheck disable=SC2154
 load helpers
+load libcuda_double
 
 LISTED='[.files[].entries[] | "\(.container):\(.target):\(.compression):\(.placement)"] | join(" ")'
 
@@ -40,6 +41,17 @@ lists_everywhere() {
 	assert_contains "$output" compute_90
 	expect 0 kernels x.so.zip
 	assert_line blur
+}
+
+@test "jit loads embedded PTX and offload images, and cuobjdump sees neither" {
+	use_libcuda_double 9.0
+	gzip <"$FIXTURES/scale.ptx" >data && assemble elf x.so .rodata=data
+	expect 0 jit --json - < <(cat x.so)
+	assert_json '[.results[].status]' '["loaded"]'
+	expect 0 jit --containers --json "$FIXTURES/offload.o"
+	assert_json '[.results[] | [.target, .status]]' '[["sm_90","loaded"]]'
+	run "$FATSCOPE" cuobjdump -lptx x.so
+	assert_contains "$output" 'does not contain device code'
 }
 
 @test "damaged PTX in gzip is an error" {

@@ -6,7 +6,7 @@ setup() {
 	common_setup
 	mkdir -p 1/{opt/gone,opt/opaque,lib} 2/{opt/opaque,lib} 3/{opt,lists} tree/{opt/opaque,lib}
 	for name in opt/{deleted,replaced,text,first}.so opt/{gone,opaque}/old.so lib/libk.so.1; do
-		cp "$FIXTURES/libdemo.so" 1/$name
+		cp "$FIXTURES/libdemo.so" "1/$name"
 	done
 	ln 1/opt/first.so 1/opt/second.so
 	touch 2/opt/.wh.{deleted.so,gone,first.so} 2/opt/opaque/.wh..wh..opq

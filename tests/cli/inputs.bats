@@ -22,7 +22,7 @@ holds_bad() {
 @test "old and labelled tars, cpio and 7z" {
 	tar --format=v7 -cf v7 bad.so
 	tar --label=backup -cf labelled bad.so
-	for format in newc crc odc bin; do cpio --quiet -o -H $format <<<bad.so >$format; done
+	for format in newc crc odc bin; do cpio --quiet -o -H $format -O $format <<<bad.so; done
 	bsdtar --format 7zip -cf seven bad.so
 	holds_bad v7 labelled newc crc odc bin seven
 }

@@ -44,7 +44,7 @@ static void add_entry(struct built *built, size_t container, struct bytes noise,
 	spec->major = (uint16_t)random_below(seed, 10);
 	spec->minor = (uint16_t)random_below(seed, 10);
 	spec->flags = suffix * 0x100000;
-	spec->codec = (enum codec)random_below(seed, CODEC_UNKNOWN);
+	spec->codec = (enum codec)random_below(seed, CODEC_ZSTD + 1);
 	spec->identifier = identifiers[random_below(seed, COUNT_OF(identifiers))];
 	// Whole words, since a plain payload is padded to them.
 	uint64_t words = 1 + random_below(seed, (uint64_t)1 << random_below(seed, 16));
