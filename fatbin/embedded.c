@@ -101,6 +101,18 @@ static bool only_sights_cubins(const struct embedded_search *search)
 	return search->file_has_container && !search->wants_all_cubins;
 }
 
+// It is not decoded, but its last byte must exist: only that shows a false size in a stream.
+static bool sight_cubin(struct trial *trial)
+{
+	uint64_t size = trial->image.size;
+	uint8_t last;
+	struct error ignored;
+	bool is_there = size <= trial->search->limits->entry_bytes &&
+			source_read(&trial->rest, size - 1, &last, 1, &ignored);
+	trial->search->has_sighted |= is_there;
+	return is_there;
+}
+
 // Its sizes and codec are known.
 static bool take_cubin(struct trial *trial)
 {
@@ -110,7 +122,7 @@ static bool take_cubin(struct trial *trial)
 	image->embedding = EMBEDDED_CUBIN;
 	image->size = image->entry.stored_bytes;
 	if (only_sights_cubins(trial->search))
-		return trial->search->has_sighted = true;
+		return sight_cubin(trial);
 	if (!is_within_limit(trial))
 		return false;
 	if (decode(trial, &decoded, &ignored) && describe_cubin(decoded, &image->entry, &ignored))

@@ -86,7 +86,7 @@ void scan_bare(const struct visit *visit, struct reader *input, enum content_typ
 	file->size = bytes.size;
 	entry.broken = !(type == CONTENT_CUBIN ? describe_cubin : describe_ptx)(
 		buffer_view(&bytes), &entry, &has_kernel, &error);
-	container.has_kernel = fact_of(has_kernel || entry.broken);
+	container.has_kernel = (uint8_t)fact_of(has_kernel || entry.broken);
 	container.is_nvidias = FACT_NO;
 	if (entry.broken ||
 	    (!reader_is_seekable(input) && visit->options->will_decode &&

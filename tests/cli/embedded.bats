@@ -111,6 +111,12 @@ lists_everywhere() {
 	assert_equal "$stderr" ''
 }
 
+@test "the header of a cubin that is not there hides no PTX behind it" {
+	{ head -c 64 "$FIXTURES/scale.sm_90a.cubin" && ptx 75 k; } >data
+	assemble elf x.so .nv_fatbin="$FIXTURES/tile.fatbin" .rodata=data
+	lists_everywhere x.so '1:tile_100:zstd:registered 2:compute_75:none:embedded'
+}
+
 @test "clang's offload section: cubins for one unit are one container, and bitcode is cannot tell" {
 	cp "$FIXTURES"/offload*.o .
 	lists_everywhere offload.o '1:sm_75:none:offloaded 1:sm_90:none:offloaded'

@@ -80,6 +80,14 @@ static void forget_library_names(struct scan *scan)
 	}
 }
 
+// A file knows from the start that it has containers, and so only sights a cubin that a stream
+// parses and may find damaged.
+static void forget_sightings(struct scan *scan)
+{
+	vector_each (file, &scan->model.files)
+		file->has_unlisted_cubins = false;
+}
+
 static void check_snapshot_reads_back(const struct model *model)
 {
 	AUTO_BUFFER text = {0};
@@ -102,6 +110,8 @@ static void scan_both_ways(struct bytes input, unsigned manner, bool must_agree)
 	AUTO_SCAN stream = {0};
 	scan_input(input, AS_FILE | manner, &file);
 	scan_input(input, AS_STREAM | manner, &stream);
+	forget_sightings(&file);
+	forget_sightings(&stream);
 	if (input.size > MIB) {
 		forget_library_names(&file);
 		forget_library_names(&stream);
