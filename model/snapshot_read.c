@@ -197,6 +197,23 @@ static void parse_needed(struct parser *parser)
 	parser->bad |= !file || !string_list_take(&file->needed, string_from(take_text(parser)));
 }
 
+static void parse_unread(struct parser *parser)
+{
+	struct host_file *file = current_file(parser);
+	struct bytes name = take_text(parser);
+	for (enum unread_code unread = 0; file && unread < UNREAD_COUNT; unread++)
+		if (bytes_equal(name, bytes_of(unread_code_name(unread))))
+			file->unread = unread;
+	parser->bad |= !file || !file->unread;
+}
+
+static void parse_unlisted_cubins(struct parser *parser)
+{
+	struct host_file *file = current_file(parser);
+	if (file)
+		file->has_unlisted_cubins = true;
+}
+
 static void parse_container(struct parser *parser)
 {
 	struct host_file *file = current_file(parser);
@@ -207,7 +224,7 @@ static void parse_container(struct parser *parser)
 	while (container.placement < PLACEMENT_COUNT &&
 	       !bytes_equal(placement, bytes_of(placement_name(container.placement))))
 		container.placement++;
-	container.has_kernel = fact_of(take_number(parser, 1));
+	container.has_kernel = (uint8_t)fact_of(take_number(parser, 1));
 	struct bytes section = take_text(parser);
 	if (parser->version > 1) {
 		container.is_nvidias = (uint8_t)take_number(parser, FACT_YES);
@@ -320,6 +337,8 @@ static bool parse_record(struct parser *parser, struct bytes line)
 		{"container ", parse_container},
 		{"file ", parse_file},
 		{"needs ", parse_needed},
+		{"unread ", parse_unread},
+		{"unlisted-cubins", parse_unlisted_cubins},
 		{"build ", parse_build},
 		{"opaque ", parse_opaque},
 		{"next-operand", parse_next_operand},

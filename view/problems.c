@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 
+#define UNPACK_WITH(command) "; unpack it with '" command "', or pass over it with --exclude"
+
 const char *problem_text(const struct problem *problem, struct buffer *text)
 {
 	static const char *const remedies[] = {
@@ -11,12 +13,19 @@ const char *problem_text(const struct problem *problem, struct buffer *text)
 		[REMEDY_RAISE_ENTRY_SIZE] = "; --max-entry-size raises it",
 		[REMEDY_RAISE_EXPANSION] = "; --max-expansion raises the limit",
 		[REMEDY_RAISE_DEPTH] = "; --max-depth raises the limit",
-		[REMEDY_EXCLUDE] =
-			"; unpack it and name the folder, or pass over it with --exclude",
 		[REMEDY_FIND_MEMBER] =
 			"; give its whole path in the package, or find it with --include NAME",
 		[REMEDY_SAVE_DEEP] = ": it was saved without --deep",
 		[REMEDY_SAVE_KERNELS] = ": it was saved without --kernels",
+		[REMEDY_DOWNLOAD] = "; download it again, or pass over it with --exclude",
+		[REMEDY_FETCH_LFS] = "; 'git lfs pull' fetches it",
+		[REMEDY_RUN_ZSTD] = UNPACK_WITH("zstd -d --long=31 FILE"),
+		[REMEDY_RUN_UNRAR] = UNPACK_WITH("unrar x FILE"),
+		[REMEDY_RUN_UNSQUASHFS] = UNPACK_WITH("unsquashfs FILE"),
+		[REMEDY_RUN_APPTAINER] = UNPACK_WITH("apptainer build --sandbox FOLDER FILE"),
+		[REMEDY_RUN_APPIMAGE] = UNPACK_WITH("./FILE --appimage-extract"),
+		[REMEDY_RUN_MAKESELF] = UNPACK_WITH("sh FILE --noexec --target FOLDER"),
+		[REMEDY_RUN_INSTALLER] = UNPACK_WITH("bash FILE -b -p FOLDER"),
 	};
 	text->size = 0;
 	if (problem->offset != NO_OFFSET)
@@ -50,6 +59,8 @@ static void explain_absence(struct screen *screen, const struct operand *operand
 		reason = "this is a ROCm build, for AMD GPUs";
 	else if (tally->filtered_out)
 		reason = "--include or --exclude left files out";
+	else if (tally->nvrtc_callers)
+		reason = "it links NVRTC, and so compiles its kernels at run time";
 	else if (tally->cuda_callers)
 		reason = "it calls CUDA libraries, but has no kernels of its own";
 	else if (operand->is_interpreter)
@@ -57,6 +68,37 @@ static void explain_absence(struct screen *screen, const struct operand *operand
 	else if (tally->host_binaries)
 		reason = "this looks like a CPU-only build";
 	screen_note(screen, "%s: no CUDA device code: %s", path, reason);
+}
+
+static void note_set_aside(struct screen *screen, const struct model *model)
+{
+	struct tally all = {0};
+	const struct host_file *example = NULL;
+	size_t with_cubins = 0;
+	vector_each (operand, &model->operands)
+		tally_add(&all, &operand->tally);
+	vector_each (file, &model->files)
+		if (file->has_unlisted_cubins && !with_cubins++)
+			example = file;
+	if (all.filtered_out && model_has_device_code(model))
+		screen_note(screen, "--include or --exclude left out %zu path%s", all.filtered_out,
+			    plural(all.filtered_out));
+	if (all.snapshots_set_aside)
+		screen_note(screen, "left out %zu snapshot%s; one is read only when it is named",
+			    all.snapshots_set_aside, plural(all.snapshots_set_aside));
+	if (model->has_uncompared_code)
+		screen_note(screen,
+			    "%s: its code outside containers is not compared: a snapshot of "
+			    "version 1 does not record any; save the baseline again",
+			    model->operands.items[0].node->path);
+	if (with_cubins == 1)
+		screen_note(screen,
+			    "%s: --deep may find more: it has cubins outside its containers",
+			    example->node->path);
+	else if (example)
+		screen_note(screen,
+			    "--deep may find more: %zu files have cubins outside their containers",
+			    with_cubins);
 }
 
 void note_problems(struct screen *screen, const struct model *model)
@@ -83,6 +125,7 @@ void note_problems(struct screen *screen, const struct model *model)
 		if (!is_explained && (!has_code || operand->tally.files))
 			explain_absence(screen, operand);
 	}
+	note_set_aside(screen, model);
 }
 
 bool note_empty_selection(struct screen *screen, const struct selection *selection,
