@@ -1,6 +1,8 @@
 #include "analysis/arch_list.h"
 
+#include "analysis/pasted.h"
 #include "analysis/tables.h"
+#include "analysis/torch_names.h"
 #include "base/text.h"
 
 enum wanted { CUBIN = 1, PTX = 2, BOTH = CUBIN | PTX };
@@ -14,6 +16,12 @@ enum setting {
 	JAX,
 };
 
+// A name's meaning depends on the rest of its list, so it waits for the end.
+struct generation {
+	const struct torch_name *name;
+	bool plus_ptx;
+};
+
 struct parser {
 	const struct arch_context *context;
 	target_list *targets;
@@ -21,26 +29,8 @@ struct parser {
 	struct target virtual; // the last arch=
 	bool arch_pending;     // an -arch that no -code has followed yet
 	size_t items;
-};
-
-static const struct {
-	const char *name, *meaning;
-} torch_names[] = {
-	{"kepler", "3.5+ptx"},
-	{"kepler+tesla", "3.7"},
-	{"maxwell", "5.0 5.2+ptx"},
-	{"maxwell+tegra", "5.3"},
-	{"pascal", "6.0 6.1+ptx"},
-	{"volta", "7.0+ptx"},
-	{"volta+tegra", "7.2"},
-	{"turing", "7.5+ptx"},
-	{"ampere", "8.0 8.6+ptx"},
-	{"ampere+tegra", "8.7"},
-	{"ada", "8.9+ptx"},
-	{"hopper", "9.0+ptx"},
-	{"blackwell", "10.0 10.3 12.0 12.1+ptx"},
-	{"blackwell+tegra", "11.0"},
-	{"rubin", "10.7+ptx"},
+	bool is_torch_build; // a spelling was seen that PyTorch's extension builder refuses
+	VECTOR(struct generation) generations;
 };
 
 static const struct {
@@ -49,11 +39,14 @@ static const struct {
 } settings[] = {
 	{"torch_cuda_arch_list", PLAIN},
 	{"cmake_cuda_architectures", PLAIN},
-	{"-dcmake_cuda_architectures", PLAIN},
-	{"-dcmake_cuda_architectures:string", PLAIN},
+	{"cuda_architectures", PLAIN},
 	{"cudaarchs", PLAIN},
 	{"compute_cap", PLAIN},
 	{"export", PLAIN},
+	{"set", PLAIN},
+	{"env", PLAIN},
+	{"arg", PLAIN},
+	{"os.environ", PLAIN},
 	{"--cuda-compute-capabilities", PLAIN},
 	{"-gencode", PLAIN},
 	{"--generate-code", PLAIN},
@@ -68,28 +61,13 @@ static const struct {
 	{"--cuda_compute_capabilities", JAX},
 };
 
-void arch_text_normalise(const char *text, struct buffer *into)
-{
-	into->size = 0;
-	for (struct bytes rest = bytes_of(text); rest.size;) {
-		uint32_t c = rest.data[0];
-		size_t length = MAX(utf8_decode(rest, &c), 1);
-		bool is_blank = is_space((int)c) || c == 0xa0 || c == 0xfeff ||
-				(c >= 0x2018 && c <= 0x201f) || c == '\'' || c == '"' || c == '`' ||
-				c == '\\';
-		if (is_blank || length == 1)
-			buffer_add_char(into, is_blank ? ' ' : to_lower((int)c));
-		else
-			buffer_append(into, bytes_slice(rest, 0, length));
-		rest = bytes_from(rest, length);
-	}
-}
-
-static void skip_any(struct bytes *rest, const char *set)
-{
-	while (rest->size && strchr(set, rest->data[0]))
-		*rest = bytes_from(*rest, 1);
-}
+// What PyTorch and CMake print before a list.
+static const char *const lead_ins[] = {
+	"nvcc architecture flags:",
+	"added cuda nvcc flags for:",
+	"autodetected cuda architecture(s):",
+	"the current pytorch install supports cuda capabilities",
+};
 
 bool arch_take_capability(struct bytes *text, struct target *target)
 {
@@ -97,17 +75,17 @@ bool arch_take_capability(struct bytes *text, struct target *target)
 	struct target minor = {0};
 	uint64_t major;
 	bool is_tuple = bytes_take(&rest, "(");
-	skip_any(&rest, is_tuple ? " " : "");
+	pasted_skip(&rest, is_tuple ? " " : "");
 	if (!bytes_take_number(&rest, &major) || !major || major > 999)
 		return false;
-	skip_any(&rest, is_tuple ? " " : "");
+	pasted_skip(&rest, is_tuple ? " " : "");
 	if (!bytes_take(&rest, is_tuple ? "," : "."))
 		return false;
-	skip_any(&rest, is_tuple ? " " : "");
+	pasted_skip(&rest, is_tuple ? " " : "");
 	size_t before = rest.size;
 	if (!target_take_number(&rest, &minor) || before - rest.size != 1U + (minor.suffix != 0))
 		return false;
-	skip_any(&rest, is_tuple ? " " : "");
+	pasted_skip(&rest, is_tuple ? " " : "");
 	if (is_tuple && !bytes_take(&rest, ")"))
 		return false;
 	*target = (struct target){(uint32_t)major * 10 + minor.sm, KIND_CUBIN, minor.suffix};
@@ -200,7 +178,7 @@ static bool add_numbered(struct parser *parser, struct bytes word)
 		return false;
 	if (!word.size)
 		add(parser, target, dotted ? CUBIN : BOTH);
-	else if (is(word, "+ptx"))
+	else if (shape_is(word, "+ptx"))
 		add(parser, target, BOTH);
 	else if (is(word, "-real") || is(word, "_real"))
 		add(parser, target, CUBIN);
@@ -211,22 +189,89 @@ static bool add_numbered(struct parser *parser, struct bytes word)
 	return true;
 }
 
+// "-DNAME:STRING", "$env:NAME" and YAML's "NAME:" are all NAME.
+static struct bytes setting_name(struct bytes word)
+{
+	if (!bytes_take(&word, "$env:"))
+		bytes_take(&word, "-d");
+	size_t colon = bytes_until(word, ':').size;
+	return shape_is_any(bytes_from(word, colon), ":,:string,:uninitialized")
+		       ? bytes_slice(word, 0, colon)
+		       : word;
+}
+
+static bool hold_generation(struct parser *parser, struct bytes word)
+{
+	size_t length = MIN(bytes_find(word, LITERAL("+ptx")), word.size);
+	struct generation generation = {torch_name_find(bytes_slice(word, 0, length)),
+					is(bytes_from(word, length), "+ptx")};
+	if (!generation.name || (length < word.size && !generation.plus_ptx))
+		return false;
+	parser->is_torch_build |= generation.plus_ptx;
+	vector_add(&parser->generations, generation);
+	return true;
+}
+
+static void add_generation(struct parser *parser, const struct generation *generation)
+{
+	const struct torch_name *name = generation->name;
+	const char *meaning = !parser->is_torch_build ? name->in_extension
+			      : generation->plus_ptx  ? name->in_build_with_ptx
+						      : name->in_build;
+	for (struct bytes rest = bytes_of(meaning); rest.size;)
+		add_numbered(parser, bytes_split(&rest, ' '));
+	if (parser->context->two_meanings && !generation->plus_ptx &&
+	    !text_equal(name->in_extension, name->in_build))
+		vector_add(parser->context->two_meanings,
+			   (struct two_meanings){name, parser->is_torch_build});
+}
+
+// PyTorch's own build writes 8.6(8.0) for sm_86 compiled from compute_80. With +PTX it keeps both.
+static bool take_compiled_from(struct parser *parser, struct bytes *text)
+{
+	struct bytes rest = *text;
+	struct target cubin;
+	struct target source;
+	if (!shape_starts(rest, "#.#(#.#)") || !arch_take_capability(&rest, &cubin) ||
+	    !bytes_take(&rest, "(") || !arch_take_capability(&rest, &source) ||
+	    !bytes_take(&rest, ")"))
+		return false;
+	bool plus_ptx = shape_take(&rest, " + ptx");
+	add(parser, cubin, plus_ptx ? BOTH : CUBIN);
+	if (plus_ptx)
+		add(parser, source, PTX);
+	parser->is_torch_build = true;
+	*text = rest;
+	return true;
+}
+
+static bool take_lead_in(struct bytes *rest)
+{
+	array_each (lead_in, lead_ins)
+		if (shape_take(rest, *lead_in))
+			return true;
+	return false;
+}
+
 static bool add_word(struct parser *parser, struct bytes word, struct error *error)
 {
 	struct target target;
 	array_each (row, settings)
-		if (is(word, row->name)) {
+		if (is(setting_name(word), row->name)) {
 			parser->arch_pending &= row->setting != GENCODE_CODE;
 			flush_arch(parser);
 			parser->setting = row->setting;
 			return true;
 		}
-	array_each (row, torch_names)
-		if (is(word, row->name)) {
-			for (struct bytes rest = bytes_of(row->meaning); rest.size;)
-				add_numbered(parser, bytes_split(&rest, ' '));
-			return true;
-		}
+	// The marks of a list in YAML and of a message of CMake's.
+	if (shape_is_any(word, "-,--") || hold_generation(parser, word))
+		return true;
+	if (is(word, "common") || is(word, "auto"))
+		return fail_usage(
+			error,
+			"'%.*s' depends on PyTorch's version and the machine that built it; "
+			"name the targets, as torch.cuda.get_arch_list() does",
+			(int)word.size, word.data);
 	if (is(word, "all") || is(word, "all-major"))
 		return add_all(parser, is(word, "all-major"), error);
 	if (is(word, "native") && parser->context->local_gpus) {
@@ -256,19 +301,28 @@ static bool add_word(struct parser *parser, struct bytes word, struct error *err
 		       (int)MIN(word.size, 60), word.data);
 }
 
+// PyTorch's warning ends "sm_80 sm_86.", but "8." is a slip.
+static bool ends_sentence(struct bytes rest, const struct buffer *word)
+{
+	return bytes_take(&rest, ".") && (!rest.size || is_space(rest.data[0])) &&
+	       shape_is_any(buffer_view(word), "sm_#,sm_#a,sm_#f,compute_#");
+}
+
 // Spaces around a "+" do not end a word.
 static void take_word(struct bytes *rest, struct buffer *word)
 {
 	word->size = 0;
 	while (rest->size) {
 		struct bytes ahead = *rest;
-		skip_any(&ahead, " ");
+		pasted_skip(&ahead, " ");
 		if (bytes_take(&ahead, "+")) {
 			buffer_add_char(word, '+');
-			skip_any(&ahead, " ");
+			pasted_skip(&ahead, " ");
 			*rest = ahead;
-		} else if (strchr(" ;,=[]{}()", rest->data[0])) {
+		} else if (strchr(" \t\n;,=[]{}()", rest->data[0])) {
 			return;
+		} else if (ends_sentence(*rest, word)) {
+			*rest = bytes_from(*rest, 1);
 		} else {
 			buffer_add_char(word, (char)rest->data[0]);
 			*rest = bytes_from(*rest, 1);
@@ -276,28 +330,38 @@ static void take_word(struct bytes *rest, struct buffer *word)
 	}
 }
 
-bool arch_list_parse(const char *text, const struct arch_context *context, target_list *targets,
-		     struct error *error)
+static bool add_words(struct parser *parser, struct bytes rest, struct error *error)
 {
-	struct parser parser = {.context = context, .targets = targets};
-	AUTO_BUFFER plain = {0};
 	AUTO_BUFFER word = {0};
-	arch_text_normalise(text, &plain);
-
-	for (struct bytes rest = buffer_view(&plain); rest.size;) {
+	while (rest.size) {
 		struct target target;
+		if (take_lead_in(&rest) || take_compiled_from(parser, &rest))
+			continue;
 		if (rest.data[0] == '(' && arch_take_capability(&rest, &target)) {
-			add(&parser, target, CUBIN);
+			add(parser, target, CUBIN);
 			continue;
 		}
 		take_word(&rest, &word);
 		if (!word.size)
 			rest = bytes_from(rest, 1);
-		else if (!add_word(&parser, buffer_view(&word), error))
+		else if (!add_word(parser, buffer_view(&word), error))
 			return false;
 	}
-	flush_arch(&parser);
-	return parser.items || fail_usage(error, "the list of targets is empty");
+	flush_arch(parser);
+	vector_each (generation, &parser->generations)
+		add_generation(parser, generation);
+	return parser->items || fail_usage(error, "the list of targets is empty");
+}
+
+bool arch_list_parse(const char *text, const struct arch_context *context, target_list *targets,
+		     struct error *error)
+{
+	struct parser parser = {.context = context, .targets = targets};
+	AUTO_BUFFER plain = {0};
+	pasted_clean_lower(text, &plain);
+	bool is_read = add_words(&parser, buffer_view(&plain), error);
+	free(parser.generations.items);
+	return is_read;
 }
 
 bool arch_list_needs_toolkit(const char *text)

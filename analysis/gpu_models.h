@@ -13,3 +13,12 @@ struct gpu_line {
 
 extern const struct gpu_line gpu_lines[];
 extern const size_t gpu_line_count;
+
+// The chips that lspci names, in lower case with commas between them.
+struct gpu_chips {
+	uint32_t sm;
+	const char *codes;
+};
+
+extern const struct gpu_chips gpu_chips[];
+extern const size_t gpu_chips_count;

@@ -4,30 +4,53 @@
 
 #include "analysis/arch_list.h"
 #include "analysis/gpu_models.h"
+#include "analysis/pasted.h"
 #include "analysis/tables.h"
 #include "base/text.h"
 
 #define SUGGESTIONS 3
 
-// Words that nvidia-smi and shops add, and that never change the capability.
+// Words that nvidia-smi and shops add, and that never change the capability. They are shapes.
 static const char *const filler[] = {
-	"nvidia",    "gpu",	    "laptop",	   "mobile",
-	"notebook",  "with",	    "max",	   "q",
-	"design",    "edition",	    "generation",  "founders",
-	"server",    "workstation", "sff",	   "pcie",
-	"sxm",	     "sxm[0-9]",    "nvl",	   "hbm[0-9]*",
-	"fhhl",	     "dgxs",	    "mig",	   "nvgpu",
-	"developer", "kit",	    "[0-9]*gb",	   "gb",
-	"[0-9]*g",   "[0-9]e",	    "[0-9][abcq]", "[0-9][0-9][abcq]",
-	"lhr",	     "oc",
+	"nvidia,corporation,gpu,tensor,core,lovelace,generation,edition,founders,oem,lhr,oc",
+	"laptop,mobile,notebook,embedded,with,max,maxq,q,design,server,workstation,dc,sff",
+	"pcie,sxm,sxm#,nvl,nvl#,fhhl,dgxs,cnx,mega,active,ac,lc,sse2,hbm,hbm#,hbm#e,#gb,#gib,gb,#g",
+	"mig,me,shared,nvgpu,developer,kit,engineering,reference",
 };
 
-static bool is_filler(const char *word)
+static bool is_filler(struct bytes word)
 {
-	array_each (glob, filler)
-		if (text_matches(*glob, word))
+	// "3e" of H20-3e, "1c" of a MIG slice and "16q" of a vGPU; but 710A and 2000E are models.
+	if (word.size <= 3 && shape_is_any(word, "#a,#b,#c,#e,#q"))
+		return true;
+	array_each (shapes, filler)
+		if (shape_is_any(word, *shapes))
 			return true;
 	return false;
+}
+
+static bool is_alphanumeric(int c)
+{
+	return is_letter(c) || is_digit(c);
+}
+
+// Takes the next run of letters and digits off the front of *rest.
+static struct bytes take_word(struct bytes *rest)
+{
+	size_t length = 0;
+	while (rest->size && !is_alphanumeric(rest->data[0]))
+		*rest = bytes_from(*rest, 1);
+	while (is_alphanumeric(bytes_u8(*rest, length)))
+		length++;
+	struct bytes word = bytes_slice(*rest, 0, length);
+	*rest = bytes_from(*rest, length);
+	return word;
+}
+
+// The "80" of "A100 80 GB".
+static bool is_memory_size(struct bytes word, struct bytes rest)
+{
+	return word.size <= 3 && shape_is(word, "#") && shape_is_any(take_word(&rest), "gb,gib");
 }
 
 // A name without its spaces and filler, with the places where its words began.
@@ -41,16 +64,14 @@ static struct key key_of(struct bytes name)
 {
 	struct key key = {.words = 0};
 	size_t length = 0;
-	for (size_t at = 0; at < name.size; at++) {
-		size_t start = length;
-		for (; is_letter(bytes_u8(name, at)) || is_digit(bytes_u8(name, at)); at++)
-			if (length + 1 < sizeof(key.text))
-				key.text[length++] = to_lower(name.data[at]);
-		key.text[length] = '\0';
-		if (is_filler(key.text + start))
-			key.text[length = start] = '\0';
-		if (length > start && key.words < COUNT_OF(key.starts))
-			key.starts[key.words++] = start;
+	while (name.size) {
+		struct bytes word = take_word(&name);
+		if (!word.size || is_filler(word) || is_memory_size(word, name))
+			continue;
+		if (key.words < COUNT_OF(key.starts))
+			key.starts[key.words++] = length;
+		for (size_t i = 0; i < word.size && length + 1 < sizeof(key.text); i++)
+			key.text[length++] = to_lower(word.data[i]);
 	}
 	return key;
 }
@@ -127,8 +148,13 @@ static void find_by_name(const gpu_list *models, const char *wanted, gpu_list *f
 			find_models(models, fuller ? fuller : "", found);
 		}
 	}
+	// GRID's "RTX6000" is the Quadro: later vGPUs are not called GRID.
+	if (!found->count && text_starts_with(wanted, "gridrtx")) {
+		AUTO_FREE char *quadro = string_printf("quadro%s", wanted + strlen("grid"));
+		find_models(models, quadro ? quadro : "", found);
+	}
 	// And they add a brand that the box does not have: "Tesla A100", "Quadro RTX A4000".
-	static const char *const brands[] = {"tesla", "quadro", "grid", "geforce"};
+	static const char *const brands[] = {"tesla", "quadro", "grid", "geforce", "hgx", "dgx"};
 	array_each (brand, brands)
 		if (!found->count && text_starts_with(wanted, *brand))
 			find_models(models, wanted + strlen(*brand), found);
@@ -140,9 +166,106 @@ static void find_by_name(const gpu_list *models, const char *wanted, gpu_list *f
 			add_meaning(found, &(struct gpu){.sm = architecture->sm});
 }
 
-static bool parse_number(struct bytes text, uint32_t *sm)
+// A vGPU is "A100D-80C", or on MIG "A100-2-10C": a board, perhaps with letters for its form, and
+// a profile.
+static void find_virtual(const gpu_list *models, struct bytes name, gpu_list *found)
+{
+	size_t end = 0;
+	while (end < name.size &&
+	       !shape_is_any(bytes_from(name, end), "-#a,-#b,-#b4,-#c,-#q,-#-#c,-#-#q,-#-#cme"))
+		end++;
+	if (end == name.size)
+		return;
+	struct key board = key_of(bytes_slice(name, 0, end));
+	find_by_name(models, board.text, found);
+	for (size_t length = strlen(board.text);
+	     !found->count && length && strchr("cdlmpx", board.text[length - 1]);) {
+		board.text[--length] = '\0';
+		find_by_name(models, board.text, found);
+	}
+}
+
+// Every model whose name goes on from these words.
+static void find_longer(const gpu_list *models, const char *wanted, gpu_list *found)
+{
+	vector_each (model, models)
+		for (struct key key = key_of(bytes_of(model->name)); key.words > 1;) {
+			key.text[key.starts[--key.words]] = '\0';
+			if (ends_key(&key, wanted))
+				add_meaning(found, model);
+		}
+}
+
+// nvidia-smi's table cuts a long name: "Tesla V100-SXM2...". Its last word may be half of one.
+static void find_cut_short(const gpu_list *models, struct bytes front, gpu_list *found)
+{
+	while (front.size && is_alphanumeric(front.data[front.size - 1]))
+		front.size--;
+	struct key key = key_of(front);
+	find_by_name(models, key.text, found);
+	if (found->count)
+		find_longer(models, key.text, found);
+}
+
+// "GA106" alone, or with lspci's product: "GA106M [GeForce RTX 3060 Mobile / Max-Q]". The chip
+// decides, for one product's name was used for several.
+static void find_by_chip(const gpu_list *models, struct bytes name, gpu_list *found)
+{
+	enum { CODE_LENGTH = 5 };
+	struct bytes chip = pasted_take_word(&name, " [");
+	struct gpu gpu = {0};
+	for (size_t i = 0; i < gpu_chips_count; i++)
+		if (shape_is_any(bytes_slice(chip, 0, CODE_LENGTH), gpu_chips[i].codes))
+			gpu.sm = gpu_chips[i].sm;
+	bool has_product = shape_take(&name, " [");
+	struct bytes product = has_product ? bytes_split(&name, ']') : chip;
+	if (!gpu.sm || text_trim(name).size ||
+	    !shape_is_any(bytes_from(chip, CODE_LENGTH), " ,m,b,bm,gl,glm,bgl,bglm"))
+		return;
+
+	AUTO_FREE gpu_list named = {0};
+	snprintf(gpu.name, sizeof(gpu.name), "%.*s", (int)product.size, product.data);
+	find_by_name(models, key_of(product).text, &named);
+	vector_each (model, &named)
+		if (model->sm == gpu.sm)
+			gpu = *model;
+	vector_add(found, gpu);
+}
+
+// Without a board number, as in "A100-PG509-200".
+static struct bytes without_board(struct bytes name)
+{
+	size_t at = shape_find(name, "-pg#");
+	return shape_is_any(bytes_from(name, at), "-pg#,-pg#-#") ? bytes_slice(name, 0, at) : name;
+}
+
+static void find_any_way(const gpu_list *models, struct bytes name, gpu_list *found)
+{
+	size_t cut =
+		MIN(bytes_find(name, LITERAL("...")), bytes_find(name, LITERAL("\xe2\x80\xa6")));
+	if (cut != NOT_FOUND) {
+		if (cut + strlen("...") == name.size)
+			find_cut_short(models, bytes_slice(name, 0, cut), found);
+		return;
+	}
+	find_by_name(models, key_of(name).text, found);
+	if (!found->count)
+		find_by_name(models, key_of(without_board(name)).text, found);
+	if (!found->count)
+		find_virtual(models, name, found);
+	if (!found->count)
+		find_by_chip(models, name, found);
+}
+
+bool gpu_parse_number(struct bytes text, uint32_t *sm)
 {
 	struct target target;
+	char lower[32];
+	if (text.size > sizeof(lower))
+		return false;
+	for (size_t i = 0; i < text.size; i++)
+		lower[i] = to_lower(text.data[i]);
+	text.data = (const uint8_t *)lower;
 	struct bytes rest = text;
 	if (arch_take_capability(&rest, &target) && !rest.size) {
 		*sm = target.sm;
@@ -166,22 +289,31 @@ static size_t distance_to(const char *wanted, const struct gpu *model)
 	return least;
 }
 
-static bool fail_unknown(const char *typed, const char *wanted, const gpu_list *models,
-			 struct error *error)
+bool gpu_fail_unknown(struct bytes name, struct error *error)
 {
+	enum { MOST_QUOTED = 60 };
+	AUTO_FREE gpu_list models = {0};
 	AUTO_BUFFER nearest = {0};
+	struct key key = key_of(name);
+	const char *wanted = key.text;
+	int quoted = (int)MIN(name.size, MOST_QUOTED);
+	if (bytes_find(name, LITERAL("...")) != NOT_FOUND)
+		return fail_usage(error,
+				  "the name '%.*s' is cut short; 'nvidia-smi -L' prints it whole",
+				  quoted, name.data);
+	gpu_list_models(&models);
 	size_t offered = 0;
 	for (size_t distance = 0; distance <= 1 + strlen(wanted) / 3; distance++)
 		// Newest first, as that is the likelier.
-		for (size_t i = models->count; i-- && offered < SUGGESTIONS;)
-			if (distance_to(wanted, &models->items[i]) == distance)
+		for (size_t i = models.count; i-- && offered < SUGGESTIONS;)
+			if (distance_to(wanted, &models.items[i]) == distance)
 				buffer_printf(&nearest, "%s%s",
 					      offered++ ? ", " : "; the nearest names are ",
-					      models->items[i].name);
+					      models.items[i].name);
 	return fail_usage(error,
-			  "unknown GPU '%.60s'%s. To look up its compute capability, run "
+			  "unknown GPU '%.*s'%s. To look up its compute capability, run "
 			  "'nvidia-smi --query-gpu=compute_cap --format=csv', and give that number",
-			  typed, buffer_text(&nearest));
+			  quoted, name.data, buffer_text(&nearest));
 }
 
 static int compare_gpus(const void *a, const void *b)
@@ -189,40 +321,32 @@ static int compare_gpus(const void *a, const void *b)
 	return COMPARE(((const struct gpu *)a)->sm, ((const struct gpu *)b)->sm);
 }
 
-bool gpu_look_up(const char *typed, gpu_list *gpus, struct error *error)
+bool gpu_find(struct bytes name, gpu_list *meanings)
 {
-	AUTO_BUFFER plain = {0};
 	AUTO_FREE gpu_list models = {0};
-	AUTO_FREE gpu_list found = {0};
 	struct gpu numbered = {0};
-	arch_text_normalise(typed, &plain);
-	struct bytes text = text_trim(buffer_view(&plain));
-	if (parse_number(text, &numbered.sm))
-		return vector_add(gpus, numbered) || fail_memory(error);
-
-	// A line of nvidia-smi -L: "GPU 0: NAME (UUID: ...)".
-	text = bytes_slice(text, 0, bytes_find(text, LITERAL("(uuid")));
-	// A board number, as in "A100-PG509-200".
-	text = bytes_slice(text, 0, bytes_find(text, LITERAL("-pg")));
-	if (bytes_until(text, ':').size < text.size)
-		bytes_split(&text, ':');
-	struct key key = key_of(text);
+	name = text_trim(name);
+	if (gpu_parse_number(name, &numbered.sm))
+		return vector_add(meanings, numbered);
 	gpu_list_models(&models);
-	find_by_name(&models, key.text, &found);
-	if (!found.count)
-		return fail_unknown(typed, key.text, &models, error);
-	vector_sort(&found, compare_gpus);
-	vector_each (gpu, &found)
-		vector_add(gpus, *gpu);
-	return true;
+	find_any_way(&models, name, meanings);
+	vector_sort(meanings, compare_gpus);
+	return meanings->count;
+}
+
+bool gpu_is_known(struct bytes name)
+{
+	AUTO_FREE gpu_list meanings = {0};
+	return gpu_find(name, &meanings);
 }
 
 bool gpu_has_arm_host(const struct gpu *gpu)
 {
-	static const char *const words[] = {"Jetson", "Tegra", "Orin",	"Thor",	 "Xavier",
-					    "GH200",  "GB10",  "GB200", "GB300", "DGX Spark"};
-	array_each (word, words)
-		if (strstr(gpu->name, *word))
+	// Whole words: the chip GB100 is no GB10.
+	for (struct bytes rest = bytes_of(gpu->name); rest.size;)
+		if (shape_is_any(
+			    take_word(&rest),
+			    "jetson,tegra,orin,thor,xavier,gh200,gb10,gb20b,gb200,gb300,spark"))
 			return true;
 	return false;
 }

@@ -11,9 +11,14 @@ struct gpu {
 
 typedef VECTOR(struct gpu) gpu_list;
 
-// Takes 8.6, sm_86, 86, (8, 6), a product's name, or a generation's. Appends one GPU for each
-// capability that it may mean. The error of an unknown name offers the nearest ones.
-bool gpu_look_up(const char *typed, gpu_list *gpus, struct error *error);
+// Takes 8.6, sm_86, 86 or (8, 6), and nothing else.
+bool gpu_parse_number(struct bytes text, uint32_t *sm);
+// Takes one such number, or one name of a product, a vGPU, a chip or a generation. Fills the empty
+// list with a GPU for each capability that it may mean; false if there is none.
+bool gpu_find(struct bytes name, gpu_list *meanings);
+bool gpu_is_known(struct bytes name);
+// The error for a name that was not found, which offers the nearest ones. Always false.
+bool gpu_fail_unknown(struct bytes name, struct error *error);
 
 // Whether a product exists only in machines with an Arm CPU. A bare number is no product.
 bool gpu_has_arm_host(const struct gpu *gpu);

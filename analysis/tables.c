@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "base/text.h"
+#include "base/memory.h"
 
 #define V VERSION
 
@@ -123,47 +123,26 @@ unsigned branch_of_cuda(unsigned cuda)
 	return 0;
 }
 
-static void describe_number(unsigned number, uint64_t minor, struct driver *driver)
+bool cuda_was_released(unsigned cuda)
 {
-	enum { BRANCH_SPAN = 5 }; // Windows numbers run a little ahead of their branch
-	*driver = (struct driver){.cuda = V(4, 0), .number = number};
 	array_each (release, releases)
-		if (release->branch <= number)
-			driver->cuda = release->cuda;
-	driver->beyond_table = number >= NEWEST->branch + BRANCH_SPAN;
-	// That began with 450.80.02 on Linux and 452.39 on Windows.
-	driver->needs_own_toolkit =
-		(number == 450 && minor < 80) || number == 451 || (number == 452 && minor < 39);
+		if (release->cuda == cuda)
+			return true;
+	return false;
 }
 
-bool driver_parse(const char *text, struct driver *driver, struct error *error)
+struct driver driver_numbered(unsigned number, uint64_t minor)
 {
-	char lower[32] = {0};
-	for (size_t i = 0, kept = 0; text[i] && kept + 1 < sizeof(lower); i++)
-		if (!is_space(text[i]) && !strchr("'\":-", text[i]))
-			lower[kept++] = to_lower(text[i]);
-	struct bytes rest = bytes_of(lower);
-	bool is_cuda = bytes_take(&rest, "cudaversion") || bytes_take(&rest, "cuda");
-	if (!is_cuda)
-		bytes_take(&rest, "r");
-
-	uint64_t parts[] = {0, UINT64_MAX, 0};
-	size_t count = 0;
-	while (count < COUNT_OF(parts) && (!count || bytes_take(&rest, ".")) &&
-	       bytes_take_number(&rest, &parts[count]))
-		count++;
-	if (count && !rest.size && !is_cuda && parts[0] >= 200 && parts[0] < 10000) {
-		describe_number((unsigned)parts[0], parts[1], driver);
-		return true;
-	}
-	uint64_t minor = count > 1 ? parts[1] : 0;
-	if (!rest.size && (is_cuda || count > 1) && parts[0] >= 4 && parts[0] < 100 &&
-	    minor < 100) {
-		*driver = (struct driver){.cuda = (unsigned)V(parts[0], minor)};
-		return true;
-	}
-	return fail_usage(error, "'%s' is not a driver version; write 535, 535.183.01 or cuda12.2",
-			  text);
+	enum { BRANCH_SPAN = 5 }; // Windows numbers run a little ahead of their branch
+	struct driver driver = {.cuda = V(4, 0), .number = number};
+	array_each (release, releases)
+		if (release->branch <= number)
+			driver.cuda = release->cuda;
+	driver.beyond_table = number >= NEWEST->branch + BRANCH_SPAN;
+	// That began with 450.80.02 on Linux and 452.39 on Windows.
+	driver.needs_own_toolkit =
+		(number == 450 && minor < 80) || number == 451 || (number == 452 && minor < 39);
+	return driver;
 }
 
 struct driver_name driver_name(unsigned cuda)

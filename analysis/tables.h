@@ -30,6 +30,7 @@ const struct architecture *architecture_of(uint32_t sm);
 bool architecture_is_tegra(uint32_t sm);
 bool toolkit_can_build(unsigned toolkit, const struct architecture *architecture);
 unsigned newest_known_toolkit(void);
+bool cuda_was_released(unsigned cuda);
 // The newest toolkit whose cubins a driver for that CUDA version runs.
 unsigned newest_toolkit_for_driver(unsigned cuda);
 
@@ -47,8 +48,8 @@ struct driver {
 	bool needs_own_toolkit; // too old for minor-version compatibility
 };
 
-// Takes "535", "535.183.01", "r535", "cuda12.2" or "12.2".
-bool driver_parse(const char *text, struct driver *driver, struct error *error);
+// For 535.183.01, `number` is 535 and `minor` 183. An unknown minor is UINT64_MAX.
+struct driver driver_numbered(unsigned number, uint64_t minor);
 
 struct driver_name {
 	char text[48];

@@ -2,10 +2,11 @@
 
 #include <stdio.h>
 
-#include "base/text.h"
+#include "analysis/driver_text.h"
 #include "cmd/session.h"
 #include "jit/devices.h"
 #include "scan/python.h"
+#include "view/gpus.h"
 
 struct settings {
 	word_list gpus;
@@ -53,7 +54,7 @@ static bool parse_request(const struct settings *settings, struct check_request 
 	if (settings->driver && !driver_parse(settings->driver, &request->driver, error))
 		return false;
 	vector_each (typed, &settings->gpus) {
-		request->is_survey = text_equal(*typed, "all");
+		request->is_survey = questions_want_all(*typed);
 		if (request->is_survey && settings->gpus.count > 1)
 			return fail_usage(error, "--gpu all cannot be mixed with other GPUs");
 		if (!request->is_survey && !questions_parse(*typed, &request->questions, error))
@@ -112,6 +113,7 @@ static enum status run(struct session *session, void *given)
 				      "name a file or folder, or an interpreter with --python");
 	if (!parse_request(settings, &job.request, &error))
 		return session_misuse(session, "%s", error.message);
+	note_cuda_versions(&session->screen, &job.request.questions);
 	if (!settings->gpus.count && !ask_about_this_machine(&job.request, &no_gpu))
 		job.request.is_survey = job.request.has_no_gpu = true;
 	if (job.request.is_survey)

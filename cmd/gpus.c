@@ -11,6 +11,7 @@ static enum status run(struct session *session, void *given)
 {
 	const struct settings *settings = given;
 	AUTO_FREE gpu_list gpus = {0};
+	AUTO(questions_release) question_list questions = {0};
 	AUTO_BUFFER name = {0};
 	struct architectures all = all_architectures();
 	struct error error;
@@ -21,8 +22,10 @@ static enum status run(struct session *session, void *given)
 	}
 
 	if (session->operands.count) {
-		if (!gpu_look_up(buffer_text(&name), &gpus, &error))
+		if (!questions_parse(buffer_text(&name), &questions, &error))
 			return session_fail(session, "%s", error.message);
+		note_cuda_versions(&session->screen, &questions);
+		questions_list_gpus(&questions, &gpus);
 	} else if (settings->all) {
 		gpu_list_models(&gpus);
 	} else {

@@ -1,7 +1,5 @@
 #include "cmd/session.h"
 
-#include "analysis/arch_list.h"
-
 #include "base/text.h"
 #include "jit/devices.h"
 #include "view/problems.h"
@@ -21,15 +19,21 @@ static bool add_local_gpus(target_list *targets, struct error *error)
 	return found || fail_usage(error, "'native' means this machine's GPUs: %s", error->message);
 }
 
-bool session_parse_targets(const word_list *lists, unsigned toolkit, bool sm_means_ptx,
-			   target_list *targets, struct error *error)
+bool session_parse_targets_in(struct arch_context context, const word_list *lists,
+			      target_list *targets, struct error *error)
 {
-	struct arch_context context = {
-		.toolkit = toolkit, .sm_means_ptx = sm_means_ptx, .local_gpus = add_local_gpus};
+	context.local_gpus = add_local_gpus;
 	vector_each (list, lists)
 		if (!arch_list_parse(*list, &context, targets, error))
 			return false;
 	return true;
+}
+
+bool session_parse_targets(const word_list *lists, unsigned toolkit, bool sm_means_ptx,
+			   target_list *targets, struct error *error)
+{
+	struct arch_context context = {.toolkit = toolkit, .sm_means_ptx = sm_means_ptx};
+	return session_parse_targets_in(context, lists, targets, error);
 }
 
 static bool add_kind(struct selection *selection, struct bytes typed, struct error *error)

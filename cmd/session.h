@@ -1,6 +1,7 @@
 // The steps that commands have in common: read the input, complain, and settle the exit status.
 #pragma once
 
+#include "analysis/arch_list.h"
 #include "analysis/conclusion.h"
 #include "cmd/command.h"
 #include "scan/learn.h"
@@ -19,6 +20,9 @@ void session_scan_paths(struct session *session, const char *const paths[], size
 // Parses each of `lists` as targets. `toolkit`, which may be 0, gives "all" its meaning.
 bool session_parse_targets(const word_list *lists, unsigned toolkit, bool sm_means_ptx,
 			   target_list *targets, struct error *error);
+// The same with a whole context, to which it adds this machine's GPUs.
+bool session_parse_targets_in(struct arch_context context, const word_list *lists,
+			      target_list *targets, struct error *error);
 
 // "fatscope: ..." on standard error.
 PRINTF(2, 3) enum status session_fail(struct session *session, const char *format, ...);

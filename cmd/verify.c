@@ -13,24 +13,29 @@ struct job {
 	struct scan scan;
 	struct verify_request request;
 	struct verification verification;
+	two_meanings_list two_meanings;
 };
 
 static void job_release(struct job *job)
 {
 	verification_release(&job->verification);
 	free(job->request.targets.items);
+	free(job->two_meanings.items);
 	scan_release(&job->scan);
 }
 
 // --kind ptx reads sm_NN as cuobjdump prints it; --kind cubin drops the PTX that a list implies.
-static bool parse_targets(const struct settings *settings, unsigned toolkit, target_list *targets,
+static bool parse_targets(const struct settings *settings, unsigned toolkit, struct job *job,
 			  struct error *error)
 {
+	target_list *targets = &job->request.targets;
 	const struct kind *kind = settings->kind ? kind_named(settings->kind) : NULL;
 	if (settings->kind && !kind)
 		return fail_usage(error, "--kind takes cubin or ptx, not '%s'", settings->kind);
-	if (!session_parse_targets(&settings->arch, toolkit, kind && kind->code == KIND_PTX,
-				   targets, error))
+	struct arch_context context = {.toolkit = toolkit,
+				       .sm_means_ptx = kind && kind->code == KIND_PTX,
+				       .two_meanings = &job->two_meanings};
+	if (!session_parse_targets_in(context, &settings->arch, targets, error))
 		return false;
 	size_t kept = 0;
 	vector_each (target, targets)
@@ -60,8 +65,8 @@ static enum status run(struct session *session, void *given)
 	struct job job = {.request = {.rules = session->shared.rules,
 				      .any = settings->any,
 				      .exact = settings->exact}};
-	struct verify_view view = {&session->screen, &job.request, &job.verification,
-				   settings->verbose, true};
+	struct verify_view view = {&session->screen,  &job.request,	 &job.verification,
+				   &job.two_meanings, settings->verbose, true};
 	const struct model *model = &job.scan.model;
 	struct error error;
 
@@ -71,13 +76,12 @@ static enum status run(struct session *session, void *given)
 		needs_scan |= arch_list_needs_toolkit(*list);
 		view.has_only_bare_numbers &= !strpbrk(*list, "._+-");
 	}
-	if (!needs_scan && !parse_targets(settings, 0, &job.request.targets, &error))
+	if (!needs_scan && !parse_targets(settings, 0, &job, &error))
 		return session_misuse(session, "%s", error.message);
 	session_scan(session, WITH_PAYLOADS, &job.scan);
 	if (needs_scan && model_has_device_code(model)) {
 		learn_and_ask(&job.scan, 1, ask_for_toolkits, NULL);
-		if (!parse_targets(settings, newest_toolkit_in(model), &job.request.targets,
-				   &error))
+		if (!parse_targets(settings, newest_toolkit_in(model), &job, &error))
 			return session_misuse(session, "%s", error.message);
 	}
 	learn_and_ask(&job.scan, 1, ask, &job);

@@ -67,3 +67,14 @@ void gpus_show(struct screen *screen, const gpu_list *gpus)
 	else
 		print_gpus(&screen->out, gpus, gpus->count && *gpus->items[0].name);
 }
+
+void note_cuda_versions(struct screen *screen, const question_list *questions)
+{
+	vector_each (question, questions)
+		if (question->looks_like_cuda_version)
+			screen_note(screen,
+				    "%s looks like a CUDA version: no known GPU has that compute "
+				    "capability. To see yours: nvidia-smi --query-gpu=compute_cap "
+				    "--format=csv",
+				    question->typed);
+}

@@ -18,6 +18,19 @@ static void print_targets(struct output *out, const char *label, const target_li
 		print_labelled(out, label, buffer_text(&names));
 }
 
+// sm_90a is not sm_90, but someone who misses the one should hear of the other.
+static void describe_siblings(struct target missing, const target_list *held, struct buffer *into)
+{
+	AUTO_FREE target_list siblings = {0};
+	vector_each (target, held)
+		if (target->sm == missing.sm && target->kind == missing.kind)
+			vector_add(&siblings, *target);
+	target_list_describe(&siblings, into);
+	if (siblings.count)
+		buffer_printf(into, " %s there, but a suffix makes another target",
+			      siblings.count == 1 ? "is" : "are");
+}
+
 static void print_file(struct output *out, const struct file_verification *result)
 {
 	print_blank_line(out);
@@ -30,6 +43,9 @@ static void print_file(struct output *out, const struct file_verification *resul
 	for (int i = 0; i < 3; i++)
 		table_column(&table, "", LEFT);
 	vector_each (target, &result->results) {
+		AUTO_BUFFER siblings = {0};
+		if (target->presence == MISSING)
+			describe_siblings(target->target, &result->held, &siblings);
 		table_text(&table, PLAIN, target_name(target->target).text);
 		table_text(&table,
 			   target->fails		 ? BAD
@@ -44,7 +60,7 @@ static void print_file(struct output *out, const struct file_verification *resul
 			table_cell(&table, PLAIN, "in %s",
 				   as_many(target->containers, "container").text);
 		else
-			table_text(&table, PLAIN, "");
+			table_text(&table, PLAIN, buffer_text(&siblings));
 	}
 	table_finish(&table);
 	print_targets(out, "Extra:", &result->unexpected);
@@ -150,6 +166,21 @@ static void explain_bare_number(struct screen *screen, const struct verification
 		}
 }
 
+static void explain_two_meanings(struct screen *screen, const struct two_meanings *used)
+{
+	const struct torch_name *name = used->name;
+	if (used->read_as_in_build)
+		screen_note(screen,
+			    "%s was read as %s, as in PyTorch's own build: an extension's build "
+			    "would refuse this list",
+			    name->name, name->in_build);
+	else
+		screen_note(screen,
+			    "%s was read as %s, as in the build of a PyTorch extension; for "
+			    "PyTorch's own build, write '%s'",
+			    name->name, name->in_extension, name->in_build);
+}
+
 // A yes is never silent about the files that it did not hold to the list.
 static void print_excused(struct output *out, const struct verification *verification)
 {
@@ -192,6 +223,8 @@ void verify_show(const struct verify_view *view)
 		write_verification(&view->screen->out, view->verification);
 	else if (view->verification->files.count)
 		print_verification(view);
+	vector_each (used, view->two_meanings)
+		explain_two_meanings(view->screen, used);
 	if (view->has_only_bare_numbers)
 		explain_bare_number(view->screen, view->verification);
 }

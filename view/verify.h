@@ -1,6 +1,7 @@
 // verify's result as text and as JSON.
 #pragma once
 
+#include "analysis/arch_list.h"
 #include "analysis/verify.h"
 #include "view/screen.h"
 
@@ -8,6 +9,7 @@ struct verify_view {
 	struct screen *screen;
 	const struct verify_request *request;
 	const struct verification *verification;
+	const two_meanings_list *two_meanings;
 	bool verbose;
 	bool has_only_bare_numbers; // in the lists that were typed
 };

@@ -153,3 +153,21 @@ RESULTS='[.results[] | "\(.target) \(.status) \(.containers)"] | join(", ")'
 	expect 1 verify --arch 35 "$FIXTURES/libdemo.so"
 	assert_contains "$stderr" 'sm_35 asks for the cubin alone'
 }
+
+@test "a name that PyTorch reads in two ways says which was used" {
+	assemble fatbin x 'sm_90 compute_90'
+	expect 0 verify --arch Hopper+PTX x
+	assert_equal "$stderr" ''
+	expect 0 verify --arch Hopper x
+	assert_contains "$stderr" "Hopper was read as 9.0+PTX, as in the build of a PyTorch extension"
+	expect 1 verify --arch 'Ada Hopper+PTX' x
+	assert_contains "$stderr" "Ada was read as 8.9, as in PyTorch's own build"
+}
+
+@test "a missing target names the one that differs from it by a suffix" {
+	assemble fatbin x 'sm_90a sm_100'
+	expect 1 verify --arch '9.0 10.0f 12.0' x
+	assert_line 'sm_90 +missing +sm_90a is there'
+	assert_line 'sm_100f +missing +sm_100 is there'
+	assert_line 'sm_120 +missing *$'
+}

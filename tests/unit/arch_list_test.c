@@ -62,6 +62,31 @@ TEST(torch_names)
 	check("Rubin", "sm_107 compute_107");
 }
 
+TEST(torch_own_build)
+{
+	check("Hopper+PTX", "sm_90 compute_90");
+	check("Ampere+PTX", "sm_80 sm_86 compute_80 compute_86");
+	check("Kepler+Tesla+PTX", "sm_37 compute_37");
+	check("Turing;Blackwell+PTX", "sm_75 sm_100 sm_120 compute_100 compute_120");
+	check("8.6(8.0)", "sm_86");
+	check("8.6(8.0)+PTX Ada", "sm_86 sm_89 compute_80 compute_86");
+	check_refused("Common", "depends on PyTorch's version");
+}
+
+TEST(pasted_lines)
+{
+	check("\xef\xbb\xbf$ export TORCH_CUDA_ARCH_LIST=7.5\r\n", "sm_75");
+	check("ENV TORCH_CUDA_ARCH_LIST=\"7.5 \\\n\t8.6\"", "sm_75 sm_86");
+	check("PS C:\\src> $env:TORCH_CUDA_ARCH_LIST = '7.5'", "sm_75");
+	check("TORCH_CUDA_ARCH_LIST: 7.5", "sm_75");
+	check("set(CMAKE_CUDA_ARCHITECTURES 75\xe2\x80\x93real)", "sm_75");
+	check("CMAKE_CUDA_ARCHITECTURES:STRING=75-real", "sm_75");
+	check(">>> torch.cuda.get_arch_list()\n['sm_75']\n>>> ", "sm_75");
+	check("  - NVCC architecture flags: -gencode;arch=compute_75,code=sm_75", "sm_75");
+	check("The current PyTorch install supports CUDA capabilities sm_37 sm_75.", "sm_37 sm_75");
+	check_refused("# 7.5", "is not a target");
+}
+
 TEST(cmake)
 {
 	check("86", "sm_86 compute_86");
@@ -168,6 +193,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(torch_numbers),
 		cmocka_unit_test(torch_names),
+		cmocka_unit_test(torch_own_build),
+		cmocka_unit_test(pasted_lines),
 		cmocka_unit_test(cmake),
 		cmocka_unit_test(gencode),
 		cmocka_unit_test(nvcc_arch),

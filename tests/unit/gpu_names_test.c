@@ -1,4 +1,4 @@
-#include "analysis/gpu_names.h"
+#include "analysis/questions.h"
 #include "analysis/tables.h"
 #include "tests/support/test.h"
 
@@ -24,7 +24,7 @@ TEST(names_give_their_capabilities)
 		{"NVIDIA GH200 144G HBM3e", "90"},
 		{"NVIDIA H20-3e", "90"},
 		{"NVIDIA A100-PG509-200", "80"},
-		{"7.5,8.6", ""},
+		{"7.5,8.6", "75 86"},
 		{"Tesla V100-PCIE-16GB", "70"},
 		{"Tesla A100", "80"},
 		{"t4", "75"},
@@ -40,7 +40,21 @@ TEST(names_give_their_capabilities)
 		{"NVIDIA RTX PRO 6000 Blackwell Server Edition", "120"},
 		{"Quadro RTX 6000", "75"},
 		{"RTX 6000", "75 86 89 120"},
-		{"GT 730", "21 35"},
+		{"GT 730", "21 30 35"},
+		{"GT 730M", "30 35"},
+		{"GT 735M", "35"},
+		{"GT 630", "21 30 35"},
+		{"NVIDIA GeForce RTX 3050 A Laptop GPU", "89"},
+		{"NVIDIA GeForce RTX 3050 OEM", "86"},
+		{"NVIDIA GeForce MX570 A", "86"},
+		{"NVIDIA RTX 6000D", "120"},
+		{"NVIDIA RTX PRO 5000 72GB Blackwell", "120"},
+		{"NVIDIA H20 NVL16", "90"},
+		{"NVIDIA A800 40GB Active", "80"},
+		{"NVIDIA PG509-210", "80"},
+		{"NVIDIA CMP 170HX", "80"},
+		{"Ada Lovelace", "89"},
+		{"GA102", "86"},
 		{"GTX 860M", "30 50"},
 		{"Titan X", "52 61"},
 		{"TITAN X (Pascal)", "61"},
@@ -83,11 +97,41 @@ TEST(every_model_is_found_by_its_own_name)
 	}
 }
 
+TEST(only_products_with_their_own_cpu_have_an_arm_host)
+{
+	static const struct {
+		const char *name;
+		bool is_arm;
+	} cases[] = {
+		{"Orin (nvgpu)", true},
+		{"DGX Spark", true},
+		{"GH100 [GH200 120GB / 480GB]", true},
+		{"GB20B [GB10]", true},
+		{"NVIDIA GB300", true},
+		{"name, compute_cap\nNVIDIA GH200 480GB, 9.0", true},
+		{"GB100 [B200]", false},
+		{"GB100", false},
+		{"GB202 [GeForce RTX 5090]", false},
+		{"NVIDIA B300 SXM6 AC", false},
+		{"NVIDIA DGX Display", false},
+		{"12.1", false},
+	};
+	array_each (row, cases) {
+		AUTO_FREE gpu_list gpus = {0};
+		struct error error;
+		assert_true(gpu_look_up(row->name, &gpus, &error));
+		vector_each (gpu, &gpus)
+			if (gpu_has_arm_host(gpu) != row->is_arm)
+				fail_msg("%s", row->name);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(names_give_their_capabilities),
 		cmocka_unit_test(every_model_is_found_by_its_own_name),
+		cmocka_unit_test(only_products_with_their_own_cpu_have_an_arm_host),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
