@@ -1,5 +1,6 @@
 #include "view/diff.h"
 
+#include "analysis/driver_text.h"
 #include "base/text.h"
 #include "cmd/session.h"
 

@@ -2,7 +2,7 @@
 
 #include <limits.h>
 
-#include "analysis/gpu_names.h"
+#include "analysis/questions.h"
 #include "base/process.h"
 #include "cmd/session.h"
 
@@ -30,13 +30,15 @@ static bool parse_gpu(const char *typed, uint32_t *sm, struct error *error)
 	AUTO_BUFFER numbers = {0};
 	if (!gpu_look_up(typed, &meanings, error))
 		return false;
+	bool all_agree = true;
 	vector_each (gpu, &meanings) {
+		all_agree &= gpu->sm == meanings.items->sm;
 		buffer_separate(&numbers, " or ");
 		buffer_add(&numbers, capability_name(gpu->sm).text);
 		*sm = gpu->sm;
 	}
-	return meanings.count == 1 || fail_usage(error, "'%s' may mean %s; give --gpu one of those",
-						 typed, buffer_text(&numbers));
+	return all_agree || fail_usage(error, "'%s' may mean %s; give --gpu one of those", typed,
+				       buffer_text(&numbers));
 }
 
 static bool parse_mode(const struct settings *settings, struct jit_options *options,

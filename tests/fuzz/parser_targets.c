@@ -1,6 +1,6 @@
 // The targets for parsers that take bytes or text directly.
 #include "analysis/arch_list.h"
-#include "analysis/tables.h"
+#include "analysis/driver_text.h"
 #include "base/text.h"
 #include "fatbin/code_hash.h"
 #include "fatbin/cubin_front.h"

@@ -1,3 +1,4 @@
+#include "analysis/driver_text.h"
 #include "analysis/images.h"
 #include "tests/support/test.h"
 
