@@ -2,12 +2,17 @@
 
 #include "cmd/session.h"
 
-static enum status run(struct session *session, void *settings)
+struct settings {
+	bool verbose;
+};
+
+static enum status run(struct session *session, void *given)
 {
+	const struct settings *settings = given;
 	AUTO_SCAN scan = {0};
-	(void)settings;
 	session_scan(session, HEADERS_ONLY, &scan);
-	summary_show(&session->screen, &scan.model, &session->selection);
+	summary_show(&(struct summary_view){&session->screen, &scan.model, &session->selection,
+					    settings->verbose});
 	return session_conclude(session, &scan.model, STATUS_YES);
 }
 
@@ -26,6 +31,13 @@ const struct command summary_command = {
 			{"cat torch.whl | fatscope -", "from a pipe, such as curl's"},
 			{0},
 		},
+	.options =
+		(const struct option[]){
+			{"verbose", 'v', OPTION_FLAG, offsetof(struct settings, verbose), NULL,
+			 "a table for each file, however many are alike", NULL},
+			{0},
+		},
+	.settings_size = sizeof(struct settings),
 	.takes = TAKES_OUTPUT | TAKES_INPUT | TAKES_FILTER,
 	.run = run,
 };

@@ -1,5 +1,6 @@
 #include "view/summary.h"
 
+#include "view/file_groups.h"
 #include "view/json.h"
 #include "view/problems.h"
 #include "view/table.h"
@@ -8,6 +9,8 @@
 
 #define BAR_COLUMNS 10
 #define COLUMNS_FOR_BARS 74
+// Fewer like files, such as the libraries of a toolkit, are each worth a table.
+#define FEWEST_FOLDED 10
 
 static void print_targets(struct output *out, const struct coverage *coverage)
 {
@@ -108,23 +111,48 @@ static void print_notes(struct output *out, const struct host_file *file,
 		print_line(out, BAD, "  Incomplete: part of this file was not read or understood.");
 }
 
-static void print_summary(struct output *out, const struct model *model,
-			  const struct selection *selection, const struct coverage *total)
+static void print_file(struct output *out, const struct host_file *file,
+		       const struct selection *selection)
 {
+	AUTO_COVERAGE coverage = {0};
+	coverage_add(&coverage, file, selection);
+	print_line(out, BOLD, "%s", file->node->path);
+	print(out, PLAIN, "  %s%s%s, ", file->format, *file->cpu ? " " : "", file->cpu);
+	print_facts(out, &coverage);
+	print_targets(out, &coverage);
+	print_notes(out, file, &coverage);
+}
+
+static void print_group(struct output *out, const struct like_files *group)
+{
+	const struct host_file *file = group->first;
+	print(out, BOLD, "%s like %s", as_many(group->count, "file").text, file->node->path);
+	print_line(out, DIM, "  (-v shows each)");
+	print(out, PLAIN, "  %s%s%s, ", file->format, *file->cpu ? " " : "", file->cpu);
+	print_facts(out, &group->coverage);
+	print_targets(out, &group->coverage);
+	print_notes(out, file, &group->coverage);
+}
+
+static void print_summary(struct output *out, const struct summary_view *view,
+			  const struct coverage *total)
+{
+	AUTO(file_groups_release) struct file_groups groups = {0};
 	bool first = true;
-	vector_each (file, &model->files) {
-		AUTO_COVERAGE coverage = {0};
-		coverage_add(&coverage, file, selection);
-		if (!coverage.targets.count)
+	if (!file_groups_make(view->model, view->selection, &groups))
+		return;
+	vector_each (file, &view->model->files) {
+		const struct like_files *group = file_groups_find(&groups, file);
+		bool is_folded = group && !view->verbose && group->count >= FEWEST_FOLDED;
+		if (!group || (is_folded && file != group->first))
 			continue;
 		if (!first)
 			print_blank_line(out);
 		first = false;
-		print_line(out, BOLD, "%s", file->node->path);
-		print(out, PLAIN, "  %s%s%s, ", file->format, *file->cpu ? " " : "", file->cpu);
-		print_facts(out, &coverage);
-		print_targets(out, &coverage);
-		print_notes(out, file, &coverage);
+		if (is_folded)
+			print_group(out, group);
+		else
+			print_file(out, file, view->selection);
 	}
 	if (total->files > 1 && !first) {
 		print_blank_line(out);
@@ -158,13 +186,14 @@ static void write_summary(struct output *out, const struct model *model,
 	json_finish(&json, model);
 }
 
-void summary_show(struct screen *screen, const struct model *model,
-		  const struct selection *selection)
+void summary_show(const struct summary_view *view)
 {
 	AUTO_COVERAGE total = {0};
-	vector_each (file, &model->files)
-		coverage_add(&total, file, selection);
-	(screen_wants_json(screen) ? write_summary : print_summary)(&screen->out, model, selection,
-								    &total);
-	note_empty_selection(screen, selection, model);
+	vector_each (file, &view->model->files)
+		coverage_add(&total, file, view->selection);
+	if (screen_wants_json(view->screen))
+		write_summary(&view->screen->out, view->model, view->selection, &total);
+	else
+		print_summary(&view->screen->out, view, &total);
+	note_empty_selection(view->screen, view->selection, view->model);
 }

@@ -4,5 +4,11 @@
 #include "model/selection.h"
 #include "view/screen.h"
 
-void summary_show(struct screen *screen, const struct model *model,
-		  const struct selection *selection);
+struct summary_view {
+	struct screen *screen;
+	const struct model *model;
+	const struct selection *selection;
+	bool verbose; // a table for each file, however many are alike
+};
+
+void summary_show(const struct summary_view *view);

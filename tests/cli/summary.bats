@@ -129,3 +129,33 @@ load helpers
 	assert_line '^  sm_90 +cubin +3 +75% .* all of \.nv_fatbin$'
 	assert_line '^  sm_75 +cubin +2 +50% .*B$'
 }
+
+@test "ten like files share a table; one that differs does not, and -v and JSON have each" {
+	mkdir d
+	assemble fatbin d/odd 'sm_75 sm_86'
+	assemble fatbin d/k0 sm_75
+	for i in 1 2 3 4 5 6 7 8; do cp d/k0 d/k$i; done
+	expect 0 d
+	assert_lacks "$output" 'files like'
+	cp d/k0 d/k9
+	expect 0 d
+	assert_line '^10 files like d/k0 '
+	assert_line '^  sm_75 +cubin +10 +all'
+	assert_line '^d/odd$'
+	assert_line '^  11 files, 11 containers'
+	assert_lacks "$output" d/k9
+	expect 0 -v d
+	assert_line '^d/k9$'
+	expect 0 --json d
+	assert_json '.files | length' 11
+}
+
+@test "a file with a gap is not folded in with complete ones" {
+	mkdir d
+	assemble fatbin d/gap 'sm_75 sm_86' sm_75
+	assemble fatbin d/k0 'sm_75 sm_86'
+	for i in 1 2 3 4 5 6 7 8 9; do cp d/k0 d/k$i; done
+	expect 0 d
+	assert_line '^10 files like d/k0 '
+	assert_line '^  sm_86 +cubin +1 +50%'
+}

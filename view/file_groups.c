@@ -1,0 +1,62 @@
+#include "view/file_groups.h"
+
+#include "base/names.h"
+
+static void describe_kind(const struct host_file *file, const struct coverage *coverage,
+			  struct buffer *into)
+{
+	into->size = 0;
+	buffer_printf(into, "%s/%s/%d/", file->format, file->cpu, coverage->obfuscated_entries > 0);
+	// A file that was not read in full is like no other.
+	if (file->problems.count)
+		buffer_printf(into, "%p/", (const void *)file);
+	array_each (count, coverage->by_placement)
+		buffer_add_char(into, *count ? 'y' : 'n');
+	vector_each (row, &coverage->targets)
+		buffer_printf(into, "/%s %s %d", target_name(row->target).text,
+			      kind_of(row->target.kind)->name,
+			      row->containers == coverage->containers);
+}
+
+bool file_groups_make(const struct model *model, const struct selection *selection,
+		      struct file_groups *groups)
+{
+	AUTO(names_release) struct names kinds = {0};
+	AUTO_BUFFER kind = {0};
+	groups->model = model;
+	groups->of_file = memory_array(model->files.count, sizeof(*groups->of_file));
+	if (!groups->of_file)
+		return false;
+	vector_each (file, &model->files) {
+		AUTO_COVERAGE coverage = {0};
+		size_t *index = &groups->of_file[file - model->files.items];
+		*index = NOT_FOUND;
+		coverage_add(&coverage, file, selection);
+		if (!coverage.targets.count)
+			continue;
+		describe_kind(file, &coverage, &kind);
+		*index = names_number(&kinds, buffer_view(&kind));
+		if (*index == groups->all.count)
+			vector_add(&groups->all, (struct like_files){.first = file});
+		if (*index >= groups->all.count)
+			return false;
+		groups->all.items[*index].count++;
+		coverage_add(&groups->all.items[*index].coverage, file, selection);
+	}
+	return true;
+}
+
+const struct like_files *file_groups_find(const struct file_groups *groups,
+					  const struct host_file *file)
+{
+	size_t index = groups->of_file[file - groups->model->files.items];
+	return index < groups->all.count ? &groups->all.items[index] : NULL;
+}
+
+void file_groups_release(struct file_groups *groups)
+{
+	vector_each (group, &groups->all)
+		coverage_release(&group->coverage);
+	free(groups->all.items);
+	free(groups->of_file);
+}
