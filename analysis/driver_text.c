@@ -184,6 +184,7 @@ bool driver_parse(const char *text, struct driver *driver, struct error *error)
 
 	// In WSL the banner begins with another number, nvidia-smi's own; so labels come first.
 	find_after(plain, "driver version", read_either, &drivers);
+	find_after(plain, "driver", read_number, &drivers);
 	find_after(plain, "kmd version", read_number, &drivers);
 	find_after(plain, "cuda version", read_named_cuda, &cudas);
 	find_after(plain, "cuda umd version", read_named_cuda, &cudas);

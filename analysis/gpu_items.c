@@ -10,7 +10,7 @@ static bool is_number(struct bytes text)
 	return gpu_parse_number(text, &sm);
 }
 
-// "2x T4", "T4 x2", and "2 T4" as uniq -c prints it.
+// "2x T4", "T4 x2", "2 T4" as uniq -c prints it, and the "2. T4" of a numbered list.
 static struct bytes without_count(struct bytes name)
 {
 	enum { FIRST_CAPABILITY = 20 };
@@ -18,7 +18,7 @@ static struct bytes without_count(struct bytes name)
 	uint64_t count;
 	if (bytes_take_number(&rest, &count) &&
 	    (shape_take(&rest, " x") || shape_take(&rest, " *") ||
-	     (count < FIRST_CAPABILITY && bytes_take(&rest, " "))))
+	     (count < FIRST_CAPABILITY && (bytes_take(&rest, " ") || bytes_take(&rest, ". ")))))
 		return text_trim(rest);
 	for (size_t at = 1; at < name.size; at++)
 		if (name.data[at] == ' ' && shape_is_any(bytes_from(name, at), " x #, * #, (x#)"))
@@ -80,33 +80,61 @@ static bool announces_capability(struct bytes label)
 	return shape_find(label, "cap") != NOT_FOUND || shape_is_any(label, "cc,sm,arch,gpu,gpu #");
 }
 
+// Where lines were joined, the next one's label follows a name: "GPU 0: Tesla K80 GPU 1: T4".
+static struct bytes without_index(struct bytes part)
+{
+	for (size_t at = 0; at < part.size; at++)
+		if ((!at || part.data[at - 1] == ' ') &&
+		    shape_is_any(bytes_from(part, at), "gpu #,device #"))
+			return text_trim(bytes_slice(part, 0, at));
+	return part;
+}
+
+// A label is one word, such as a host's name, or words that cannot be a GPU's name.
+static bool may_name_gpu(struct bytes part)
+{
+	bool is_one_word = bytes_until(part, ' ').size == part.size;
+	if (is_count(part))
+		return false;
+	return gpu_is_known(part) || (!is_one_word && (shape_find(part, "#") != NOT_FOUND ||
+						       shape_find(part, "titan") != NOT_FOUND ||
+						       shape_find(part, "jetson") != NOT_FOUND));
+}
+
+static struct bytes take_part(struct bytes *rest)
+{
+	pasted_skip(rest, ":= ");
+	struct bytes part = text_trim(pasted_take_word(rest, ":="));
+	pasted_skip(rest, ":= ");
+	return part;
+}
+
 // Colons and equals signs part an item into labels, a name and a count.
 bool gpu_item_read(struct bytes item, gpu_mention_list *mentions, struct error *error)
 {
 	struct bytes whole = without_placement(without_list_marks(item));
 	struct bytes rest = whole;
 	struct bytes label = {0};
-	struct bytes last = text_trim(pasted_take_word(&rest, ":="));
-	bool has_name = false;
-	for (struct bytes next; (next = text_trim(pasted_take_word(&rest, ":="))).size;) {
-		bool is_counted = is_count(next) && !shape_is_any(last, "compute_cap,cc,sm,arch");
-		if (is_counted && !rest.size && shape_is_any(last, "gpu,gres/gpu,--gpus"))
+	struct bytes name = take_part(&rest);
+	while (rest.size) {
+		struct bytes next = take_part(&rest);
+		bool ends_in_count = !rest.size && is_count(next) &&
+				     !shape_is_any(name, "compute_cap,cc,sm,arch");
+		if (ends_in_count && shape_is_any(name, "gpu,gres/gpu,--gpus"))
 			return fail_usage(error,
 					  "'%.*s' counts GPUs, but does not say of which kind",
 					  (int)MIN(whole.size, 60), whole.data);
-		if (is_counted && !text_trim(rest).size)
+		if (ends_in_count)
 			break;
-		// What looks like a label may be a GPU too.
-		if (!is_count(last) && gpu_is_known(last)) {
-			add_name(last, mentions);
-			has_name = true;
-		}
-		label = last;
-		last = next;
+		if (may_name_gpu(without_index(name)))
+			add_name(without_index(name), mentions);
+		label = name;
+		name = next;
 	}
-	if (label.size && !has_name && shape_is(last, "#.#") && !announces_capability(label))
+	if (label.size && shape_is(name, "#.#") && !announces_capability(label) &&
+	    !gpu_is_known(label))
 		return gpu_fail_unknown(whole, error);
-	if (last.size)
-		add_name(last, mentions);
+	if (name.size)
+		add_name(name, mentions);
 	return true;
 }

@@ -15,7 +15,8 @@ static const char *const filler[] = {
 	"nvidia,corporation,gpu,tensor,core,lovelace,generation,edition,founders,oem,lhr,oc",
 	"laptop,mobile,notebook,embedded,with,max,maxq,q,design,server,workstation,dc,sff",
 	"pcie,sxm,sxm#,nvl,nvl#,fhhl,dgxs,cnx,mega,active,ac,lc,sse2,hbm,hbm#,hbm#e,#gb,#gib,gb,#g",
-	"mig,me,shared,nvgpu,developer,kit,engineering,reference",
+	"mig,me,shared,nvgpu,integrated,developer,kit,engineering,reference",
+	"mac,refresh,lite,hash,rate,gddr6,gddr6x,gddr7",
 };
 
 static bool is_filler(struct bytes word)
@@ -95,8 +96,18 @@ static bool ends_key(const struct key *model, const char *wanted)
 	return false;
 }
 
+// Rules out nearly every model, at a fraction of the cost of its key.
+static bool shares_number(const char *name, const char *wanted)
+{
+	const char *number = name + strcspn(name, "0123456789(");
+	struct bytes digits = bytes_slice(bytes_of(number), 0, strspn(number, "0123456789"));
+	return !digits.size || bytes_find(bytes_of(wanted), digits) != NOT_FOUND;
+}
+
 static bool model_matches(const char *name, const char *wanted)
 {
+	if (!shares_number(name, wanted))
+		return false;
 	struct key whole = key_of(bytes_of(name));
 	struct key plain = key_of(bytes_until(bytes_of(name), '('));
 	if (ends_key(&whole, wanted) || ends_key(&plain, wanted))
@@ -232,11 +243,14 @@ static void find_by_chip(const gpu_list *models, struct bytes name, gpu_list *fo
 	vector_add(found, gpu);
 }
 
-// Without a board number, as in "A100-PG509-200".
-static struct bytes without_board(struct bytes name)
+// Without a board number, as in "A100-PG509-200", or a cluster's gigabytes, as in "a100-80".
+static struct bytes without_suffix(struct bytes name)
 {
-	size_t at = shape_find(name, "-pg#");
-	return shape_is_any(bytes_from(name, at), "-pg#,-pg#-#") ? bytes_slice(name, 0, at) : name;
+	for (size_t at = 0; at < name.size; at++)
+		if (strchr("-_", name.data[at]) &&
+		    shape_is_any(bytes_from(name, at + 1), "pg#,pg#-#,16,24,32,40,48,80,94,96"))
+			return bytes_slice(name, 0, at);
+	return name;
 }
 
 static void find_any_way(const gpu_list *models, struct bytes name, gpu_list *found)
@@ -250,7 +264,7 @@ static void find_any_way(const gpu_list *models, struct bytes name, gpu_list *fo
 	}
 	find_by_name(models, key_of(name).text, found);
 	if (!found->count)
-		find_by_name(models, key_of(without_board(name)).text, found);
+		find_by_name(models, key_of(without_suffix(name)).text, found);
 	if (!found->count)
 		find_virtual(models, name, found);
 	if (!found->count)
@@ -266,13 +280,15 @@ bool gpu_parse_number(struct bytes text, uint32_t *sm)
 	for (size_t i = 0; i < text.size; i++)
 		lower[i] = to_lower(text.data[i]);
 	text.data = (const uint8_t *)lower;
+	if (!shape_take(&text, "compute capability "))
+		shape_take(&text, "cc ");
 	struct bytes rest = text;
 	if (arch_take_capability(&rest, &target) && !rest.size) {
 		*sm = target.sm;
 		return true;
 	}
 	rest = text;
-	bool is_marked = bytes_take(&rest, "sm_") || bytes_take(&rest, "sm") ||
+	bool is_marked = bytes_take(&rest, "sm_") || shape_take(&rest, "sm ") ||
 			 bytes_take(&rest, "compute_");
 	if (!target_take_number(&rest, &target) || rest.size || target.sm < 10 || target.sm > 9999)
 		return false;
@@ -301,6 +317,10 @@ bool gpu_fail_unknown(struct bytes name, struct error *error)
 		return fail_usage(error,
 				  "the name '%.*s' is cut short; 'nvidia-smi -L' prints it whole",
 				  quoted, name.data);
+	if (shape_is_any(name, "cuda #.#,cuda #,cuda version: #.#,cu#"))
+		return fail_usage(
+			error, "'%.*s' is a CUDA version, not a GPU; 'nvidia-smi -L' names yours",
+			quoted, name.data);
 	gpu_list_models(&models);
 	size_t offered = 0;
 	for (size_t distance = 0; distance <= 1 + strlen(wanted) / 3; distance++)

@@ -109,15 +109,13 @@ static bool is_other_field(struct bytes cell)
 }
 
 // The next row's index, as the first of several fields.
-static bool take_index(const struct reader *reader, struct bytes *line)
+static void skip_index(const struct reader *reader, struct bytes *line)
 {
 	struct bytes rest = *line;
 	struct bytes cell = take_cell(&rest);
 	uint64_t index;
-	if (!bytes_take_number(&cell, &index) || cell.size || !rest.size || index != reader->rows)
-		return false;
-	*line = rest;
-	return true;
+	if (bytes_take_number(&cell, &index) && !cell.size && rest.size && index == reader->rows)
+		*line = rest;
 }
 
 // "Tesla T4, 7.5" without a header is one GPU, if the number is one of the name's meanings.
@@ -135,7 +133,7 @@ static void join_name_and_capability(gpu_mention_list *mentions, size_t first)
 static bool read_list(struct reader *reader, struct bytes line)
 {
 	size_t first = reader->mentions->count;
-	take_index(reader, &line);
+	skip_index(reader, &line);
 	reader->rows++;
 	for (struct bytes rest = line; rest.size;) {
 		struct bytes cell = take_cell(&rest);
@@ -255,11 +253,36 @@ static bool is_pci_detail(const struct reader *reader, struct bytes line)
 		shape_starts(line, " kernel"));
 }
 
+// "NAME with CUDA capability sm_86 is not compatible with the current PyTorch installation."
+static bool take_torch_warning(struct reader *reader, struct bytes line)
+{
+	static const char middle[] = "with cuda capability ";
+	size_t at = shape_find(line, middle);
+	struct bytes rest = bytes_from(line, at);
+	struct gpu_mention mention = {.name = text_trim(bytes_slice(line, 0, at))};
+	if (!shape_take(&rest, middle) || shape_find(rest, middle) != NOT_FOUND ||
+	    !gpu_parse_number(pasted_take_word(&rest, " "), &mention.sm) ||
+	    !shape_starts(rest, " is not compatible"))
+		return false;
+	vector_add(reader->mentions, mention);
+	return true;
+}
+
+// The rest of that warning lists the build's targets, which are not GPUs to ask about.
+static bool is_torch_advice(struct bytes line)
+{
+	return shape_starts(line, "the current pytorch install supports") ||
+	       shape_starts(line, "if you want to use the") || shape_is(line, "warnings.warn(");
+}
+
 static bool read_line(struct reader *reader, struct bytes indented)
 {
 	struct bytes line = text_trim(indented);
-	if (is_rule(line) || is_time(line))
+	if (is_rule(line) || is_time(line) || take_torch_warning(reader, line) ||
+	    is_torch_advice(line))
 		return true;
+	if (shape_find(line, "(uuid") != NOT_FOUND)
+		return read_smi_list(reader, line);
 	if (is_lspci(line))
 		return read_lspci(reader, line);
 	if (is_pci_detail(reader, indented))
@@ -268,8 +291,6 @@ static bool read_line(struct reader *reader, struct bytes indented)
 		read_smi_row(reader, line);
 		return true;
 	}
-	if (shape_find(line, "(uuid") != NOT_FOUND)
-		return read_smi_list(reader, line);
 	if (take_header(reader, line))
 		return true;
 	// A single column is a list, and its rows may be lists too.

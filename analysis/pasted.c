@@ -172,8 +172,9 @@ static bool is_query(struct bytes line)
 	shape_take(&line, "sudo ");
 	if (shape_starts(line, "torch.") || shape_starts(line, "print("))
 		return true;
-	// The banner begins "NVIDIA-SMI 535.183.01".
-	if (shape_starts(line, "nvidia-smi #"))
+	// The banner begins "NVIDIA-SMI 535.183.01"; and output may have joined its command's line.
+	if (shape_starts(line, "nvidia-smi #") || shape_find(line, "(uuid") != NOT_FOUND ||
+	    shape_find(line, "controller:") != NOT_FOUND)
 		return false;
 	struct bytes program = pasted_take_word(&line, " \t");
 	if (shape_is(program, "echo"))

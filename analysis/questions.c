@@ -1,5 +1,7 @@
 #include "analysis/questions.h"
 
+#include <stdio.h>
+
 #include "analysis/gpu_text.h"
 #include "analysis/pasted.h"
 #include "analysis/tables.h"
@@ -12,9 +14,14 @@ static bool same_gpu(const struct gpu *a, const struct gpu *b)
 }
 
 // A stated capability picks among a name's meanings, and outranks a name that disagrees with it.
-static void narrow_to(uint32_t sm, gpu_list *meanings)
+// An unknown name is kept, since it may still tell of an Arm host.
+static void narrow_to(const struct gpu_mention *mention, gpu_list *meanings)
 {
+	uint32_t sm = mention->sm;
 	struct gpu chosen = {.sm = sm};
+	if (!meanings->count)
+		snprintf(chosen.name, sizeof(chosen.name), "%.*s", (int)mention->name.size,
+			 mention->name.data);
 	vector_each (gpu, meanings)
 		if (gpu->sm == sm)
 			chosen = *gpu;
@@ -40,7 +47,7 @@ static bool add_mentioned(question_list *questions, const struct gpu_mention *me
 	question->looks_like_cuda_version = looks_like_cuda_version(mention->name);
 	gpu_find(mention->name, &question->meanings);
 	if (mention->sm)
-		narrow_to(mention->sm, &question->meanings);
+		narrow_to(mention, &question->meanings);
 	if (!question->typed || memory_ran_out())
 		return fail_memory(error);
 	return question->meanings.count || gpu_fail_unknown(mention->name, error);

@@ -74,6 +74,11 @@ TEST(typed_lists)
 	      "80 GB",
 	      "80");
 	check("T4:K80", "75,37");
+	check("1. T4\n2. compute capability 8.6", "75,86");
+	check("NVIDIA GeForce RTX 3060 with CUDA capability sm_86 is not compatible with the "
+	      "current PyTorch installation.\n"
+	      "The current PyTorch install supports CUDA capabilities sm_37 sm_50.",
+	      "86");
 	check("T4, 3.7", "75,37");
 }
 
@@ -82,6 +87,8 @@ TEST(nvidia_smi_lists)
 	check(SMI_LIST, "75,37");
 	check(SMI_LIST SMI_LIST, "75,37");
 	check("GPU 0: Tesla T4 (UUID: GPU-1) GPU 1: Tesla K80 (UUID: GPU-2)", "75,37");
+	check("GPU 0: Tesla K80 GPU 1: Tesla T4", "37,75");
+	check("$ nvidia-smi -L " SMI_LIST, "75,37");
 	check("node7: GPU 0: Tesla T4 (UUID: GPU-1)\nnode8: GPU 0: Tesla K80", "75,37");
 	check("GPU 0: NVIDIA A100-SXM4-40GB (UUID: GPU-1)\n"
 	      "  MIG 3g.20gb     Device  0: (UUID: MIG-2)\n"
@@ -144,6 +151,7 @@ TEST(slurm_and_kubernetes)
 	check("#SBATCH --gres=gpu:v100:1", "70");
 	check("GRES\n(null)\ngpu:a100:4(S:0-1),gpu:k80:2(IDX:0,1)", "80,37");
 	check("gres/gpu:h100=8", "90");
+	check("gpu:v100-32:8", "70");
 	check("gpu:nvidia_a100_3g.20gb:1", "80");
 	check("nvidia.com/gpu.product=NVIDIA-A100-SXM4-40GB-MIG-1g.5gb", "80");
 	check_refused("gpu:2", "of which kind");
@@ -165,7 +173,8 @@ TEST(no_gpu_is_left_out)
 	check_refused("T4 1080ti11gb", "unknown GPU");
 	check_refused("A100-PG509-200 K80", "unknown GPU");
 	check_refused("7,8.6", "unknown GPU '7'");
-	check_refused("CUDA Version: 12.0", "unknown GPU");
+	check_refused("CUDA Version: 12.0", "is a CUDA version");
+	check_refused("GPU 0: RTX 3065 GPU 1: Tesla T4", "RTX 3065");
 	check_refused("  MIG 3g.20gb Device 0: (UUID: MIG-2)", "no NVIDIA GPU");
 	check_refused("name, compute_cap", "no NVIDIA GPU");
 }
