@@ -19,6 +19,7 @@ static const struct {
 	{"package", fuzz_package},
 	{"snapshot", fuzz_snapshot},
 	{"target-list", fuzz_target_list},
+	{"pasted", fuzz_pasted},
 	{"kernel-name", fuzz_kernel_name},
 	{"commands", fuzz_commands},
 };

@@ -8,6 +8,7 @@ typedef void fuzz_target(struct bytes input);
 fuzz_target fuzz_container, fuzz_elf, fuzz_pe, fuzz_ar, fuzz_package, fuzz_snapshot;
 fuzz_target fuzz_cubin, fuzz_ptx, fuzz_target_list, fuzz_kernel_name;
 fuzz_target fuzz_commands;
+fuzz_target fuzz_pasted;
 
 // Copies a snapshot, with the checksum that its lines call for.
 void snapshot_mend(struct bytes text, struct buffer *into);
