@@ -59,7 +59,7 @@ library() {
 
 @test "a name with two meanings gets both answers" {
 	verdict uncertain --gpu 'GT 730' "$SITUATIONS/sm_35.fatbin"
-	assert_json '[.results[] | .gpu + " " + .verdict]' '["2.1 none","3.5 native"]'
+	assert_json '[.results[] | .gpu + " " + .verdict]' '["2.1 none","3.0 none","3.5 native"]'
 	verdict none --gpu 'GT 730' "$SITUATIONS/sm_80.fatbin"
 	verdict jit --gpu 'RTX 6000' "$FIXTURES/libdemo.so"
 	expect 4 check --no-jit --gpu 'RTX 6000' "$FIXTURES/libdemo.so"
