@@ -322,11 +322,14 @@ bool gpu_fail_unknown(struct bytes name, struct error *error)
 			error, "'%.*s' is a CUDA version, not a GPU; 'nvidia-smi -L' names yours",
 			quoted, name.data);
 	gpu_list_models(&models);
+	AUTO_FREE index_list distances = {0};
+	vector_each (model, &models)
+		vector_add(&distances, distance_to(wanted, model));
 	size_t offered = 0;
 	for (size_t distance = 0; distance <= 1 + strlen(wanted) / 3; distance++)
 		// Newest first, as that is the likelier.
-		for (size_t i = models.count; i-- && offered < SUGGESTIONS;)
-			if (distance_to(wanted, &models.items[i]) == distance)
+		for (size_t i = distances.count; i-- && offered < SUGGESTIONS;)
+			if (distances.items[i] == distance)
 				buffer_printf(&nearest, "%s%s",
 					      offered++ ? ", " : "; the nearest names are ",
 					      models.items[i].name);
