@@ -46,7 +46,7 @@ const struct command gpus_command = {
 	.examples =
 		(const struct example[]){
 			{"fatscope gpus RTX 3060", "which target does this card need?"},
-			{"fatscope gpus 'GT 730'", "three different chips were sold under this name"},
+			{"fatscope gpus 'GT 730'", "three chips were sold under this name"},
 			{0},
 		},
 	.options =

@@ -2,7 +2,7 @@
 #include "analysis/tables.h"
 #include "tests/support/test.h"
 
-static const char *const cases[][2] = {
+static const char *const names[][2] = {
 	{"8.6", "86"},
 	{" sm_86 ", "86"},
 	{"SM_90a", "90"},
@@ -69,15 +69,15 @@ static const char *const cases[][2] = {
 
 TEST(names_give_their_capabilities)
 {
-	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
 		AUTO_FREE gpu_list gpus = {0};
 		AUTO_BUFFER found = {0};
 		struct error error;
-		assert_int_equal(gpu_look_up(cases[i][0], &gpus, &error), *cases[i][1] != '\0');
+		assert_int_equal(gpu_look_up(names[i][0], &gpus, &error), *names[i][1] != '\0');
 		vector_each (gpu, &gpus)
 			buffer_printf(&found, "%s%u", found.size ? " " : "", gpu->sm);
-		if (strcmp(buffer_text(&found), cases[i][1]) != 0)
-			fail_msg("'%s' gave '%s'", cases[i][0], buffer_text(&found));
+		if (strcmp(buffer_text(&found), names[i][1]) != 0)
+			fail_msg("'%s' gave '%s'", names[i][0], buffer_text(&found));
 	}
 }
 
