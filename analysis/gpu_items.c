@@ -32,8 +32,10 @@ static bool add_numbers(struct bytes text, gpu_mention_list *mentions)
 	for (struct bytes rest = text; rest.size;)
 		if (!is_number(pasted_take_word(&rest, " ")))
 			return false;
-	while (text.size)
-		vector_add(mentions, (struct gpu_mention){.name = pasted_take_word(&text, " ")});
+	while (text.size) {
+		struct gpu_mention mention = {.name = pasted_take_word(&text, " ")};
+		vector_add(mentions, mention);
+	}
 	return true;
 }
 
