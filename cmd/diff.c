@@ -1,6 +1,7 @@
 #include "view/diff.h"
 #include "scan/embedded.h"
 
+#include "analysis/driver_text.h"
 #include "base/text.h"
 #include "cmd/session.h"
 
