@@ -17,6 +17,11 @@ struct process {
 bool process_start(const char *const arguments[], const struct file *input,
 		   const struct file *errors, struct process *process, struct error *error);
 
+// Starts this program again, with these arguments after its name, in a process group of its own
+// and with no standard output. `errors` may be NULL. The caller must reap it.
+bool process_start_self(const char *const arguments[], const struct file *input,
+			const struct file *errors, int *id, struct error *error);
+
 // Waits, and returns the exit status, or 128 plus the signal.
 int process_finish(struct process *process);
 // Ends the process if it still runs.

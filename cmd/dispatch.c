@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cmd/help.h"
 #include "cmd/session.h"
+#include "cmd/worker.h"
 
 static bool takes_option(const struct command *command, const char *typed)
 {
@@ -174,6 +175,7 @@ static enum status run_session(const char *const arguments[], size_t count)
 
 int fatscope_main(const char *const arguments[], size_t count)
 {
+	become_worker_if_asked(arguments, count);
 	struct memory_watch watch = {0};
 	struct memory_watch *outer = memory_watch_use(&watch);
 	enum status status = run_session(arguments, count);

@@ -4,7 +4,9 @@
 
 #include "analysis/gpu_names.h"
 #include "base/process.h"
+#include "cmd/interruption.h"
 #include "cmd/session.h"
+#include "jit/toolkit.h"
 
 #define DEFAULT_TIMEOUT 600
 
@@ -39,14 +41,14 @@ static bool parse_gpu(const char *typed, uint32_t *sm, struct error *error)
 						 typed, buffer_text(&numbers));
 }
 
-static bool parse_mode(const struct settings *settings, struct jit_options *options,
+static bool parse_mode(const struct settings *settings, struct worker_setup *setup,
 		       struct error *error)
 {
 	if (!settings->offline && (settings->gpu || settings->ptxas))
 		return fail_usage(error, "--gpu and --ptxas go with --offline; --device picks one "
 					 "of this machine's GPUs");
 	if (!settings->offline)
-		return !settings->device || parse_device(settings->device, &options->device, error);
+		return !settings->device || parse_device(settings->device, &setup->device, error);
 	if (settings->device || settings->containers || settings->cache)
 		return fail_usage(error, "--device, --containers and --cache need the driver, so "
 					 "they do not go with --offline");
@@ -54,7 +56,7 @@ static bool parse_mode(const struct settings *settings, struct jit_options *opti
 		return fail_usage(error, "say which GPU to compile for, as in --offline --gpu 9.0");
 	if (settings->ptxas && !program_is_executable(settings->ptxas))
 		return fail_usage(error, "--ptxas: %s is not a program", settings->ptxas);
-	return parse_gpu(settings->gpu, &options->sm, error);
+	return parse_gpu(settings->gpu, &setup->sm, error);
 }
 
 static enum status run(struct session *session, void *given)
@@ -63,8 +65,8 @@ static enum status run(struct session *session, void *given)
 	AUTO_SCAN scan = {0};
 	AUTO(jit_release)
 	struct jit jit = {
-
-		.options = {.cache = settings->cache,
+		.options = {.setup = {.backend = settings->offline ? BACKEND_PTXAS : BACKEND_DRIVER,
+				      .cache = settings->cache},
 			    .containers = settings->containers,
 			    .fail_fast = settings->fail_fast,
 			    .workers = session->shared.scan.reading.threads,
@@ -75,17 +77,22 @@ static enum status run(struct session *session, void *given)
 		.rules = &session->shared.rules,
 	};
 	struct error error;
-	if (!parse_mode(settings, &jit.options, &error))
+	if (!parse_mode(settings, &jit.options.setup, &error))
 		return session_misuse(session, "%s", error.message);
-	AUTO_FREE char *ptxas = settings->offline ? jit_find_ptxas(settings->ptxas) : NULL;
-	jit.options.ptxas = ptxas;
+	AUTO_FREE char *ptxas = settings->offline ? toolkit_find_ptxas(settings->ptxas) : NULL;
+	AUTO_FREE char *nvlink = ptxas ? toolkit_find_nvlink(ptxas) : NULL;
+	jit.options.setup.ptxas = ptxas;
+	jit.options.setup.nvlink = nvlink;
 
 	session_scan(session, WITH_PAYLOADS, &scan);
 	struct jit_view view = {&jit, &session->screen, settings->verbose};
 	struct jit_meter meter = {&view, session->screen.bar.ticker.running, clock_seconds(),
 				  clock_seconds()};
 	progress_bar_stop(&session->screen.bar);
-	jit_run(&jit, &scan, settings->offline, jit_draw_progress, &meter);
+	struct interruption interruption;
+	jit.options.is_interrupted = interruption_defer(&interruption);
+	jit_run(&jit, &scan, jit_draw_progress, &meter);
+	interruption_end(&interruption);
 	progress_bar_stop(&session->screen.bar);
 	jit_show(&view);
 
@@ -94,7 +101,7 @@ static enum status run(struct session *session, void *given)
 		status = session_misuse(session, "%s", jit.pool.trouble.message);
 	status = session_conclude(session, &scan.model, status);
 	output_flush(&session->screen.out);
-	pool_pass_on_signal(&jit.pool);
+	interruption_pass_on(&interruption);
 	return status;
 }
 
@@ -106,8 +113,9 @@ const struct command jit_command = {
 	.usage = "[OPTION]... PATH...",
 	.description = "Has the driver compile and load each PTX module, and resolve its kernels.\n"
 		       "Those kernels are never launched; a small one of fatscope's own is, under\n"
-		       "each .version and .target. Passes if some module of every file loaded,\n"
-		       "and none failed, timed out or crashed.",
+		       "each .version and .target. The inputs of a device link are linked again.\n"
+		       "Passes if some module of every file loaded, and none failed, timed out or\n"
+		       "crashed.",
 	.examples =
 		(const struct example[]){
 			{"fatscope jit --sample 20 libtorch_cuda.so",
@@ -131,7 +139,7 @@ const struct command jit_command = {
 			{"gpu", 0, OPTION_TEXT, AT(gpu), "GPU",
 			 "compile for this GPU: 9.0, sm_90 or a name", NULL},
 			{"ptxas", 0, OPTION_TEXT, AT(ptxas), "FILE",
-			 "use this ptxas (the one on PATH or under CUDA_HOME)", NULL},
+			 "use this ptxas (from PATH, CUDA_HOME or pip)", NULL},
 			{"sample", 0, OPTION_NUMBER, AT(sample), "N",
 			 "try only N modules, the same ones each time", NULL},
 			{"seed", 0, OPTION_NUMBER, AT(seed), "N", "draw another sample (1)", NULL},

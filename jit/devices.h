@@ -14,5 +14,6 @@ struct devices {
 	unsigned cuda; // the newest CUDA version that the driver supports, as a VERSION
 };
 
-// Fails with a plain sentence when there is no driver or no GPU. Free devices->all.items.
+// Asks in a worker process. Fails with a plain sentence when there is no driver or no GPU.
+// Free devices->all.items.
 bool devices_query(struct devices *devices, struct error *error);

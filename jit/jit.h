@@ -48,12 +48,8 @@ struct jit {
 	enum conclusion conclusion;
 };
 
-// The ptxas that was named, or the one on PATH or under CUDA_HOME, as a new string; or NULL.
-char *jit_find_ptxas(const char *named);
-
-// Plans, tries and judges. With `is_offline` and no ptxas, it only says so.
-void jit_run(struct jit *jit, struct scan *scan, bool is_offline, trial_watcher *watch,
-	     void *context);
+// Plans, tries and judges. Offline and with no ptxas, it only says so.
+void jit_run(struct jit *jit, struct scan *scan, trial_watcher *watch, void *context);
 void jit_release(struct jit *jit);
 
 // Its steps, each a question for scan/learn.h about a struct jit.
@@ -64,5 +60,5 @@ void jit_judge(void *context, struct wants *wants);
 
 static inline size_t trial_container_number(const struct trial *trial)
 {
-	return (size_t)(trial->container - trial->file->containers.items) + 1;
+	return container_number(trial->file, trial->container);
 }

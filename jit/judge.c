@@ -5,7 +5,7 @@ static enum agreement agreement_of(const struct jit *jit, const struct trial *tr
 {
 	const struct trial_result *result = &trial->result;
 	bool has_loaded = trial_result_is_success(result);
-	bool was_refused = result->error && result->cause != CAUSE_NO_MEMORY;
+	bool was_refused = result->error && !cause_says_nothing_of_code(result->cause);
 	if (!jit->options.containers || !(has_loaded || was_refused))
 		return NOT_COMPARED;
 	enum outcome outcome = trial->prediction.outcome;
@@ -16,8 +16,7 @@ static enum agreement agreement_of(const struct jit *jit, const struct trial *tr
 
 static bool is_unjudged(const struct trial_result *result)
 {
-	return result->status == TRIAL_PENDING || result->cause == CAUSE_UNFIT_PTXAS ||
-	       result->cause == CAUSE_NO_MEMORY || result->cause == CAUSE_UNREADABLE;
+	return result->status == TRIAL_PENDING || cause_says_nothing_of_code(result->cause);
 }
 
 static void count_trial(struct jit *jit, struct trial *trial)
@@ -37,8 +36,9 @@ static void count_trial(struct jit *jit, struct trial *trial)
 		return;
 
 	struct image_choice choice = trial->prediction;
-	bool is_used = trial->entry && trial->entry == choice.entry &&
-		       kind_is_ptx_text(trial->entry->target.kind);
+	bool is_used = trial_is_predicted_to_link(trial) ||
+		       (trial->entry && trial->entry == choice.entry &&
+			kind_is_ptx_text(trial->entry->target.kind));
 	if (is_used && trial_result_is_success(result))
 		totals->cuda_needed = MAX(totals->cuda_needed, choice.need.cuda);
 	if (trial->is_duplicate)
@@ -70,7 +70,8 @@ static enum untried untried_of(const struct jit_file *file, struct wants *wants)
 		enum cause cause = trial->result.cause;
 		if (trial->result.status != TRIAL_SKIPPED)
 			return misses_all_kernels(file, wants) ? UNTRIED_NO_KERNELS : TRIED;
-		is_for_others &= cause == CAUSE_OTHER_GPU || cause == CAUSE_NO_IMAGE;
+		is_for_others &= cause == CAUSE_OTHER_GPU || cause == CAUSE_NO_IMAGE ||
+				 cause == CAUSE_INPUT_WITHOUT_IMAGE;
 	}
 	if (!file->count)
 		return UNTRIED_NO_PTX;
@@ -111,7 +112,7 @@ void jit_judge(void *context, struct wants *wants)
 		totals->untried_files += file->untried != TRIED;
 	}
 	jit->last_driver = platform_ceiling(&jit->platform);
-	jit->outruns_drivers =
-		jit->options.ptxas && jit->last_driver && totals->cuda_needed > jit->last_driver;
+	jit->outruns_drivers = jit_is_offline(&jit->options) && jit->last_driver &&
+			       totals->cuda_needed > jit->last_driver;
 	jit->conclusion = conclude(jit);
 }

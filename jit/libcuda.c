@@ -4,9 +4,7 @@
 #include <stdio.h>
 
 #include "fatbin/entry.h"
-#include "jit/devices.h"
-
-#define LIBRARY_NAME "libcuda.so.1"
+#include "jit/driver_errors.h"
 
 static const struct symbol {
 	const char *name;
@@ -25,28 +23,6 @@ static const struct {
 #define NAMED(name, value) {value, "CUDA_ERROR_" #name},
 	CUDA_ERRORS(NAMED)};
 
-static const struct {
-	cuda_result code;
-	const char *sentence;
-} machine_troubles[] = {
-	{DRIVER_OUT_OF_MEMORY, "the GPU or the machine has too little free memory"},
-	{DRIVER_STUB_LIBRARY, LIBRARY_NAME " is the CUDA toolkit's stub, not a driver; take the "
-					   "stubs folder out of LD_LIBRARY_PATH"},
-	{DRIVER_DEVICE_UNAVAILABLE, "the GPU is busy: its compute mode admits no further process"},
-	{DRIVER_NO_DEVICE, "the NVIDIA driver finds no GPU; look at nvidia-smi and "
-			   "CUDA_VISIBLE_DEVICES, and start a container with --gpus"},
-	{DRIVER_JIT_COMPILER_NOT_FOUND,
-	 "the driver's PTX compiler, libnvidia-ptxjitcompiler.so.1, is not installed"},
-	{DRIVER_JIT_COMPILATION_DISABLED, "JIT compilation is disabled in this driver"},
-	{DRIVER_SYSTEM_NOT_READY,
-	 "the GPUs are not ready; on a machine with NVSwitch, start nvidia-fabricmanager"},
-	{DRIVER_SYSTEM_DRIVER_MISMATCH,
-	 LIBRARY_NAME " does not match the NVIDIA kernel module; after a driver upgrade, reboot"},
-	{DRIVER_COMPAT_NOT_SUPPORTED_ON_DEVICE,
-	 LIBRARY_NAME " is from a forward-compatibility package, which this GPU does not support; "
-		      "take cuda-compat out of the library path"},
-};
-
 struct cuda_error_name libcuda_error_name(const struct libcuda *driver, cuda_result code)
 {
 	struct cuda_error_name name;
@@ -63,35 +39,22 @@ struct cuda_error_name libcuda_error_name(const struct libcuda *driver, cuda_res
 	return name;
 }
 
-static const char *machine_trouble(cuda_result code)
-{
-	array_each (row, machine_troubles)
-		if (row->code == code)
-			return row->sentence;
-	return NULL;
-}
-
-bool libcuda_blames_machine(cuda_result code)
-{
-	return machine_trouble(code);
-}
-
 bool libcuda_check(const struct libcuda *driver, cuda_result code, const char *step,
 		   struct error *error)
 {
 	if (!code)
 		return true;
 	struct cuda_error_name name = libcuda_error_name(driver, code);
-	if (machine_trouble(code))
-		return fail(error, ERROR_IO, NO_OFFSET, "%s (%s)", machine_trouble(code),
-			    name.text);
+	const char *trouble = driver_error_trouble(code);
+	if (trouble)
+		return fail(error, ERROR_IO, NO_OFFSET, "%s (%s)", trouble, name.text);
 	return fail(error, ERROR_IO, NO_OFFSET, "the NVIDIA driver could not %s (%s)", step,
 		    name.text);
 }
 
 static bool find_calls(struct libcuda *driver, struct error *error)
 {
-	void *library = dlopen(LIBRARY_NAME, RTLD_NOW | RTLD_LOCAL);
+	void *library = dlopen(LIBCUDA_NAME, RTLD_NOW | RTLD_LOCAL);
 	if (!library)
 		return fail(error, ERROR_IO, NO_OFFSET, "no NVIDIA driver was found (%s)",
 			    dlerror());
@@ -99,7 +62,7 @@ static bool find_calls(struct libcuda *driver, struct error *error)
 		void *address = dlsym(library, symbol->name);
 		if (!address && !symbol->is_optional)
 			return fail(error, ERROR_UNSUPPORTED, NO_OFFSET,
-				    LIBRARY_NAME " lacks %s: it is too old, or not NVIDIA's driver",
+				    LIBCUDA_NAME " lacks %s: it is too old, or not NVIDIA's driver",
 				    symbol->name);
 		memcpy((char *)driver + symbol->offset, &address, sizeof(address));
 	}

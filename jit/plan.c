@@ -1,111 +1,31 @@
 // Which modules jit tries.
-#include "analysis/file_verdict.h"
-#include "jit/jit.h"
+#include "jit/file_plan.h"
 
-static const struct trial_result pending = {.status = TRIAL_PENDING};
-
-static struct trial_result skipped(enum cause cause)
+static void plan_file(struct jit *jit, const struct file_verdict *verdict, struct wants *wants)
 {
-	return (struct trial_result){.status = TRIAL_SKIPPED, .cause = cause};
-}
-
-// PTX calls its own target sm_80, so --arch may too.
-static bool selects_ptx(const struct selection *selection, struct target target)
-{
-	struct selection by_target = {.targets = selection->targets};
-	struct selection by_kind = {.kinds = selection->kinds};
-	struct target as_cubin = {target.sm, KIND_CUBIN, target.suffix};
-	return selection_has(&by_kind, target) &&
-	       (selection_has(&by_target, target) || selection_has(&by_target, as_cubin));
-}
-
-static struct trial_result screen_ptx(const struct jit *jit, const struct container *container,
-				      const struct entry *entry)
-{
-	if (target_fit(entry->target, jit->platform.sm) == FIT_NO)
-		return skipped(CAUSE_OTHER_GPU);
-	if (!container_is_loadable(container) || entry->target.kind == KIND_RELOCATABLE_PTX)
-		return skipped(CAUSE_RELOCATABLE);
-	if (entry->obfuscated)
-		return skipped(CAUSE_OBFUSCATED);
-	return entry->broken ? skipped(CAUSE_UNREADABLE) : pending;
-}
-
-// The CUDA runtime loads a program's own fatbin section as it is. Anywhere else, code that calls
-// into another module may be waiting for a link.
-static enum cause link_excuse(const struct container *container)
-{
-	bool is_final = container->placement == PLACED_REGISTERED && container->section[0];
-	return is_final ? CAUSE_NONE : CAUSE_UNRESOLVED;
-}
-
-static void add_ptx(struct jit *jit, const struct host_file *file)
-{
-	vector_each (entry, &file->entries) {
-		const struct container *container = container_of(file, entry);
-		if (kind_is_ptx_text(entry->target.kind) &&
-		    selects_ptx(jit->selection, entry->target))
-			vector_add(&jit->trials.all,
-				   (struct trial){.file = file,
-						  .container = container,
-						  .prediction = image_choose(file, container,
-									     &jit->platform),
-						  .entry = entry,
-						  .excuse = link_excuse(container),
-						  .bytes = entry->decoded_bytes,
-						  .result = screen_ptx(jit, container, entry)});
-	}
-}
-
-// How the verdict sees a container that has no image.
-enum lack { LACK_IS_EXCUSED, LACK_IS_A_FAULT, LACK_IS_MENDED_BY_LINK };
-
-static void add_container(struct jit *jit, const struct host_file *file,
-			  const struct container *container, enum lack lack)
-{
-	struct entry_span entries = container_entries(file, container);
-	struct image_choice prediction = image_choose(file, container, &jit->platform);
-	const struct entry *chosen = prediction.entry;
-	bool is_selected = false;
-	struct trial trial = {.file = file,
-			      .container = container,
-			      .prediction = prediction,
-			      .excuse = chosen			  ? link_excuse(container)
-					: lack == LACK_IS_A_FAULT ? CAUSE_NONE
-								  : CAUSE_NO_IMAGE,
-			      .bytes = chosen ? chosen->decoded_bytes : 0,
-			      .result = pending};
-	vector_each (entry, &entries) {
-		is_selected |= selection_has(jit->selection, entry->target);
-		// A bare cubin or PTX file is its own image, whatever the GPU.
-		if (entry == chosen || !entry->header_bytes)
-			trial.entry = entry;
-		if (entry->broken)
-			trial.result = skipped(CAUSE_UNREADABLE);
-	}
-	if (!container_is_loadable(container) || (!chosen && lack == LACK_IS_MENDED_BY_LINK))
-		trial.result = skipped(CAUSE_RELOCATABLE);
-	if (is_selected)
-		vector_add(&jit->trials.all, trial);
-}
-
-static void add_containers(struct jit *jit, const struct file_verdict *verdict, struct wants *wants)
-{
-	const struct file_requirements *needs = verdict->needs;
-	const struct host_file *file = needs->file;
-	AUTO_FREE enum lack *lacks = memory_array(file->containers.count, sizeof(*lacks));
-	if (!lacks)
+	const struct host_file *file = verdict->needs->file;
+	AUTO_DEVICE_LINK link = {0};
+	AUTO_FREE struct container_plan *containers =
+		memory_array(file->containers.count, sizeof(*containers));
+	if (!containers)
 		return;
-	vector_each (row, &needs->rows)
-		if (verdict->is_relinked && requirement_is_linked(needs, row, wants) == FIT_YES)
-			vector_each (index, &row->containers)
-				lacks[*index] = LACK_IS_MENDED_BY_LINK;
+	device_link_find(verdict->needs, wants, &link);
+	vector_each (index, &link.inputs)
+		containers[*index].is_input = true;
+	vector_each (index, &link.outputs)
+		containers[*index].is_output = true;
+	// Finding a kernel takes decoding, so only containers that will be tried are asked.
 	vector_each (row, &verdict->lacking)
 		vector_each (index, &(*row)->containers)
-			if (verdict->counts && holds_kernel(wants, file, *index))
-				lacks[*index] = LACK_IS_A_FAULT;
-	for (size_t i = 0; i < file->containers.count; i++)
-		add_container(jit, file, &file->containers.items[i], lacks[i]);
+			if (verdict->counts &&
+			    (jit->options.containers || containers[*index].is_output))
+				containers[*index].needs_image = holds_kernel(wants, file, *index);
+
+	struct file_plan plan = {jit, wants, verdict, file, link, containers};
+	if (jit->options.containers)
+		plan_containers(&plan);
+	else
+		plan_ptx(&plan);
 }
 
 // Without a module, a file still counts if it has kernels and no filter has set it aside.
@@ -163,16 +83,13 @@ void jit_plan(void *context, struct wants *wants)
 	struct jit *jit = context;
 	AUTO_REQUIREMENTS requirements = {0};
 	AUTO_ANSWER answer = {0};
-	jit->trials.all.count = jit->files.count = 0;
+	jit->trials.all.count = jit->trials.inputs.count = jit->files.count = 0;
 	requirements_make(jit->model, jit->rules, wants, &requirements);
 	answer_make(&requirements, jit->platform, wants, &answer);
 	vector_each (verdict, &answer.files) {
 		const struct host_file *file = verdict->needs->file;
 		size_t before = jit->trials.all.count;
-		if (jit->options.containers)
-			add_containers(jit, verdict, wants);
-		else
-			add_ptx(jit, file);
+		plan_file(jit, verdict, wants);
 		size_t count = jit->trials.all.count - before;
 		if (count || counts_without_modules(jit, verdict))
 			vector_add(&jit->files,

@@ -1,10 +1,9 @@
 #include "jit/pool.h"
 
-#include <inttypes.h>
 #include <poll.h>
-#include <signal.h>
 
 #include "base/parallel.h"
+#include "jit/scratch.h"
 
 #define TICK_MILLISECONDS 100
 #define SECONDS_TO_CLOSE 2
@@ -15,33 +14,16 @@ struct slot {
 	struct worker worker;
 	enum slot_state state;
 	bool is_extra; // started while others were running
-	double since;
+	double since, seconds_allowed;
 	size_t ticket;
+	struct scratch scratch; // ours to remove, since the worker may be killed
 };
 
-static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP};
-static struct sigaction usual_actions[COUNT_OF(interrupts)];
-static volatile sig_atomic_t caught;
-
-static void on_signal(int signal_number)
+static bool notice_interruption(struct pool *pool)
 {
-	caught = signal_number;
-}
-
-static void catch_interrupts(void)
-{
-	struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
-	caught = 0;
-	for (size_t i = 0; i < COUNT_OF(interrupts); i++)
-		if (sigaction(interrupts[i], NULL, &usual_actions[i]) == 0 &&
-		    usual_actions[i].sa_handler != SIG_IGN)
-			sigaction(interrupts[i], &action, NULL);
-}
-
-void pool_pass_on_signal(const struct pool *pool)
-{
-	if (pool->stop == POOL_INTERRUPTED)
-		raise(caught);
+	if (pool->options->is_interrupted && *pool->options->is_interrupted)
+		pool->stop = POOL_INTERRUPTED;
+	return pool->stop == POOL_INTERRUPTED;
 }
 
 static struct slot *find_slot(const struct pool *pool, enum slot_state state)
@@ -63,6 +45,7 @@ static unsigned count_workers(const struct pool *pool)
 static void retire(struct slot *slot, double patience, struct reply *epitaph)
 {
 	worker_stop(&slot->worker, patience, epitaph);
+	scratch_remove(&slot->scratch);
 	slot->state = EMPTY;
 }
 
@@ -91,16 +74,18 @@ static void start_worker(struct pool *pool)
 	struct error error;
 	if (!slot)
 		return;
-	*slot = (struct slot){
-		.state = STARTING, .is_extra = count_workers(pool) > 0, .since = clock_seconds()};
-	if (!worker_start(&slot->worker, pool->options, &error))
+	*slot = (struct slot){.state = STARTING,
+			      .is_extra = count_workers(pool) > 0,
+			      .since = clock_seconds(),
+			      .seconds_allowed = (double)pool->options->timeout};
+	if (!worker_start(&slot->worker, &pool->options->setup, &error))
 		give_up_slot(pool, slot, "", error.message);
 }
 
 static void take_greeting(struct pool *pool, struct slot *slot, const struct reply *reply)
 {
-	const char *failure =
-		pool->options->ptxas ? "ptxas did not start: " : "the driver did not start: ";
+	const char *failure = jit_is_offline(pool->options) ? "ptxas did not start: "
+							    : "the driver did not start: ";
 	if (reply->cause) {
 		const char *last_line = strrchr(reply->log, '\n');
 		give_up_slot(pool, slot, reply->cause == CAUSE_MACHINE ? "" : failure,
@@ -117,6 +102,7 @@ static void take_greeting(struct pool *pool, struct slot *slot, const struct rep
 static void take_reply(struct pool *pool, struct slot *slot, const struct reply *reply)
 {
 	slot->state = IDLE;
+	scratch_remove(&slot->scratch);
 	if (reply->needs_new_worker)
 		retire(slot, 0, NULL);
 	if (reply->cause == CAUSE_MACHINE)
@@ -131,13 +117,13 @@ static void attend(struct pool *pool, struct slot *slot, bool has_spoken)
 	enum slot_state state = slot->state;
 	struct reply reply = {0};
 	double seconds = clock_seconds() - slot->since;
-	if (!has_spoken && (state == IDLE || seconds < (double)pool->options->timeout))
+	if (!has_spoken && (state == IDLE || seconds < slot->seconds_allowed))
 		return;
 	if (!has_spoken || state == IDLE || !worker_receive(&slot->worker, &reply)) {
 		retire(slot, 0, has_spoken ? &reply : NULL);
 		if (!has_spoken)
-			reply_fail(&reply, CAUSE_TIMEOUT, "no answer within %" PRIu64 " s",
-				   pool->options->timeout);
+			reply_fail(&reply, CAUSE_TIMEOUT, "no answer within %.0f s",
+				   slot->seconds_allowed);
 		reply.seconds = seconds;
 		reply.needs_new_worker = true;
 	}
@@ -158,11 +144,10 @@ static void wait_a_little(struct pool *pool)
 	}
 	// After Ctrl-Z, replies that came in the meantime are seen before any deadline is.
 	bool has_news = poll(channels, count, TICK_MILLISECONDS) >= 0;
-	for (unsigned i = 0; has_news && !caught && i < count; i++)
+	for (unsigned i = 0; has_news && !notice_interruption(pool) && i < count; i++)
 		if (pool->slots[i].state)
 			attend(pool, &pool->slots[i], channels[i].revents);
-	if (caught)
-		pool->stop = POOL_INTERRUPTED;
+	notice_interruption(pool);
 	if (pool->listener.waiting)
 		pool->listener.waiting(pool->listener.context);
 }
@@ -188,19 +173,28 @@ bool pool_open(struct pool *pool, const struct jit_options *options)
 		break_down(pool, "", "out of memory");
 		return false;
 	}
-	catch_interrupts();
 	return wait_for_idle(pool);
 }
 
 void pool_submit(struct pool *pool, const struct task *task, size_t ticket)
 {
 	struct slot *slot = wait_for_idle(pool);
+	struct task placed = *task;
+	struct error error;
 	if (!slot)
 		return;
+	if (task->input_count && jit_is_offline(pool->options)) {
+		if (!scratch_create(&slot->scratch, &error)) {
+			break_down(pool, "", error.message);
+			return;
+		}
+		placed.folder = bytes_of(slot->scratch.path);
+	}
 	slot->state = BUSY;
 	slot->ticket = ticket;
 	slot->since = clock_seconds();
-	if (!worker_send(&slot->worker, task))
+	slot->seconds_allowed = (double)pool->options->timeout * MAX(task->input_count, 1);
+	if (!worker_send(&slot->worker, &placed))
 		attend(pool, slot, true);
 }
 
@@ -224,8 +218,5 @@ void pool_close(struct pool *pool)
 		retire(slot, SECONDS_TO_CLOSE, NULL);
 	free(pool->slots);
 	pool->slots = NULL;
-	for (size_t i = 0; i < COUNT_OF(interrupts); i++)
-		sigaction(interrupts[i], &usual_actions[i], NULL);
-	if (caught)
-		pool->stop = POOL_INTERRUPTED;
+	notice_interruption(pool);
 }

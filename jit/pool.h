@@ -1,13 +1,28 @@
 // Hands tasks to worker processes, and replaces those that hang or die. It all happens on the
-// caller's thread, which must be the only one whenever it calls here.
+// caller's thread: a worker ends with the thread that started it.
 #pragma once
 
+#include <signal.h>
+
 #include "jit/worker.h"
+
+struct jit_options {
+	struct worker_setup setup;
+	bool containers, fail_fast;
+	unsigned workers;
+	uint64_t timeout; // seconds, for one module, one input of a link, or one worker's start
+	const volatile sig_atomic_t *is_interrupted; // the pool stops once this is set; may be NULL
+};
+
+static inline bool jit_is_offline(const struct jit_options *options)
+{
+	return options->setup.backend == BACKEND_PTXAS;
+}
 
 enum pool_stop {
 	POOL_RUNNING,
 	POOL_STOPPED,	  // by the caller
-	POOL_INTERRUPTED, // by a signal
+	POOL_INTERRUPTED, // see `is_interrupted`
 	POOL_BROKEN,	  // by the machine: see `trouble`
 };
 
@@ -29,7 +44,7 @@ struct pool {
 };
 
 // Starts one worker and waits for it; more come as they are needed. False once the pool has
-// stopped. Until pool_close(), SIGINT, SIGTERM and SIGHUP only stop the pool.
+// stopped.
 bool pool_open(struct pool *pool, const struct jit_options *options);
 // Waits for a free worker. Does nothing once the pool has stopped.
 void pool_submit(struct pool *pool, const struct task *task, size_t ticket);
@@ -37,6 +52,3 @@ void pool_submit(struct pool *pool, const struct task *task, size_t ticket);
 void pool_drain(struct pool *pool);
 // Leaves no worker behind. Does nothing to a zeroed or closed pool.
 void pool_close(struct pool *pool);
-
-// Lets the signal that interrupted a closed pool, if one did, take its usual course.
-void pool_pass_on_signal(const struct pool *pool);

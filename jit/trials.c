@@ -1,10 +1,8 @@
 #include "jit/trials.h"
 
 #include "base/text.h"
-#include "fatbin/cubin.h"
-#include "fatbin/ptx.h"
+#include "jit/parcel.h"
 #include "jit/probe_kernel.h"
-#include "scan/payload.h"
 
 struct run {
 	struct trials *trials;
@@ -16,19 +14,11 @@ struct run {
 	void *context;
 };
 
-// What is sent for one trial, and the header of its PTX, if it has any.
-struct parcel {
-	struct task task;
-	struct buffer container, kernels;
-	unsigned isa;
-	struct target target;
-};
-
 static enum trial_status status_of(enum cause cause, enum trial_status success, enum cause excuse)
 {
 	if (!cause)
 		return success;
-	if (cause == excuse || cause == CAUSE_UNFIT_PTXAS || cause == CAUSE_NO_MEMORY)
+	if (cause == excuse || cause_says_nothing_of_code(cause))
 		return TRIAL_SKIPPED;
 	if (cause == CAUSE_TIMEOUT)
 		return TRIAL_TIMEOUT;
@@ -41,6 +31,7 @@ static struct trial_result trial_result_from(const struct reply *reply)
 	return (struct trial_result){.cause = reply->cause,
 				     .was_tried = true,
 				     .kernels = reply->kernels,
+				     .linked_inputs = reply->linked_inputs,
 				     .seconds = reply->seconds,
 				     .error = reply->error[0] ? string_printf("%s", reply->error)
 							      : NULL,
@@ -50,8 +41,9 @@ static struct trial_result trial_result_from(const struct reply *reply)
 static void settle(struct run *run, struct trial *trial, struct trial_result result)
 {
 	const struct jit_options *options = run->pool->options;
-	result.status = status_of(result.cause, options->ptxas ? TRIAL_COMPILED : TRIAL_LOADED,
-				  trial->excuse);
+	result.status =
+		status_of(result.cause, jit_is_offline(options) ? TRIAL_COMPILED : TRIAL_LOADED,
+			  trial->excuse);
 	trial->result = result;
 	run->progress.done++;
 	run->progress.failed += trial_result_is_failure(&result);
@@ -83,72 +75,12 @@ static void on_waiting(void *context)
 	run->watch(run->context, &run->progress);
 }
 
-static void add_kernel(struct parcel *parcel, struct bytes name)
+// The first trial with this task: `index` itself, if the task is new.
+static size_t find_original(struct run *run, const struct task *task, size_t index)
 {
-	buffer_append(&parcel->kernels, name);
-	buffer_add_char(&parcel->kernels, '\0');
-}
-
-// If we cannot follow the text, the compiler will say what is wrong with it.
-static void outline_ptx(struct bytes text, struct parcel *parcel)
-{
-	AUTO_PTX_MODULE module = {0};
-	struct error ignored;
-	ptx_read(text, &module, &ignored);
-	vector_each (kernel, &module.kernels)
-		add_kernel(parcel, kernel->name);
-	parcel->isa = module.header.size ? VERSION((unsigned)module.major, module.minor) : 0;
-	parcel->target = module.target;
-	parcel->task.is_exact = module.target.suffix == 'a';
-}
-
-static bool outline_cubin(struct bytes bytes, struct parcel *parcel, struct error *error)
-{
-	AUTO(elf_image_release) struct elf_image cubin = {0};
-	AUTO(cubin_resources_release) struct cubin_resources resources = {0};
-	if (!cubin_open(bytes, &cubin, error) || !cubin_read_resources(&cubin, &resources, error))
-		return false;
-	vector_each (function, &resources.functions)
-		if (function->is_kernel)
-			add_kernel(parcel, function->name);
-	return true;
-}
-
-static bool pack(struct payloads *payloads, const struct trial *trial, struct parcel *parcel,
-		 struct error *error)
-{
-	const struct entry *entry = trial->entry;
-	struct bytes *image = &parcel->task.image;
-	if (entry && entry_is_readable_code(entry)) {
-		if (!payloads_contents(payloads, entry, image, error))
-			return false;
-		if (kind_is_ptx_text(entry->target.kind))
-			outline_ptx(*image, parcel);
-		else if (!outline_cubin(*image, parcel, error))
-			return false;
-	}
-	parcel->task.kernels = buffer_view(&parcel->kernels);
-	// A bare cubin or PTX file is a container already.
-	if (parcel->task.kind == TASK_PTX || (image->size && entry && !entry->header_bytes))
-		return true;
-	if (!payloads_container(payloads, trial->container, &parcel->container, error))
-		return false;
-	*image = buffer_view(&parcel->container);
-	return true;
-}
-
-static void parcel_release(struct parcel *parcel)
-{
-	buffer_release(&parcel->container);
-	buffer_release(&parcel->kernels);
-}
-
-// The first trial with this image: `index` itself, if the image is new.
-static size_t find_original(struct run *run, struct bytes image, size_t index)
-{
-	uint64_t print[] = {image.size, bytes_hash(image), bytes_hash(bytes_from(image, 1))};
-	const struct name *name = names_add(&run->fingerprints,
-					    (struct bytes){(const uint8_t *)print, sizeof(print)});
+	struct fingerprint prints[] = {fingerprint_of(task->image), fingerprint_of(task->kernels),
+				       fingerprint_of(task->inputs)};
+	const struct name *name = names_add(&run->fingerprints, BYTES_IN(prints));
 	if (name && name->number < run->originals.count)
 		return run->originals.items[name->number];
 	vector_add(&run->originals, index);
@@ -186,21 +118,21 @@ static bool submit(void *context, struct payloads *payloads, size_t index, struc
 	struct run *run = context;
 	const struct jit_options *options = run->pool->options;
 	struct trial *trial = &run->trials->all.items[index];
-	AUTO(parcel_release)
-	struct parcel parcel = {.task.kind = options->containers ? TASK_CONTAINER : TASK_PTX};
+	AUTO_PARCEL parcel = {0};
 	if (run->pool->stop || memory_ran_out())
 		return true;
-	if (!pack(payloads, trial, &parcel, error)) {
-		trial->excuse = CAUSE_UNREADABLE;
+	if (!parcel_pack(payloads, run->trials, trial, &parcel, error)) {
 		settle(run, trial, (struct trial_result){.cause = CAUSE_UNREADABLE});
 		return false;
 	}
-	size_t original = find_original(run, parcel.task.image, index);
+	if (memory_ran_out())
+		return true;
+	size_t original = find_original(run, &parcel.task, index);
 	if (original != index)
 		follow(run, index, &run->trials->all.items[original]);
 	else
 		pool_submit(run->pool, &parcel.task, index);
-	if (parcel.isa && !options->ptxas)
+	if (parcel.isa && !jit_is_offline(options) && trial->kind != TASK_LOOKUP)
 		probe_header(run, parcel.isa, parcel.target);
 	return true;
 }
@@ -245,6 +177,7 @@ void trials_release(struct trials *trials)
 	vector_each (probe, &trials->probes)
 		trial_result_release(&probe->result);
 	free(trials->all.items);
+	free(trials->inputs.items);
 	free(trials->probes.items);
 	*trials = (struct trials){0};
 }

@@ -24,7 +24,7 @@ struct trial_result {
 	enum trial_status status;
 	enum cause cause;
 	bool was_tried;
-	uint32_t kernels;
+	uint32_t kernels, linked_inputs;
 	double seconds;
 	char *error, *log; // or NULL
 };
@@ -32,14 +32,23 @@ struct trial_result {
 // Between our prediction for a container and the driver's answer.
 enum agreement { NOT_COMPARED, AGREES, DISAGREES };
 
-// A PTX entry, or a whole container.
+// An input of a device link, and the image of it that is to be linked, or NULL.
+struct planned_input {
+	const struct container *container;
+	const struct entry *entry;
+};
+
+// A PTX entry, a whole container, or the device link that made a container.
 struct trial {
+	enum task_kind kind;
 	const struct host_file *file;
 	const struct container *container;
 	struct image_choice prediction;
 	enum agreement agreement;
-	const struct entry *entry; // of a container, the image that should be chosen; or NULL
-	enum cause excuse;	   // a failure with this cause is a skip
+	const struct entry *entry;	 // of a container, the image that should be chosen; or NULL
+	enum cause excuse;		 // a failure with this cause is a skip
+	size_t first_input, input_count; // among the planned inputs
+	const struct container *linked_into; // for TASK_LOOKUP
 	uint64_t bytes;
 	bool is_duplicate; // so it borrows the result of the first that is identical
 	size_t next_duplicate;
@@ -55,8 +64,38 @@ struct header_probe {
 
 struct trials {
 	VECTOR(struct trial) all; // file by file
+	VECTOR(struct planned_input) inputs;
 	VECTOR(struct header_probe) probes;
 };
+
+// For vector_each.
+struct planned_inputs {
+	const struct planned_input *items;
+	size_t count;
+};
+
+static inline struct planned_inputs trial_inputs(const struct trials *trials,
+						 const struct trial *trial)
+{
+	if (!trial->input_count)
+		return (struct planned_inputs){0};
+	return (struct planned_inputs){trials->inputs.items + trial->first_input,
+				       trial->input_count};
+}
+
+// Whether we expect the driver to find no image in the container, and to link its inputs again.
+static inline bool trial_is_predicted_to_link(const struct trial *trial)
+{
+	const struct entry *chosen = trial->prediction.entry;
+	return trial->input_count && chosen &&
+	       container_of(trial->file, chosen) != trial->container;
+}
+
+static inline size_t container_number(const struct host_file *file,
+				      const struct container *container)
+{
+	return (size_t)(container - file->containers.items) + 1;
+}
 
 struct trial_progress {
 	size_t done, total, failed;

@@ -1,11 +1,15 @@
 // A child process that performs tasks, so that a hang or a crash costs one of them.
-//
-// It is forked without exec. The parent must therefore have no other thread at that moment, and
-// must never have initialised the driver.
+// It is this program, started anew, so the driver is never loaded into the parent.
 #pragma once
 
 #include "base/file.h"
 #include "jit/task.h"
+
+// A worker's arguments are this and its parent's number. Its channel is its standard input.
+#define WORKER_ARGUMENT "--internal-worker"
+
+// The worker's side: opens the backend, and performs tasks until the channel ends.
+void worker_serve(int channel);
 
 struct worker {
 	int id; // 0 when none is running; also its process group, which ptxas shares
@@ -14,7 +18,7 @@ struct worker {
 };
 
 // Its first reply says whether its backend could be opened.
-bool worker_start(struct worker *worker, const struct jit_options *options, struct error *error);
+bool worker_start(struct worker *worker, const struct worker_setup *setup, struct error *error);
 
 // These fail when the worker has died.
 bool worker_send(struct worker *worker, const struct task *task);

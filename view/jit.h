@@ -12,8 +12,7 @@ struct jit_view {
 
 void jit_show(const struct jit_view *view);
 
-// The progress line, as a trial_watcher. The pool forks, so the usual bar, which has a thread,
-// cannot be used.
+// The progress line, as a trial_watcher. It counts modules, where the usual bar counts bytes.
 struct jit_meter {
 	const struct jit_view *view;
 	bool is_shown;

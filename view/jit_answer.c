@@ -89,7 +89,7 @@ static void print_untried(const struct jit_view *view)
 		print_labelled_format(&view->screen->out, " ",
 				      "A cubin may still serve: ask 'fatscope check --gpu %s'%s.",
 				      capability_name(jit->platform.sm).text,
-				      jit->options.ptxas ? "" : ", or add --containers");
+				      jit->options.setup.ptxas ? "" : ", or add --containers");
 }
 
 static void print_tester(const struct jit_view *view)
@@ -99,17 +99,17 @@ static void print_tester(const struct jit_view *view)
 	struct target_name capability = capability_name(tester->device.sm);
 	struct version_name version = version_name(tester->cuda);
 	unsigned needed = jit->totals.cuda_needed;
-	if (!jit->options.ptxas) {
-		print_labelled_format(
-			&view->screen->out,
-			"GPU:", "%s (device %d, compute capability %s), driver for CUDA %s",
-			tester->device.name, jit->options.device, capability.text, version.text);
+	if (!jit->options.setup.ptxas) {
+		print_labelled_format(&view->screen->out, "GPU:",
+				      "%s (device %d, compute capability %s), driver for CUDA %s",
+				      tester->device.name, jit->options.setup.device,
+				      capability.text, version.text);
 		return;
 	}
 	print_labelled_format(
 		&view->screen->out,
 		"Offline:", "for compute capability %s, with %s (CUDA %s). No GPU was used.",
-		capability.text, jit->options.ptxas, tester->cuda ? version.text : "unknown");
+		capability.text, jit->options.setup.ptxas, tester->cuda ? version.text : "unknown");
 	if (jit->outruns_drivers)
 		print_labelled_format(&view->screen->out, "Driver:",
 				      "the PTX needs driver %s, and this GPU's last is %s.",
@@ -128,7 +128,7 @@ static void print_time(const struct jit_view *view)
 		return;
 	buffer_printf(&text, "%s in all, for %s", as_duration(totals->seconds).text,
 		      as_many(totals->kernels, "kernel").text);
-	if (view->jit->options.cache)
+	if (view->jit->options.setup.cache)
 		buffer_add(&text, ", with the JIT cache on");
 	if (totals->startup_seconds <= 0)
 		buffer_add(&text, ". None of it went on PTX that this GPU would use.");
@@ -214,19 +214,21 @@ static void print_answer(const struct jit_view *view)
 static void note_trouble(const struct jit_view *view)
 {
 	const struct jit *jit = view->jit;
-	const struct architecture *architecture = architecture_of(jit->options.sm);
+	const struct architecture *architecture = architecture_of(jit->options.setup.sm);
 	AUTO_BUFFER toolkits = {0};
 	screen_note(view->screen, "cannot tell: %s%s", jit->pool.trouble.message,
-		    jit->options.sm && !jit->options.ptxas ? ", and name it with --ptxas" : "");
+		    jit->options.setup.sm && !jit->options.setup.ptxas
+			    ? ", and name it with --ptxas"
+			    : "");
 	if (jit->pool.has_tester)
 		return;
-	if (!jit->options.sm) {
+	if (!jit->options.setup.sm) {
 		screen_note(view->screen, "this says nothing about the input; without a GPU, "
 					  "--offline --gpu GPU compiles its PTX with ptxas");
 	} else if (architecture) {
 		describe_toolkits_of(architecture, &toolkits);
 		screen_note(view->screen, "compute capability %s takes the ptxas of %s",
-			    capability_name(jit->options.sm).text, buffer_text(&toolkits));
+			    capability_name(jit->options.setup.sm).text, buffer_text(&toolkits));
 	}
 }
 

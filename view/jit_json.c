@@ -35,6 +35,8 @@ static void write_result(struct json *json, const struct jit *jit, const struct 
 	write_subject(json, jit, jit_subject(trial));
 	json_optional(json, "kernels", trial_result_is_success(&trial->result),
 		      trial->result.kernels);
+	json_optional(json, "linked_inputs", trial->result.linked_inputs,
+		      trial->result.linked_inputs);
 	json_number(json, "decoded_bytes", trial->bytes);
 	json_bool(json, "duplicate", trial->is_duplicate);
 	json_string(json, "predicted",
@@ -56,9 +58,11 @@ static void write_tester(struct json *json, const struct jit *jit)
 	}
 	json_row(json, "tester");
 	json_string(json, "gpu", capability_name(tester->device.sm).text);
-	json_string(json, "name", jit->options.ptxas ? NULL : tester->device.name);
-	json_optional(json, "device", !jit->options.ptxas, (uint64_t)jit->options.device);
-	json_string(json, "ptxas", jit->options.ptxas);
+	json_string(json, "name", jit->options.setup.ptxas ? NULL : tester->device.name);
+	json_optional(json, "device", !jit->options.setup.ptxas,
+		      (uint64_t)jit->options.setup.device);
+	json_string(json, "ptxas", jit->options.setup.ptxas);
+	json_string(json, "nvlink", jit->options.setup.nvlink);
 	json_version(json, "cuda", tester->cuda);
 	json_close(json);
 }
@@ -112,7 +116,7 @@ void jit_write_json(const struct jit_view *view)
 	json_bool(&json, "ok", jit->conclusion == CONCLUSION_YES);
 	json_string(&json, "mode",
 		    jit->options.containers ? "containers"
-		    : jit->options.sm	    ? "offline"
+		    : jit->options.setup.sm ? "offline"
 					    : "ptx");
 	write_tester(&json, jit);
 	json_string(&json, "stopped", stops[jit->pool.stop]);

@@ -53,6 +53,16 @@ static void print_rows(const struct jit_view *view, const struct jit_file *file)
 	}
 }
 
+static void print_links(const struct jit_view *view, const struct jit_file *file)
+{
+	vector_each (trial, file)
+		if (trial->result.linked_inputs && trial_result_is_success(&trial->result))
+			print_labelled_format(&view->screen->out,
+					      "Linked:", "container %zu, again, from its %s.",
+					      trial_container_number(trial),
+					      as_many(trial->result.linked_inputs, "input").text);
+}
+
 static void print_log(const struct jit_view *view, const char *log)
 {
 	AUTO_BUFFER line = {0};
@@ -178,6 +188,7 @@ void jit_print_files(const struct jit_view *view)
 			continue;
 		print_line(out, BOLD, "%s", file->file->node->path);
 		print_rows(view, file);
+		print_links(view, file);
 		print_skips(view, file);
 		print_failures(view, file);
 		print_disagreements(view, file);

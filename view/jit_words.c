@@ -13,6 +13,9 @@ static const struct {
 	[CAUSE_OBFUSCATED] = {"obfuscated",
 			      "the PTX is obfuscated, so its text cannot be taken out",
 			      "--containers hands it to the driver as it is."},
+	[CAUSE_INPUT_WITHOUT_IMAGE] =
+		{"input_without_image",
+		 "an input of its device link has neither a cubin nor PTX for this GPU", NULL},
 	[CAUSE_UNREADABLE] = {"unreadable", "the code could not be read", NULL},
 	[CAUSE_INVALID_PTX] = {"invalid_ptx", "the compiler rejected the PTX",
 			       "Correct what the log names, often inline assembly that this GPU "
@@ -26,11 +29,30 @@ static const struct {
 		{"needs_linking",
 		 "the code needs device linking: it calls a function of another module",
 		 "Link it with the module that defines the function (nvcc -dlink)."},
-	[CAUSE_NO_KERNEL] = {"kernel_not_found", "it loaded, but without one of its kernels",
+	[CAUSE_DEVICE_SYNC] =
+		{"device_side_sync",
+		 "a kernel calls cudaDeviceSynchronize, which this GPU does not support",
+		 "Take that call out of the device code: launch the work that waits into "
+		 "cudaStreamTailLaunch instead."},
+	[CAUSE_MIXED_CDP] = {"cdp_mismatch", "it mixes the old and the new dynamic parallelism",
+			     "Build all of its device code with one toolkit, and without "
+			     "CUDA_FORCE_CDP1_IF_SUPPORTED."},
+	[CAUSE_LINK_FAILED] = {"link_failed",
+			       "the inputs of its device link do not link for this GPU",
+			       "Correct what the log names, or ship a cubin for this GPU."},
+	[CAUSE_LOST_IN_LINK] = {"lost_in_link",
+				"the device link left its kernels out of the image for this GPU",
+				"Compile every input for all the targets of the link."},
+	[CAUSE_UNCLEAR_LINK] = {"unclear_link", "the file's device links cannot be told apart",
+				NULL},
+	[CAUSE_NO_KERNEL] = {"kernel_not_found", "one of its kernels is missing from the result",
 			     "Rebuild it: its text and the compiled module do not agree."},
 	[CAUSE_WRONG_OUTPUT] = {"wrong_output", "the kernel was launched, and wrote wrong values",
 				"Suspect the driver or the GPU; look for Xid errors in dmesg."},
-	[CAUSE_UNEXPECTED] = {"driver_error", "the driver gave an error",
+	[CAUSE_PROBE_TRAPPED] = {"driver_error", "the kernel was launched, and trapped",
+				 "Suspect the driver or the GPU; look for Xid errors in dmesg."},
+	[CAUSE_UNEXPECTED] = {"driver_error",
+			      "the driver gave an error that does not blame the code",
 			      "Try again with -j 1, and look for Xid errors in dmesg."},
 	[CAUSE_TIMEOUT] = {"timeout", "the compiler did not finish in time",
 			   "Raise --timeout, above all on a busy machine. A cubin for this GPU "
@@ -39,6 +61,9 @@ static const struct {
 			 "If memory ran out, try -j 1. Otherwise try a newer compiler, or ship a "
 			 "cubin for this GPU."},
 	[CAUSE_UNFIT_PTXAS] = {"unfit_ptxas", NULL, NULL},
+	[CAUSE_UNFIT_NVLINK] =
+		{"unfit_nvlink", "its device link needs an nvlink that can read the inputs",
+		 "Name the ptxas of a whole toolkit with --ptxas; nvlink is taken from beside it."},
 	[CAUSE_NO_MEMORY] = {"out_of_memory", "there was too little free memory",
 			     "Try again with -j 1."},
 };
@@ -148,7 +173,8 @@ void jit_advise(const struct jit *jit, struct subject subject, struct buffer *in
 		buffer_add(into, causes[cause].cure);
 	else if (cause == CAUSE_NEW_ISA)
 		advise_on_isa(jit, subject.isa, into);
-	else if (cause == CAUSE_NO_IMAGE && trial_result_is_failure(subject.result))
+	else if ((cause == CAUSE_NO_IMAGE || cause == CAUSE_INPUT_WITHOUT_IMAGE) &&
+		 trial_result_is_failure(subject.result))
 		buffer_printf(into, "Rebuild with sm_%" PRIu32 "; 'fatscope check' says how.",
 			      jit->platform.sm);
 	else if (cause == CAUSE_UNFIT_PTXAS && is_ptxas_too_old(jit, subject))
@@ -185,6 +211,10 @@ void jit_explain_disagreement(const struct trial *trial, struct buffer *into)
 	buffer_add(into, "fatscope predicted that ");
 	if (!choice.entry)
 		buffer_add(into, "it has no image for this GPU");
+	else if (trial_is_predicted_to_link(trial))
+		buffer_printf(into, "its inputs %s",
+			      choice.outcome == OUTCOME_BLOCKED ? "need a newer driver"
+								: "would link");
 	else
 		buffer_printf(into, "%s %s", target_name(choice.entry->target).text,
 			      choice.outcome == OUTCOME_BLOCKED ? "needs a newer driver"
@@ -192,5 +222,6 @@ void jit_explain_disagreement(const struct trial *trial, struct buffer *into)
 	if (trial->result.error)
 		buffer_printf(into, ", but the driver gave %s", trial->result.error);
 	else
-		buffer_add(into, ", but the driver loaded it");
+		buffer_add(into, trial->result.linked_inputs ? ", but the driver linked its inputs"
+							     : ", but the driver loaded it");
 }

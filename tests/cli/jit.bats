@@ -34,10 +34,12 @@ load jit_helpers
 }
 
 @test "a load really compiles, whatever the environment says" {
+	export CUDA_MODULE_DATA_LOADING=LAZY
 	export CUDA_MODULE_LOADING=LAZY CUDA_DISABLE_PTX_JIT=1 CUDA_FORCE_PTX_JIT=1 CUDA_FORCE_JIT=1
 	unset CUDA_CACHE_DISABLE
 	expect 0 jit -j 1 "$GPU_INPUTS/good.ptx"
 	assert_contains "$(<calls)" CUDA_MODULE_LOADING=EAGER
+	assert_lacks "$(<calls)" LAZY
 	assert_contains "$(<calls)" CUDA_CACHE_DISABLE=1
 	assert_lacks "$(<calls)" _JIT=
 	: >calls
@@ -68,14 +70,15 @@ load jit_helpers
 		cuModuleLoadData=209 no_image
 		cuModuleLoadData=222 isa_too_new
 		cuModuleLoadData=300 invalid_image
-		cuModuleLoadData=999 driver_error
+		cuModuleLoadData=225 device_side_sync
+		cuModuleLoadData=812 cdp_mismatch
 		cuModuleGetFunction=500 kernel_not_found
-		cuModuleGetFunctionCount=999 driver_error
-		cuModuleEnumerateFunctions=999 driver_error
 		cuFuncLoad=218 invalid_ptx
-		cuModuleUnload=999 driver_error
 	EOF
-	assert_json '.results[].error' 'CUDA error 999'
+	ptx a cuModuleLoadData=225
+	expect 1 jit a.ptx
+	assert_line 'calls cudaDeviceSynchronize'
+	assert_lacks "$output" Xid
 }
 
 @test "too new an ISA names the driver, unless the GPU has none" {

@@ -28,7 +28,8 @@ load jit_helpers
 		cuInit=802 nvidia-fabricmanager
 		cuInit=803 does not match the NVIDIA kernel module
 		cuInit=804 forward-compatibility package
-		cuInit=999 could not start (CUDA error 999)
+		cuInit=999 could not start (CUDA_ERROR_UNKNOWN)
+		cuInit=998 could not start (CUDA error 998)
 		cuInit=crash the driver did not start: the worker ended: Segmentation fault
 		cuDeviceGetCount=999 could not count its GPUs
 		cuDeviceGetAttribute=999 could not describe a GPU
@@ -38,6 +39,65 @@ load jit_helpers
 		cuModuleLoadData=221 libnvidia-ptxjitcompiler.so.1, is not installed
 		cuModuleLoadData=223 JIT compilation is disabled
 	EOF
+}
+
+@test "a fault of the machine in mid-run is neither a failure nor a disagreement" {
+	local fault words
+	while read -r fault words; do
+		DOUBLE_FAULTS=$fault expect 4 jit --json --containers "$FIXTURES/lz4.fatbin"
+		assert_json '[.stopped, .disagreements, .counts.failed]' '["trouble",0,0]'
+		assert_contains "$stderr" "$words"
+	done <<-EOF
+		cuModuleLoadData=214 uncorrectable memory error
+		cuModuleLoadData=806 the MPS server failed
+		cuFuncLoad=810 the MPS server has ended this client
+		cuModuleUnload=226 contained a hardware error
+	EOF
+	DOUBLE_FAULTS=cuLaunchKernel=214 expect 4 jit "$GPU_INPUTS/good.ptx"
+}
+
+@test "an error that blames nobody leaves that module unjudged, and the others are tried" {
+	ptx fine
+	for call in cuModuleLoadData cuModuleGetFunctionCount cuModuleEnumerateFunctions cuModuleUnload; do
+		ptx a "$call=999"
+		expect 4 jit --json --containers -j 1 a.ptx fine.ptx
+		assert_json '[.results[] | [.status, .cause, .error, .agrees]]' \
+			'[["skipped","driver_error","CUDA_ERROR_UNKNOWN",null],["loaded",null,null,true]]'
+	done
+	DOUBLE_FAULTS=cuLaunchKernel=999 expect 4 jit fine.ptx
+}
+
+@test "--arch native works, since the driver stays out of the parent" {
+	assemble fatbin a.fatbin 'compute_75 compute_86'
+	start_jit --json --arch native a.fatbin
+	wait "$JOB"
+	output=$(<out)
+	assert_json '[.results[] | [.target, .status]]' '[["compute_86","loaded"]]'
+	run -1 grep "^$JOB " calls
+	assert_no_workers
+}
+
+@test "a driver that crashes while the GPUs are listed does not take check with it" {
+	DOUBLE_FAULTS=cuDeviceGetName=crash expect 4 check "$FIXTURES/lz4.fatbin"
+	assert_contains "$output$stderr" 'Segmentation fault'
+	TMPDIR=$PWD/missing run -0 "$FATSCOPE" check "$FIXTURES/lz4.fatbin"
+}
+
+@test "workers start however fatscope was started" {
+	mkdir bin && cp "$FATSCOPE" bin/real && ln -s real bin/cuobjdump
+	# By a name that is a command's, and not the file's.
+	run -0 bash -c 'exec -a jit bin/cuobjdump jit "$1"' - "$GPU_INPUTS/good.ptx"
+	# With no standard input or error, whose numbers then go to other files.
+	run -0 bash -c '"$@" <&- 2>&-' - "$FATSCOPE" jit "$GPU_INPUTS/good.ptx"
+	# By the dynamic loader.
+	local loader
+	loader=$(ldd "$FATSCOPE" | awk '$1 ~ /^\/.*\/ld/ { print $1 }')
+	run -0 env -u LD_LIBRARY_PATH "$loader" --library-path "$LD_LIBRARY_PATH" "$FATSCOPE" jit \
+		"$GPU_INPUTS/good.ptx"
+	# From a file that is gone by the time it needs a worker.
+	mkfifo gate
+	{ rm bin/real && cat "$GPU_INPUTS/good.ptx"; } >gate 3>&- &
+	run -0 bin/real jit gate
 }
 
 @test "a library that is not the driver is named as such" {
@@ -80,7 +140,7 @@ load jit_helpers
 	ptx a cuModuleLoadData=hang && ptx b && ptx c cuFuncLoad=crash && ptx d
 	ptx e cuModuleLoadData=700 && ptx f
 	expect 1 jit --json -j 1 --timeout 3 ./*.ptx
-	assert_json '[.results[].status]' '["timeout","loaded","crashed","loaded","failed","loaded"]'
+	assert_json '[.results[].status]' '["timeout","loaded","crashed","loaded","skipped","loaded"]'
 	assert_json '.results[2].log' $'the test double crashes on request\nthe worker ended: Segmentation fault'
 	assert_calls cuInit 4
 	assert_no_workers

@@ -99,6 +99,22 @@ offline() {
 	assert_line 'first/ptxas'
 }
 
+@test "ptxas is found where pip put it" {
+	mkdir -p tools old/nvidia/cuda_nvcc/bin new/nvidia/cu13/bin
+	ln -s "$(command -v cat)" "$PYTHON" tools
+	ln -s "$PTXAS_DOUBLE" old/nvidia/cuda_nvcc/bin/ptxas
+	ln -s "$PTXAS_DOUBLE" new/nvidia/cu13/bin/ptxas
+	local command=(env -u CUDA_HOME PATH="$PWD/tools" "$FATSCOPE" jit --offline --gpu 9.0)
+	PYTHONPATH=old run -0 "${command[@]}" "$GPU_INPUTS/good.ptx"
+	assert_line 'old/nvidia/cuda_nvcc/bin/ptxas'
+	PYTHONPATH=old:new run -0 "${command[@]}" "$GPU_INPUTS/good.ptx"
+	assert_line 'new/nvidia/cu13/bin/ptxas'
+	# The current folder may be the one under inspection.
+	cd new
+	run env -u PYTHONPATH "${command[@]}" "$GPU_INPUTS/good.ptx"
+	assert_lacks "$output" new/nvidia
+}
+
 @test "leaves no temporary file, and says when it cannot make one" {
 	mkdir tmp
 	TMPDIR=$PWD/tmp offline 0 9.0 "$FIXTURES/libdemo.so"

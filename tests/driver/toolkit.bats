@@ -37,7 +37,7 @@ compare_with_cuda_h() {
 		#define ENUM(name) _Static_assert(SAME_TYPE(name, unsigned), #name);
 		CUDA_REQUIRED_CALLS(CALL) CUDA_OPTIONAL_CALLS(CALL)
 		CUDA_CONSTANTS(CONSTANT) CUDA_ERRORS(ERROR)
-		ENUM(CUresult) ENUM(CUdevice_attribute) ENUM(CUjit_option)
+		ENUM(CUresult) ENUM(CUdevice_attribute) ENUM(CUjit_option) ENUM(CUjitInputType)
 	EOF
 }
 

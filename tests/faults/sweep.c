@@ -14,6 +14,7 @@
 #include "base/spool.h"
 #include "base/text.h"
 #include "cmd/command.h"
+#include "cmd/worker.h"
 #include "tests/faults/failing_calls.h"
 
 #define OUTPUT_FOLDER "out"
@@ -168,6 +169,7 @@ int main(int argc, char *argv[])
 {
 	static const char *const kinds[] = {
 		[CALL_ALLOCATION] = "allocation", [CALL_READ] = "read", [CALL_WRITE] = "write"};
+	become_worker_if_asked((const char *const *)argv, (size_t)argc);
 	// The kind stands where the program's name would.
 	struct sweep sweep = {.arguments = (const char *const *)argv + 1,
 			      .count = (size_t)argc - 1};

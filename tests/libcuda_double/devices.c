@@ -79,7 +79,7 @@ cuda_result inject(const char *faults, const char *call)
 		raise(SIGSEGV);
 	}
 	cuda_result code = (cuda_result)strtoul(fault, NULL, 10);
-	if (code >= ILLEGAL_ADDRESS && code < 800)
+	if (code >= DRIVER_ILLEGAL_ADDRESS && code < 800)
 		sticky = code;
 	return code;
 }
@@ -116,7 +116,6 @@ cuda_result cuGetErrorName(cuda_result code, const char **name)
 	CUDA_ERRORS(NAME)
 	NAME(NOT_INITIALIZED, NOT_INITIALIZED)
 	NAME(INVALID_CONTEXT, INVALID_CONTEXT)
-	NAME(ILLEGAL_ADDRESS, ILLEGAL_ADDRESS)
 	return *name ? 0 : INVALID_VALUE;
 }
 

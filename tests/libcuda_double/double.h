@@ -29,8 +29,6 @@ enum {
 	NOT_INITIALIZED = 3,
 	INVALID_DEVICE = 101,
 	INVALID_CONTEXT = 201,
-	ILLEGAL_ADDRESS = 700,
-	ILLEGAL_INSTRUCTION = 715,
 };
 
 enum need { NEEDS_NOTHING, NEEDS_INIT, NEEDS_CONTEXT };
@@ -64,6 +62,7 @@ struct CUfunc_st {
 
 struct CUmod_st {
 	char *ptx; // NULL for a cubin
+	bool is_link_input;
 	char faults[MOST_FAULT_BYTES];
 	struct CUfunc_st *functions;
 	unsigned function_count;
@@ -74,5 +73,15 @@ struct log {
 	size_t size;
 };
 
-// Fills in the module from PTX text, a cubin or a container.
+// From the options of a load or a link. False if they are not valid.
+bool find_log(unsigned count, const unsigned *options, void **values, struct log *log);
+// Writes the text to the log, and gives the code.
+cuda_result refuse(struct log log, cuda_result code, const char *text);
+void release_module(cuda_module module);
+
+#define CONTAINER_MAGIC "\x50\xed\x55\xba"
+// What the double's linker makes: this, then the name of a kernel on each line.
+#define LINKED_MAGIC "linked by the test double\n"
+
+// Fills in the module from PTX text, a cubin, a container, or the output of a link.
 cuda_result read_image(const void *image, cuda_module module, struct log log);

@@ -93,7 +93,7 @@ static cuda_result execute(struct thread *thread, char *const words[WORDS])
 	if (*name == '.' || strcmp(name, "ret") == 0)
 		return 0;
 	if (!words[1])
-		return ILLEGAL_INSTRUCTION;
+		return DRIVER_ILLEGAL_INSTRUCTION;
 	uint64_t *result = variable(thread, words[1]);
 	uint64_t a = operand(thread, words[2]);
 	uint64_t b = operand(thread, words[3]);
@@ -107,11 +107,11 @@ static cuda_result execute(struct thread *thread, char *const words[WORDS])
 	else if (strcmp(name, "add.u64") == 0)
 		*result = a + b;
 	else if (strcmp(name, "st.global.u32") != 0)
-		return ILLEGAL_INSTRUCTION;
+		return DRIVER_ILLEGAL_INSTRUCTION;
 	else if (at_address(*result, 4))
 		memcpy(at_address(*result, 4), &a, 4);
 	else
-		return ILLEGAL_ADDRESS;
+		return DRIVER_ILLEGAL_ADDRESS;
 	return 0;
 }
 

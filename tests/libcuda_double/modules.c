@@ -4,12 +4,17 @@
 
 #include "tests/libcuda_double/double.h"
 
-static void destroy(cuda_module module)
+void release_module(cuda_module module)
 {
 	for (unsigned i = 0; i < module->function_count; i++)
 		free(module->functions[i].name);
 	free(module->functions);
 	free(module->ptx);
+}
+
+static void destroy(cuda_module module)
+{
+	release_module(module);
 	free(module);
 }
 
@@ -32,19 +37,25 @@ cuda_result cuModuleLoadData(cuda_module *module, const void *image)
 	return load(__func__, module, image, (struct log){0});
 }
 
-cuda_result cuModuleLoadDataEx(cuda_module *module, const void *image, unsigned count,
-			       unsigned *options, // NOLINT(readability-non-const-parameter)
-			       void **values)
+bool find_log(unsigned count, const unsigned *options, void **values, struct log *log)
 {
-	struct log log = {0};
+	*log = (struct log){0};
 	for (unsigned i = 0; i < count; i++)
 		if (options[i] == JIT_ERROR_LOG)
-			log.text = values[i];
+			log->text = values[i];
 		else if (options[i] == JIT_ERROR_LOG_SIZE)
-			log.size = (uintptr_t)values[i];
+			log->size = (uintptr_t)values[i];
 		else
-			return INVALID_VALUE;
-	return !log.text == !log.size ? load(__func__, module, image, log) : INVALID_VALUE;
+			return false;
+	return !log->text == !log->size;
+}
+
+cuda_result cuModuleLoadDataEx(cuda_module *module, const void *image, unsigned count,
+			       unsigned *options, void **values)
+{
+	struct log log;
+	return find_log(count, options, values, &log) ? load(__func__, module, image, log)
+						      : INVALID_VALUE;
 }
 
 cuda_result cuModuleUnload(cuda_module module)
