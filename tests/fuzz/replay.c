@@ -3,10 +3,12 @@
 #include <stdio.h>
 
 #include "base/file.h"
+#include "cmd/worker.h"
 #include "tests/fuzz/targets.h"
 
 int main(int argc, char *argv[])
 {
+	become_worker_if_asked((const char *const *)argv, (size_t)argc);
 	fuzz_target *target = fuzz_target_named(argc > 2 ? argv[1] : NULL);
 	for (int i = 2; i < argc; i++) {
 		AUTO_BUFFER file = {0};
