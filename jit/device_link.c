@@ -9,7 +9,7 @@ void device_link_find(const struct file_requirements *needs, struct wants *wants
 		      struct device_link *link)
 {
 	const struct host_file *file = needs->file;
-	AUTO_FREE index_list candidates = {0};
+	AUTO_FREE index_list others = {0};
 	if (!needs->linked_targets.count)
 		return;
 	vector_each (row, &needs->rows) {
@@ -21,13 +21,14 @@ void device_link_find(const struct file_requirements *needs, struct wants *wants
 				vector_add(&link->inputs, *index);
 			else if (container->is_linked == FACT_YES)
 				vector_add(&link->outputs, *index);
-			else if (container_may_be_linked(file, container))
-				vector_add(&candidates, *index);
+			else if (container_is_loadable(container))
+				vector_add(&others, *index);
 		}
 	}
-	// Inputs were linked into something, whatever the names of its kernels suggest.
-	if (!link->outputs.count && candidates.count == 1)
-		vector_add(&link->outputs, candidates.items[0]);
+	// The inputs went into the only container there is, whatever its kernels' names suggest.
+	if (!link->outputs.count && others.count == 1 &&
+	    container_may_be_linked(file, &file->containers.items[others.items[0]]))
+		vector_add(&link->outputs, others.items[0]);
 	vector_sort(&link->inputs, compare_indexes);
 	vector_sort(&link->outputs, compare_indexes);
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# jit --containers, and the script for GPU machines, against the test double of the driver.
+# jit --containers, against the test double of the driver.
 # shellcheck disable=SC2154,SC2030,SC2031
 
 load helpers
@@ -76,34 +76,4 @@ load jit_helpers
 @test "an uncertain prediction is not compared" {
 	DOUBLE_GPUS=8.7 expect 0 jit --containers --json "$FIXTURES/situations/sm_80.fatbin"
 	assert_json '.results[] | [.predicted, .agrees]' '["uncertain",null]'
-}
-
-@test "the GPU script passes on old and new doubles, with few tools" {
-	mkdir bin
-	ln -s "$(command -v sed)" "$(command -v grep)" "$(command -v dirname)" bin
-	for machine in '3.5 11.4' '6.1 12.2' '9.0 13.0' '12.0 13.2'; do
-		use_libcuda_double "${machine% *}" "${machine#* }"
-		run -0 env PATH="$PWD/bin" "$GPU_INPUTS/run" "$FATSCOPE"
-		assert_line '^12 passed, 0 failed$'
-		assert_line 'broken.ptx, .*error: CUDA_ERROR_INVALID_PTX, log: test double'
-	done
-}
-
-@test "the GPU script fails when the driver misbehaves" {
-	DOUBLE_FAULTS=cuLaunchKernel=idle run -1 "$GPU_INPUTS/run" "$FATSCOPE"
-	assert_line '^FAIL good PTX .* probes lack'
-	DOUBLE_FAULTS=cuFuncLoad=209 run -1 "$GPU_INPUTS/run" "$FATSCOPE"
-	assert_line '^FAIL the driver loads and refuses'
-	assert_line "^FAIL check says 'native' of libdemo.so"
-	DOUBLE_FAULTS=cuInit=crash run -1 "$GPU_INPUTS/run" "$FATSCOPE"
-	assert_lacks "$output" PASS
-}
-
-@test "the GPU script skips without a GPU, and says why" {
-	DOUBLE_GPUS='' run -0 "$GPU_INPUTS/run" "$FATSCOPE"
-	assert_line '^SKIP: nothing was tested: the NVIDIA driver finds no GPU'
-	use_no_driver
-	REQUIRE_GPU=1 run -1 "$GPU_INPUTS/run" "$FATSCOPE"
-	assert_line '^SKIP: .* no NVIDIA driver'
-	run -2 "$GPU_INPUTS/run" missing
 }

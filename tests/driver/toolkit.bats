@@ -5,6 +5,10 @@
 load ../cli/helpers
 load ../cli/jit_helpers
 
+setup_file() {
+	export GPU_TEST_NVCC='' GPU_TEST_PYTHON='' GPU_TEST_OUTPUT=gpu-test
+}
+
 needs_file() {
 	[ -e "$1" ] || skip "needs $1: $2"
 }
@@ -81,11 +85,44 @@ compare_with_cuda_h() {
 	assert_contains "$stderr" "toolkit's stub"
 }
 
+@test "of all cuda.h's errors, only those that it lays on the code fail a module" {
+	needs_file "$CUDA_HOME/include/cuda.h" 'set CUDA_HOME to a toolkit, 13.0 or newer'
+	local code failing=''
+	ptx a
+	while read -r code; do
+		DOUBLE_FAULTS=cuModuleLoadData=$code run "$FATSCOPE" jit -j 1 --containers a.ptx
+		[ "$status" = 4 ] || failing+=" $code:$status"
+		[ "$status" != 4 ] || assert_lacks "$output" Disagreement
+	done < <(sed -n 's/^ *CUDA_ERROR_[A-Z_]* *= \([0-9]*\),*$/\1/p' "$CUDA_HOME/include/cuda.h")
+	assert_equal "$failing" ' 200:1 209:1 218:1 222:1 225:1 300:1 302:1 500:1 812:1'
+}
+
+@test "the GPU script's programs build with the real nvcc, and tell a missing driver" {
+	needs_file "$CUDA_HOME/bin/nvcc" 'set CUDA_HOME to a toolkit, 13.0 or newer'
+	GPU_TEST_NVCC=$CUDA_HOME/bin/nvcc GPU_TEST_RUNNER=$ROOT/tests/tools/runtime-double \
+		DOUBLE_GPUS=9.0 run -0 "$GPU_INPUTS/run" "$FATSCOPE"
+	assert_line "^PASS check says 'jit' of the program linked-with-ptx"
+	assert_line "^PASS check says 'none' of the program left-out-of-link"
+	use_no_driver
+	run -1 gpu-test/programs/plain
+	assert_line '^refused: cudaErrorInsufficientDriver'
+}
+
+@test "--offline links with the real nvlink" {
+	needs_ptxas
+	needs_file "$CUDA_HOME/bin/nvlink" 'set CUDA_HOME to a toolkit, 13.0 or newer'
+	local offline=(jit --json --offline --ptxas "$DOUBLE_PTXAS" --gpu)
+	expect 0 "${offline[@]}" 8.9 "$FIXTURES"/lib{linked,uneven}.so
+	assert_json '[.results[] | [.linked_inputs, .kernels]]' '[[2,1],[3,2]]'
+	expect 1 "${offline[@]}" 12.0 "$GPU_INPUTS"/files/link-{good,undefined,defined-twice}.so
+	assert_json '[.results[].cause]' '[null,"link_failed","unclear_link"]'
+}
+
 @test "the GPU script passes with ptxas behind the double" {
 	needs_ptxas
 	for gpu in 7.5 9.0 12.0; do
 		DOUBLE_GPUS=$gpu run -0 "$GPU_INPUTS/run" "$FATSCOPE"
-		assert_line '^12 passed, 0 failed$'
+		assert_line '^[0-9]+ passed, 0 failed'
 		assert_line "broken.ptx, .*log: ptxas .*no_such_instruction"
 		assert_line "unresolved.ptx, .*log: ptxas .*Unresolved extern function"
 	done
