@@ -7,7 +7,7 @@
 
 #define MOST_WORDS 8
 
-// The input's path is appended to each. None writes a file or starts a program.
+// The input's path is appended to each. None writes a file, or starts any program but a worker.
 static const char *const commands[][MOST_WORDS] = {
 	{"summary", "--color", "always"},
 	{"list", "--format", "markdown"},
