@@ -14,6 +14,14 @@ static enum verdict served_as(const struct answer *answer)
 	return answer->counted ? answer->verdict : VERDICT_NONE;
 }
 
+// A verdict leaves Jetson drivers alone, but no driver runs a GPU that came after its CUDA.
+static bool is_beyond_driver(const struct architecture *architecture, struct driver driver,
+			     const struct answer *limited)
+{
+	return limited->driver_fault != DRIVER_FITS ||
+	       (driver.cuda && driver.cuda < architecture->first_toolkit);
+}
+
 void support_make(const struct model *model, const struct rules *rules, struct driver driver,
 		  struct wants *wants, struct support *support)
 {
@@ -37,7 +45,7 @@ void support_make(const struct model *model, const struct rules *rules, struct d
 						served_as(driver.cuda ? &limited : &unlimited),
 						unlimited.counted ? unlimited.oldest_driver : 0,
 						verdict_is_yes(served_as(&unlimited)),
-						limited.driver_fault != DRIVER_FITS});
+						is_beyond_driver(architecture, driver, &limited)});
 		support->driver_floor = MAX(support->driver_floor, unlimited.cubins_need);
 		if (verdict_is_yes(served_as(&unlimited)))
 			least = MIN(least, unlimited.code_needs);

@@ -42,7 +42,7 @@ static const struct {
 	 {"exclude", 0, OPTION_LIST, AT(scan.exclude), "GLOB",
 	  "pass over these files, folders and members", NULL}},
 	{TAKES_INPUT,
-	 {"deep", 0, OPTION_FLAG, AT(scan.deep), NULL, "also find cubins that are in no container",
+	 {"deep", 0, OPTION_FLAG, AT(scan.deep), NULL, "also find bare cubins beside containers",
 	  NULL}},
 	{TAKES_OUTPUT, {"json", 0, OPTION_FLAG, AT(json), NULL, "the same as --format json", NULL}},
 	{TAKES_OUTPUT,

@@ -263,7 +263,8 @@ static bool try_offload(struct trial *trial)
 	    !binary.image_size)
 		return false;
 	image->embedding = EMBEDDED_OFFLOAD;
-	image->size = binary.size;
+	// Only padding follows the image. A false total must not hide the code behind it.
+	image->size = binary.image_offset + binary.image_size;
 	entry->payload_offset += binary.image_offset;
 	entry->stored_bytes = entry->decoded_bytes = binary.image_size;
 	if (!is_within_limit(trial) || !decode(trial, &bytes, &trial->fault)) {

@@ -1,6 +1,6 @@
 # Fuzzing needs clang. What it has found is replayed by `make test`, with any compiler.
 
-FUZZ_TARGETS ?= container cubin ptx elf pe offload ar package snapshot target-list kernel-name commands
+FUZZ_TARGETS ?= container cubin ptx elf pe offload ar package snapshot target-list pasted kernel-name commands
 FUZZ_SECONDS ?= 600
 FUZZ_BUILD := $(BUILD)/fuzz
 FUZZ_CFLAGS := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all

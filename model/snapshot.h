@@ -3,7 +3,8 @@
 // The hashes of fatbin/code_hash.h, and so kernel_name_mask(), are part of the format.
 //
 // Every version that was ever released must stay readable. To change the format, raise
-// SNAPSHOT_VERSION, keep the old reader, and add a file of the new version to fixtures/.
+// SNAPSHOT_VERSION, keep the old reader, and freeze its files in tests/released/ when it is
+// released.
 #pragma once
 
 #include "base/parallel.h"

@@ -126,6 +126,17 @@ lists_everywhere() {
 	expect 4 check --gpu 8.6 offload-lto.o
 }
 
+@test "an offload binary that overstates its size hides nothing behind it" {
+	cp "$FIXTURES/offload.o" x.o
+	first=$(LC_ALL=C grep -abo $'\x10\xff\x10\xad' x.o | head -n 1 | cut -d: -f1)
+	poke x.o $((first + 15)) '\020'
+	fatscope snapshot -o saved x.o
+	for build in x.o saved; do
+		expect 0 list --json $build
+		assert_json '[.files[].entries[].target]' '["sm_75","sm_90"]'
+	done
+}
+
 @test "an offload bundle for NVIDIA is not a ROCm build" {
 	for triple in nvptx64-nvidia amdgcn-amd-hsa; do
 		printf '__CLANG_OFFLOAD_BUNDLE__\1\0\0\0\0\0\0\0%016d\23\0\0\0\0\0\0\0cuda-%s' 0 $triple |
