@@ -32,7 +32,7 @@ static void make_rows(struct check *check)
 		if (row == check->rows.count)
 			vector_add(&check->rows,
 				   (struct check_row){.name = node ? node->path : build->name});
-		if (row < check->rows.count)
+		if (check->rows.items && row < check->rows.count)
 			vector_add(&check->rows.items[row].builds, i);
 	}
 	vector_each (operand, &requirements->model->operands) {

@@ -116,7 +116,7 @@ static void group_into_builds(struct requirements *requirements)
 				   (struct build){.name = file->build ? file->build->name
 								      : file->node->path,
 						  .node = file->build});
-		if (needs->build < requirements->builds.count)
+		if (requirements->builds.items && needs->build < requirements->builds.count)
 			vector_add(&requirements->builds.items[needs->build].files,
 				   (size_t)(needs - requirements->files.items));
 	}

@@ -25,7 +25,7 @@ static const struct {
 		 "built for particular GPUs alone (a and f targets), beside plain code"},
 	[REASON_NVIDIA_SINGLE_GPU] =
 		{"nvidia_single_gpu",
-		 "NVIDIA's kernels for particular GPUs, beside a portable core"},
+		 "NVIDIA's kernels for particular GPUs: fewer generations than its core"},
 	[REASON_DISPATCHER_SINGLE_GPU] =
 		{"dispatcher_single_gpu",
 		 "kernels for particular GPUs, in a library that picks at run time"},
@@ -34,9 +34,10 @@ static const struct {
 	[REASON_LTO_ONLY] = {"lto_only", "LTO IR, which the program links at run time"},
 	[REASON_LINK_INPUT] = {"link_input",
 			       "an input of the device link, from which the driver can link again"},
-	[REASON_SINGLE_GPU_INPUT] = {"single_gpu_input",
-				     "an input of the device link, in code that picks its kernels "
-				     "by GPU; the linked container speaks for it"},
+	[REASON_SINGLE_GPU_INPUT] =
+		{"single_gpu_input",
+		 "an input of the device link, in code that picks its kernels "
+		 "by GPU; only the link's result, a required container, is judged"},
 	[REASON_NO_IMAGES] = {"no_images", "it holds no code"},
 	[REASON_ALONE] = {"alone", "it is judged by itself"},
 	[REASON_NAMED_FOR_BUILD] =
