@@ -127,7 +127,7 @@ static struct cure cure_of(const struct answer *answer, const struct file_verdic
 			    .avoids_zstd = result->blocked.entry &&
 					   result->blocked.need.cause == NEED_ZSTD};
 	if (result->verdict == VERDICT_NATIVE || needs->file->problems.count ||
-	    needs->has_only_lto || result->has_working_copy)
+	    needs->has_only_lto || result->has_working_copy || result->has_native_copy)
 		return (struct cure){0};
 
 	if (driver_would_do || answer->driver_fault)

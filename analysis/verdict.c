@@ -76,11 +76,13 @@ static void choose_in_sets(const struct requirements *requirements, enum set_kin
 		if (!place->set || !result->counts || result->needs->file->problems.count ||
 		    variants[place->variant] <= set->best || set->best > VERDICT_UNCERTAIN)
 			continue;
-		if (kind == SET_BY_CUDA)
+		if (kind == SET_BY_CUDA) {
 			result->has_working_copy =
 				verdict_is_yes(set->best) && result->verdict > VERDICT_UNCERTAIN;
-		else if (!set->nearest || place->number != set->nearest)
+			result->has_native_copy = set->best == VERDICT_NATIVE;
+		} else if (!set->nearest || place->number != set->nearest) {
 			pass_over(answer, result, place->reason);
+		}
 	}
 }
 

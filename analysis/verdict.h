@@ -27,6 +27,7 @@ struct file_verdict {
 	bool has_kernels;      // or may have: without, the file has no verdict
 	bool counts;	       // it is neither excused, nor passed over for another of its set
 	bool has_working_copy; // it fails, but the program may load one for another CUDA version
+	bool has_native_copy;  // another copy, for another CUDA, needs no JIT
 	bool is_working_copy;
 
 	// Required containers. The first three include those without kernels, which saves decoding.

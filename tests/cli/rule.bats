@@ -155,6 +155,15 @@ load verdicts
 	verdict none --gpu 6.1 x
 }
 
+@test "no other build is advised where another copy has the cubins" {
+	library x/cuda_v12/libops.so 'sm_90 compute_90'
+	library x/cuda_v13/libops.so sm_120
+	verdict jit --gpu 12.0 x
+	assert_json '[.results[].cure | values | select(. != "")]' '[]'
+	verdict jit --gpu 12.0 x/cuda_v12/libops.so
+	assert_json '.results[0].cure | test("sm_120")' true
+}
+
 @test "a side file is uncertain; one that the main code links is partial; the main code is none" {
 	package pkg
 	library pkg/_C.so sm_75
