@@ -187,7 +187,8 @@ static void locate(struct finder *finder, struct installed *disk, const char *ab
 	struct location at = {.path = absolute, .operand = host_file_operand(file)};
 	if (node->kind == NODE_MEMBER)
 		at = (struct location){node->parent, node->name, at.operand};
-	const char *place = at.path ? find_build(finder, disk, &at, file) : NULL;
+	bool has_path = absolute || node->kind == NODE_MEMBER;
+	const char *place = has_path ? find_build(finder, disk, &at, file) : NULL;
 	if (!place)
 		place = absolute ? from_nearest_folder(node, absolute) : node->name;
 	if (node == file->node) {

@@ -35,8 +35,8 @@ static bool examine(void *context, struct payloads *payloads, size_t index, stru
 		if (!glance.has_kernel && entry != cheapest && entry_is_readable_code(entry) &&
 		    !entry_glance(payloads, entry, &glance, error))
 			return false;
-	container->has_kernel = fact_of(glance.has_kernel);
-	container->is_nvidias = fact_of(glance.is_nvidias);
+	container->has_kernel = (uint8_t)fact_of(glance.has_kernel);
+	container->is_nvidias = (uint8_t)fact_of(glance.is_nvidias);
 	return true;
 }
 
@@ -96,7 +96,7 @@ void facts_find_links(struct scan *scan, struct host_file *file)
 		const struct kernel_set *set = oldest_kernels(file, container);
 		if (!set || !container_is_loadable(container))
 			continue;
-		container->is_linked = fact_of(set->count > 0);
+		container->is_linked = (uint8_t)fact_of(set->count > 0);
 		vector_each (kernel, set)
 			if (!is_input[kernel->name->number])
 				container->is_linked = FACT_NO;

@@ -171,8 +171,8 @@ static void print_file(struct output *out, const struct model *model,
 	static const char *const rules[] = {
 		[RULE_DISPATCHING] = "; named as a library that picks its kernels at run time",
 		[RULE_LAYERED] = "; known to add kernels for particular GPUs to a portable core",
-		[RULE_TORCH] = "; known as PyTorch, which keeps kernels for particular GPUs in "
-			       "data sections",
+		[RULE_TORCH] = ("; known as PyTorch, which keeps kernels for particular GPUs in "
+				"data sections"),
 		[RULE_ORDINARY] = ""};
 	AUTO_BUFFER why = {0};
 	describe_reason(needs->reason, needs, &why);
