@@ -186,6 +186,7 @@ void tally_add(struct tally *into, const struct tally *more)
 	into->cuda_callers += more->cuda_callers;
 	into->nvrtc_callers += more->nvrtc_callers;
 	into->snapshots_set_aside += more->snapshots_set_aside;
+	into->archives_set_aside += more->archives_set_aside;
 	into->filtered_out += more->filtered_out;
 }
 

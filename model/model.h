@@ -106,7 +106,7 @@ typedef VECTOR(struct host_file) host_file_list;
 // What was seen besides device code, to explain its absence.
 struct tally {
 	size_t files, host_binaries, rocm_binaries, cuda_callers, nvrtc_callers;
-	size_t filtered_out, snapshots_set_aside;
+	size_t filtered_out, snapshots_set_aside, archives_set_aside;
 };
 
 void tally_add(struct tally *into, const struct tally *more);

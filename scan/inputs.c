@@ -117,6 +117,13 @@ static void add_if_selected(struct collector *collector, const struct candidate 
 	}
 }
 
+static void count_unwanted(struct tally *tally, enum content_type type)
+{
+	tally->snapshots_set_aside += type == CONTENT_SNAPSHOT;
+	tally->archives_set_aside += type == CONTENT_ARCHIVE;
+	tally->files += type != CONTENT_SNAPSHOT;
+}
+
 static void flush_batch(struct collector *collector)
 {
 	parallel_for(collector->batch.count, collector->options->reading.threads, examine,
@@ -128,10 +135,8 @@ static void flush_batch(struct collector *collector)
 			add_fault(collector, candidate->path, &candidate->fault);
 		else if (is_wanted(collector, candidate))
 			add_if_selected(collector, candidate);
-		else if (candidate->type == CONTENT_SNAPSHOT)
-			collector->operand->tally.snapshots_set_aside++;
 		else
-			collector->operand->tally.files++;
+			count_unwanted(&collector->operand->tally, candidate->type);
 		free(candidate->path);
 	}
 	collector->batch.count = 0;

@@ -174,6 +174,30 @@ TEST(packages_cut_at_every_length)
 	}
 }
 
+static void cut_behind_prefix(const char *name, struct bytes prefix, const struct package *payload,
+			      size_t magic_bytes)
+{
+	AUTO_BUFFER package = {0};
+	AUTO_BUFFER whole = {0};
+	build_package(payload, &package);
+	assert_true(buffer_append(&whole, prefix) && buffer_append(&whole, buffer_view(&package)));
+	cut_everywhere(name, buffer_view(&whole), magic_bytes, NULL);
+}
+
+TEST(prefixed_packages_cut_at_every_length)
+{
+	// The lead, and then two headers without entries.
+	static const uint8_t rpm[128] = {0xed, 0xab,	     0xee, 0xdb, 3, [96] = 0x8e, 0xad, 0xe8,
+					 1,    [112] = 0x8e, 0xad, 0xe8, 1};
+	const struct package cpio = {.format = ARCHIVE_FORMAT_CPIO_SVR4_NOCRC,
+				     .filter = ARCHIVE_FILTER_GZIP,
+				     .options = "!timestamp"};
+	const struct package zip = {.format = ARCHIVE_FORMAT_ZIP, .options = ""};
+	struct bytes script = LITERAL("#!/usr/bin/env python3\n");
+	cut_behind_prefix("RPM", (struct bytes){rpm, sizeof(rpm)}, &cpio, 8);
+	cut_behind_prefix("zipapp", script, &zip, script.size + 4);
+}
+
 // Without the flag that says "the sizes follow the data", a member reads as empty. A pipe has no
 // index at hand to say otherwise.
 static bool is_late_size_flag(struct bytes whole, size_t at, uint8_t bit)
@@ -221,6 +245,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(fixtures_cut_at_every_length),
 		cmocka_unit_test(packages_cut_at_every_length),
+		cmocka_unit_test(prefixed_packages_cut_at_every_length),
 		cmocka_unit_test(checksummed_packages_with_each_byte_changed),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
