@@ -62,7 +62,9 @@ struct image_choice requirement_outcome(const struct file_requirements *needs,
 {
 	struct image_choice choice =
 		image_choose(needs->file, requirement_container(needs, row), platform);
-	if (!choice.entry && needs->linked_targets.count) {
+	// NVIDIA links its portable core, and finding that container would decode all of NCCL.
+	if (!choice.entry && needs->linked_targets.count &&
+	    row->reason != REASON_NVIDIA_SINGLE_GPU) {
 		struct image_choice again = relink(needs, platform);
 		enum fit is_linked =
 			again.entry ? requirement_is_linked(needs, row, wants) : FIT_NO;

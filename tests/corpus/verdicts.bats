@@ -35,7 +35,7 @@ verdicts() {
 	verdicts "$CUDA_13" 'none none none native native native native'
 	expect 0 check --gpu 3.5 --gpu 9.0 "$CUDA_13/libcufftw.so.12"
 	expect 1 check --json --gpu 8.6 --driver 550 "$CUDA_13"
-	assert_json '[.results[].verdict] | unique' '["none"]'
+	assert_json '[.results[] | select(.has_say).verdict] | unique' '["none"]'
 }
 
 @test "NVIDIA's libraries for CUDA 9.2" {
