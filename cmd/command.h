@@ -28,7 +28,7 @@ enum shared_options {
 };
 
 struct shared_settings {
-	bool help, json;
+	bool help, json, full_names;
 	unsigned format, color;
 	uint64_t jobs;
 	word_list arch, kind;
