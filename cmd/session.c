@@ -76,6 +76,7 @@ bool session_prepare(struct session *session, struct error *error)
 	reading->progress = &session->screen.bar.progress;
 	session->screen.demangling.limits = reading->limits;
 	session->screen.demangling.threads = reading->threads;
+	session->screen.demangling.keeps_whole = shared->full_names;
 	if (reading->limits.depth > DEEPEST_NESTING)
 		return fail_usage(error, "--max-depth goes up to %d", DEEPEST_NESTING);
 	if (reading->limits.mangled_bytes > LONGEST_MANGLED)

@@ -10,7 +10,7 @@
 struct demangling_job {
 	struct limits limits;
 	unsigned threads;
-	bool keeps_whole; // no name is shortened
+	bool keeps_whole;		   // no name is shortened
 	atomic_size_t too_long, too_large; // names left mangled by each limit
 };
 

@@ -34,6 +34,8 @@ void host_file_release(struct host_file *file)
 	free(file->containers.items);
 	free(file->entries.items);
 	free(file->kernels);
+	free(file->repackings);
+	free(file->entries_in_package);
 	free(file->problems.items);
 	free(file->origin);
 	names_release(&file->sections);
@@ -188,6 +190,7 @@ void tally_add(struct tally *into, const struct tally *more)
 	into->snapshots_set_aside += more->snapshots_set_aside;
 	into->archives_set_aside += more->archives_set_aside;
 	into->filtered_out += more->filtered_out;
+	into->package_bytes += more->package_bytes;
 }
 
 bool model_is_complete(const struct model *model)
@@ -212,6 +215,14 @@ bool model_has_device_code(const struct model *model)
 		if (file->entries.count)
 			return true;
 	return false;
+}
+
+uint64_t model_package_bytes(const struct model *model)
+{
+	uint64_t bytes = 0;
+	vector_each (operand, &model->operands)
+		bytes += operand->tally.package_bytes;
+	return bytes;
 }
 
 bool model_has_old_snapshot(const struct model *model)

@@ -4,6 +4,7 @@
 
 #include "base/names.h"
 #include "fatbin/entry.h"
+#include "fatbin/sections.h"
 #include "fatbin/stub.h"
 #include "model/node.h"
 
@@ -54,6 +55,14 @@ struct kernel_set {
 	uint8_t *bodies;     // an enum kernel_body for each; NULL unless they were asked for
 	uint64_t other_hash; // of its device functions and variables
 	enum kernel_detail detail;
+	bool knows_sections; // a cubin's, from DETAIL_RESOURCES on; not in a snapshot of version 1
+	struct section_sizes sections;
+};
+
+// What an entry comes to when it is compressed afresh, with zstd. Zeroed until it has been tried.
+struct repacking {
+	uint64_t zstd_bytes;
+	uint64_t debug_bytes, zstd_bytes_without_debug;
 };
 
 struct problem {
@@ -94,7 +103,11 @@ struct host_file {
 	unsigned snapshot_version; // 0 unless it came from one
 	VECTOR(struct container) containers;
 	entry_list entries;
-	struct kernel_set *kernels; // by entry, or NULL
+	struct kernel_set *kernels;   // by entry, or NULL
+	struct repacking *repackings; // by entry, or NULL
+	// What it takes up in the package around it, and what each entry does, with its header.
+	uint64_t in_package;
+	uint64_t *entries_in_package; // NULL unless that was measured
 	VECTOR(struct problem) problems;
 	struct names sections;
 	struct origin *origin; // scan/'s way back to its bytes; NULL if there is none
@@ -107,6 +120,7 @@ typedef VECTOR(struct host_file) host_file_list;
 struct tally {
 	size_t files, host_binaries, rocm_binaries, cuda_callers, nvrtc_callers;
 	size_t filtered_out, snapshots_set_aside, archives_set_aside;
+	uint64_t package_bytes; // of the outermost archives and compressed files
 };
 
 void tally_add(struct tally *into, const struct tally *more);
@@ -134,6 +148,8 @@ bool model_has_errors(const struct model *model);
 // Whether everything was read and understood.
 bool model_is_complete(const struct model *model);
 bool model_has_device_code(const struct model *model);
+// 0 if no package was read.
+uint64_t model_package_bytes(const struct model *model);
 bool model_has_old_snapshot(const struct model *model);
 
 void host_file_release(struct host_file *file);

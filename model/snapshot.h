@@ -29,6 +29,7 @@ struct snapshot {
 	host_file_list files;
 	node_list nodes; // below the snapshot's own
 	bool is_deep;
+	uint64_t package_bytes;
 };
 
 bool snapshot_read(struct reader *input, const struct node *node, struct snapshot *snapshot,

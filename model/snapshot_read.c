@@ -19,6 +19,8 @@ struct parser {
 	VECTOR(struct kernel_set) sets; // of the last file, by entry
 	VECTOR(struct kernel) kernels;	// of the last entry
 	uint64_t kernels_due;
+	bool is_weighed;		     // the last file
+	VECTOR(uint64_t) entries_in_package; // of that file
 
 	struct bytes rest; // of the line
 	bool bad;
@@ -86,7 +88,10 @@ static void finish_file(struct parser *parser)
 	struct host_file *file = vector_last(&parser->snapshot->files);
 	file->kernels = parser->sets.items;
 	file->entries.count = parser->sets.count;
+	file->entries_in_package = parser->entries_in_package.items;
 	memset(&parser->sets, 0, sizeof(parser->sets));
+	memset(&parser->entries_in_package, 0, sizeof(parser->entries_in_package));
+	parser->is_weighed = false;
 }
 
 static struct node *add_node(struct parser *parser, const struct node *parent, enum node_kind kind,
@@ -214,6 +219,20 @@ static void parse_unlisted_cubins(struct parser *parser)
 		file->has_unlisted_cubins = true;
 }
 
+static void parse_in_package(struct parser *parser)
+{
+	struct host_file *file = current_file(parser);
+	parser->bad |= parser->sets.count > 0;
+	parser->is_weighed = true;
+	if (file)
+		file->in_package = take_number(parser, LARGEST_SIZE);
+}
+
+static void parse_package(struct parser *parser)
+{
+	parser->snapshot->package_bytes = take_number(parser, LARGEST_SIZE);
+}
+
 static void parse_container(struct parser *parser)
 {
 	struct host_file *file = current_file(parser);
@@ -253,7 +272,9 @@ static void parse_entry(struct parser *parser)
 	entry.header_bytes = (uint32_t)take_number(parser, UINT32_MAX);
 	entry.packed_bytes = (uint32_t)take_number(parser, UINT32_MAX);
 	entry.group_bytes = (uint32_t)take_number(parser, UINT32_MAX);
-	if (!file || !file->containers.count || entry.codec == CODEC_COUNT) {
+	if (!file || !file->containers.count || entry.codec == CODEC_COUNT ||
+	    (parser->is_weighed &&
+	     !vector_add(&parser->entries_in_package, take_number(parser, LARGEST_SIZE)))) {
 		parser->bad = true;
 		return;
 	}
@@ -281,6 +302,17 @@ static void parse_kernel_set(struct parser *parser)
 	if (!parser->bad)
 		*vector_last(&parser->sets) =
 			(struct kernel_set){.other_hash = other_hash, .detail = DETAIL_CODE};
+}
+
+static void parse_sections(struct parser *parser)
+{
+	parser->bad |= !parser->sets.count;
+	if (parser->bad)
+		return;
+	struct kernel_set *set = vector_last(&parser->sets);
+	set->knows_sections = true;
+	array_each (size, set->sections.of)
+		*size = (uint32_t)take_number(parser, UINT32_MAX);
 }
 
 static void parse_opaque(struct parser *parser)
@@ -334,7 +366,10 @@ static bool parse_record(struct parser *parser, struct bytes line)
 		{"entry ", parse_entry},
 		{"name ", parse_name},
 		{"kernels ", parse_kernel_set},
+		{"sections ", parse_sections},
 		{"container ", parse_container},
+		{"in-package ", parse_in_package},
+		{"package ", parse_package},
 		{"file ", parse_file},
 		{"needs ", parse_needed},
 		{"unread ", parse_unread},

@@ -54,7 +54,16 @@ static void write_kernels(struct writer *writer, const struct kernel_set *set)
 	}
 }
 
-static void write_entry(struct writer *writer, const struct entry *entry)
+static void write_sections(struct writer *writer, const struct section_sizes *sizes)
+{
+	buffer_add(writer->text, "sections");
+	array_each (size, sizes->of)
+		buffer_printf(writer->text, " %" PRIu32, *size);
+	end_line(writer);
+}
+
+static void write_entry(struct writer *writer, const struct host_file *file,
+			const struct entry *entry)
 {
 	struct target target = entry->target;
 	buffer_printf(writer->text,
@@ -64,6 +73,9 @@ static void write_entry(struct writer *writer, const struct entry *entry)
 		      entry->major, entry->minor, entry->toolkit, entry->obfuscated);
 	buffer_printf(writer->text, " %" PRIu32 " %" PRIu32 " %" PRIu32, entry->header_bytes,
 		      entry->packed_bytes, entry->group_bytes);
+	if (file->entries_in_package)
+		buffer_printf(writer->text, " %" PRIu64,
+			      file->entries_in_package[entry_index(file, entry)]);
 	end_line(writer);
 }
 
@@ -104,6 +116,10 @@ static void write_file(struct writer *writer, const struct host_file *file)
 	buffer_printf(writer->text, " %zu %d", build, host_file_is_from_old_snapshot(file));
 	add_text(writer, file->place);
 	end_line(writer);
+	if (file->entries_in_package) {
+		buffer_printf(writer->text, "in-package %" PRIu64, file->in_package);
+		end_line(writer);
+	}
 	if (file->unread) {
 		buffer_printf(writer->text, "unread %s", unread_code_name(file->unread));
 		end_line(writer);
@@ -129,9 +145,11 @@ static void write_file(struct writer *writer, const struct host_file *file)
 		struct entry_span entries = container_entries(file, container);
 		vector_each (entry, &entries) {
 			const struct kernel_set *set = kernels_of(file, entry);
-			write_entry(writer, entry);
+			write_entry(writer, file, entry);
 			if (writer->name_numbers && set && set->detail == DETAIL_CODE)
 				write_kernels(writer, set);
+			if (writer->name_numbers && set && set->knows_sections)
+				write_sections(writer, &set->sections);
 			if (writer->name_numbers && stored_hash_of(file, entry)) {
 				buffer_printf(writer->text, "opaque %016" PRIx64,
 					      stored_hash_of(file, entry));
@@ -168,6 +186,10 @@ void snapshot_write(const struct model *model, unsigned flags, struct buffer *in
 	end_line(&writer);
 	if (flags & SNAPSHOT_DEEP) {
 		buffer_add(into, "deep");
+		end_line(&writer);
+	}
+	if (model_package_bytes(model)) {
+		buffer_printf(into, "package %" PRIu64, model_package_bytes(model));
 		end_line(&writer);
 	}
 	vector_each (file, &model->files) {

@@ -23,6 +23,7 @@ struct scan_options {
 	bool will_decode;
 	bool deep;		 // list bare cubins in files that have containers too
 	bool only_containers;	 // look for nothing outside them, as cuobjdump does not
+	bool weighs_packages;	 // measure what each entry takes up in its package
 	bool snapshots_anywhere; // read those in folders too, and not only those that are named
 	// Makes a first operand of all that this interpreter imports. Archives there are only data.
 	const char *interpreter;
