@@ -13,7 +13,8 @@ replay() {
 
 @test "every seed passes every fuzz target" {
 	"$ROOT/tests/fuzz/make-seeds" "$FATSCOPE" "$FIXTURES" seeds
-	for target in container cubin ptx elf pe ar package snapshot target-list pasted kernel-name commands; do
+	run -2 replay
+	for target in ${output#*:}; do
 		replay $target seeds/*.* seeds/text-* seeds/entries/* >/dev/null
 	done
 }

@@ -41,10 +41,7 @@ void fuzz_cubin(struct bytes input)
 		PROMISE(error.kind && error.message[0]);
 		return;
 	}
-	AUTO_CUBIN_HASHER hasher = {.cubin = &cubin};
-	cubin_hash_variables(&cubin, &resources);
 	vector_each (function, &resources.functions) {
-		cubin_hash_function(&hasher, function);
 		PROMISE(function->symbol < cubin.symbols.count);
 		PROMISE(lies_within(function->name, input) && lies_within(function->code, input) &&
 			lies_within(function->literals, input));
@@ -54,7 +51,6 @@ void fuzz_cubin(struct bytes input)
 void fuzz_ptx(struct bytes input)
 {
 	AUTO_PTX_MODULE module = {0};
-	AUTO_BUFFER masked = {0};
 	struct error error = {0};
 	enum ptx_guess guess = ptx_recognise(input);
 	if (ptx_read(ptx_text(input), &module, &error))
@@ -62,19 +58,58 @@ void fuzz_ptx(struct bytes input)
 	else
 		PROMISE(error.kind && error.message[0]);
 	PROMISE(lies_within(module.header, input));
-	vector_each (kernel, &module.kernels) {
+	vector_each (kernel, &module.kernels)
 		PROMISE(lies_within(kernel->text, input) &&
 			lies_within(kernel->name, kernel->text));
-		ptx_hash_function(kernel->text, &masked);
-	}
-	vector_each (variable, &module.variables) {
+	vector_each (variable, &module.variables)
 		PROMISE(lies_within(*variable, input));
-		ptx_hash_variable(*variable, &masked);
-	}
 	vector_each (function, &module.device_functions)
 		PROMISE(lies_within(*function, input));
 	vector_each (name, &module.extern_functions)
 		PROMISE(lies_within(*name, input));
+}
+
+// A hash never depends on what was hashed before it.
+static void hash_cubin(struct bytes input)
+{
+	AUTO_ELF_IMAGE cubin = {0};
+	AUTO(cubin_resources_release) struct cubin_resources resources = {0};
+	struct error error;
+	if (!cubin_open(input, &cubin, &error) || !cubin_read_resources(&cubin, &resources, &error))
+		return;
+	AUTO_CUBIN_HASHER used = {.cubin = &cubin};
+	cubin_hash_variables(&cubin, &resources);
+	vector_each (function, &resources.functions) {
+		AUTO_CUBIN_HASHER fresh = {.cubin = &cubin};
+		PROMISE(cubin_hash_function(&used, function) ==
+			cubin_hash_function(&fresh, function));
+	}
+}
+
+static void hash_ptx(struct bytes input)
+{
+	AUTO_PTX_MODULE module = {0};
+	AUTO_BUFFER used = {0};
+	struct error error;
+	if (!ptx_read(ptx_text(input), &module, &error))
+		return;
+	vector_each (variable, &module.variables)
+		ptx_hash_variable(*variable, &used);
+	vector_each (function, &module.device_functions)
+		ptx_hash_function(*function, &used);
+	vector_each (kernel, &module.kernels) {
+		AUTO_BUFFER fresh = {0};
+		PROMISE(ptx_hash_function(kernel->text, &used) ==
+			ptx_hash_function(kernel->text, &fresh));
+	}
+}
+
+void fuzz_code_hash(struct bytes input)
+{
+	if (cubin_has_magic(input))
+		hash_cubin(input);
+	else
+		hash_ptx(input);
 }
 
 static void parse_list(const char *text, struct arch_context context)

@@ -9,22 +9,6 @@
 
 enum manner { AS_FILE = 0, AS_STREAM = 1, DEEP = 2, FILTERED = 4 };
 
-struct stream {
-	struct bytes rest;
-	size_t piece;
-};
-
-static bool pull_piece(void *context, void *into, size_t capacity, size_t *got, struct error *error)
-{
-	struct stream *stream = context;
-	struct bytes piece = bytes_slice(stream->rest, 0, MIN(capacity, stream->piece));
-	(void)error;
-	memcpy(into, piece.data, piece.size);
-	stream->rest = bytes_from(stream->rest, piece.size);
-	*got = piece.size;
-	return true;
-}
-
 static void check_shape(const struct host_file *file)
 {
 	size_t entries = 0;
@@ -48,8 +32,8 @@ static void scan_input(struct bytes input, unsigned manner, struct scan *scan)
 				       .will_decode = true,
 				       .deep = manner & DEEP};
 	struct source source = source_of_bytes(input);
-	struct stream stream = {input, input.size / 7 + 1};
-	AUTO_READER reader = manner & AS_STREAM ? reader_of_stream(pull_piece, &stream)
+	struct piecemeal pieces = piecemeal_of(input);
+	AUTO_READER reader = manner & AS_STREAM ? reader_of_stream(piecemeal_pull, &pieces)
 						: reader_of_source(&source);
 	options.reading.limits.entry_bytes = MIB;
 	// With a filter, the links of an archive are followed too.

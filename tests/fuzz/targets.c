@@ -13,11 +13,14 @@ static const struct {
 	{"container", fuzz_container},
 	{"cubin", fuzz_cubin},
 	{"ptx", fuzz_ptx},
+	{"code-hash", fuzz_code_hash},
 	{"elf", fuzz_elf},
 	{"pe", fuzz_pe},
 	{"offload", fuzz_offload},
+	{"embedded", fuzz_embedded},
 	{"ar", fuzz_ar},
 	{"package", fuzz_package},
+	{"image", fuzz_image},
 	{"snapshot", fuzz_snapshot},
 	{"target-list", fuzz_target_list},
 	{"pasted", fuzz_pasted},
@@ -36,6 +39,22 @@ fuzz_target *fuzz_target_named(const char *name)
 		fprintf(stderr, " %s", target->name);
 	fputs("\n", stderr);
 	exit(2);
+}
+
+struct piecemeal piecemeal_of(struct bytes input)
+{
+	return (struct piecemeal){input, input.size / 7 + 1};
+}
+
+bool piecemeal_pull(void *context, void *into, size_t capacity, size_t *got, struct error *error)
+{
+	struct piecemeal *pieces = context;
+	struct bytes piece = bytes_slice(pieces->rest, 0, MIN(capacity, pieces->size));
+	(void)error;
+	memcpy(into, piece.data, piece.size);
+	pieces->rest = bytes_from(pieces->rest, piece.size);
+	*got = piece.size;
+	return true;
 }
 
 void promise_broken(const char *file, int line, const char *condition)

@@ -1,14 +1,22 @@
 // The fuzz targets. Each gives any bytes to one parser, and aborts if a promise is broken.
 #pragma once
 
-#include "base/buffer.h"
+#include "base/reader.h"
 
 typedef void fuzz_target(struct bytes input);
 
 fuzz_target fuzz_container, fuzz_elf, fuzz_pe, fuzz_offload, fuzz_ar, fuzz_package, fuzz_snapshot;
-fuzz_target fuzz_cubin, fuzz_ptx, fuzz_target_list, fuzz_kernel_name;
-fuzz_target fuzz_commands;
-fuzz_target fuzz_pasted;
+fuzz_target fuzz_cubin, fuzz_ptx, fuzz_code_hash, fuzz_target_list, fuzz_kernel_name;
+fuzz_target fuzz_commands, fuzz_embedded, fuzz_image, fuzz_pasted;
+
+// An input as a stream that comes in several pieces.
+struct piecemeal {
+	struct bytes rest;
+	size_t size;
+};
+
+struct piecemeal piecemeal_of(struct bytes input);
+reader_pull piecemeal_pull;
 
 // Copies a snapshot, with the checksum that its lines call for.
 void snapshot_mend(struct bytes text, struct buffer *into);
