@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "archive/bookmarks.h"
 #include "base/limits.h"
 #include "base/progress.h"
 #include "base/reader.h"
@@ -16,6 +17,8 @@ struct member {
 	size_t index;
 	const char *name;	 // NULL for the contents of a compressed stream
 	struct reader *contents; // NULL in a thin archive, where `name` is a path
+	struct bookmarking
+		*bookmarking; // for a deflated member of a zip on disk, if the visitor asks
 };
 
 // What one input file has expanded to, through all its layers.
@@ -33,6 +36,8 @@ struct archive_visitor {
 	void (*visit)(void *context, const struct member *member);
 	void *context;
 	struct expansion *expansion;
+	struct spool *bookmarks; // takes those of deflated members; may be NULL
+	bool may_unpack_ahead;	 // on another thread
 	// For handing the work to another program.
 	const char *disk_path; // when the input is the whole of that file; else NULL
 	unsigned threads;

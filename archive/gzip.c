@@ -1,72 +1,67 @@
-// gzip goes straight to zlib, because libarchive's filter does not test the checksum.
-#define ZLIB_CONST
-#include <zlib.h>
-
+// gzip does not go through libarchive, whose filter is slower and does not test the checksum.
+#include "archive/inflater.h"
 #include "archive/walkers.h"
+#include "base/relay.h"
 
-struct inflater {
-	z_stream stream;
-	struct reader *input;
+struct gzip {
+	struct inflater *inflater;
 	struct expansion_meter meter;
-	bool between_members;
-	struct error fault; // held back until the bytes before it are delivered
+	bool is_in_member;
 };
 
-static void inflate_more(struct inflater *inflater, struct bytes next)
+// Members may follow each other, and a tape pads the last with zeros.
+static bool find_member(struct reader *input)
 {
-	z_stream *stream = &inflater->stream;
-	if (inflater->between_members)
-		inflateReset(stream);
-	stream->next_in = next.data;
-	stream->avail_in = (uInt)next.size;
-	int status = inflate(stream, Z_NO_FLUSH);
-	reader_skip(inflater->input, next.size - stream->avail_in);
-	inflater->between_members = status == Z_STREAM_END;
+	for (struct bytes next; (next = reader_peek(input, 1, READER_CHUNK)).size;) {
+		if (next.data[0])
+			return true;
+		reader_skip(input, bytes_leading_zeros(next));
+	}
+	return false;
+}
 
-	if (status == Z_MEM_ERROR)
-		(void)fail_memory(&inflater->fault);
-	else if (status == Z_BUF_ERROR)
-		error_set(&inflater->fault, ERROR_DAMAGED, inflater->input->offset,
-			  "cut short: the gzip stream has no end");
-	else if (status != Z_OK && status != Z_STREAM_END)
-		error_set(&inflater->fault, ERROR_DAMAGED, inflater->input->offset,
-			  "bad gzip data or CRC: %s",
-			  stream->msg ? stream->msg : "no reason given");
+// isal_inflate() would do this, but forgets the flags of a header that comes in two parts.
+static void read_header(struct inflater *inflater)
+{
+	struct isal_gzip_header header = {0};
+	isal_inflate_reset(&inflater->state);
+	inflater->state.crc_flag = ISAL_GZIP_NO_HDR_VER;
+	for (int status = ISAL_END_INPUT; status == ISAL_END_INPUT && !inflater->fault.kind;) {
+		inflater_feed(inflater);
+		status = isal_read_gzip_header(&inflater->state, &header);
+		inflater_settle(inflater, status, false);
+	}
 }
 
 static bool pull_inflated(void *context, void *into, size_t capacity, size_t *got,
 			  struct error *error)
 {
-	struct inflater *inflater = context;
-	z_stream *stream = &inflater->stream;
-	uInt room = (uInt)MIN(capacity, GIB);
-	stream->next_out = into;
-	stream->avail_out = room;
-
-	while (stream->avail_out == room && !inflater->fault.kind) {
-		struct bytes next = reader_peek(inflater->input, 1, READER_CHUNK);
-		if (inflater->between_members && !next.size)
-			break;
-		if (inflater->between_members && !next.data[0]) // tape padding
-			reader_skip(inflater->input, bytes_leading_zeros(next));
-		else
-			inflate_more(inflater, next);
+	struct gzip *gzip = context;
+	struct inflater *inflater = gzip->inflater;
+	while (!inflater->fault.kind && (gzip->is_in_member || find_member(inflater->input))) {
+		if (!gzip->is_in_member)
+			read_header(inflater);
+		*got = inflater_run(inflater, into, capacity);
+		gzip->is_in_member = !inflater_has_ended(inflater);
+		if (*got)
+			return expansion_meter_add(&gzip->meter, *got, error);
 	}
-	*got = room - stream->avail_out;
-	if (*got)
-		return expansion_meter_add(&inflater->meter, *got, error);
+	*got = 0;
+	inflater->fault.offset = inflater->input->offset;
 	*error = reader_failed(inflater->input) ? inflater->input->error : inflater->fault;
 	return !error->kind;
 }
 
 bool walk_gzip(struct reader *input, const struct archive_visitor *visitor, struct error *error)
 {
-	struct inflater inflater = {.input = input,
-				    .meter = expansion_meter_start(visitor->expansion, input)};
-	if (inflateInit2(&inflater.stream, 16 + MAX_WBITS) != Z_OK)
+	AUTO_FREE struct inflater *inflater = inflater_create(input);
+	if (!inflater)
 		return fail_memory(error);
-	AUTO_READER contents = reader_of_stream(pull_inflated, &inflater);
+	struct gzip gzip = {inflater, expansion_meter_start(visitor->expansion, input), false};
+	AUTO_RELAY relay = {.pull = pull_inflated,
+			    .context = &gzip,
+			    .may_use_thread = visitor->may_unpack_ahead};
+	AUTO_READER contents = reader_of_stream(relay_pull, &relay);
 	visitor->visit(visitor->context, &(struct member){.contents = &contents});
-	inflateEnd(&inflater.stream);
 	return true;
 }

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "base/relay.h"
 #include "base/text.h"
 
 static la_ssize_t read_input(struct archive *archive, void *context, const void **block)
@@ -103,6 +104,14 @@ static void next_block(struct member_stream *stream)
 		stream->unpacker->gave_up = true;
 }
 
+static bool is_compressed(const struct unpacker *unpacker)
+{
+	struct archive *archive = unpacker->archive;
+	return unpacker->needs_filter || archive_format(archive) == ARCHIVE_FORMAT_7ZIP ||
+	       (archive_format(archive) == ARCHIVE_FORMAT_ZIP &&
+		!strstr(archive_format_name(archive), "uncompressed"));
+}
+
 static bool pull_member(void *context, void *into, size_t capacity, size_t *got,
 			struct error *error)
 {
@@ -132,8 +141,14 @@ static void visit_member(struct unpacker *unpacker, const struct archive_visitor
 		.meter = expansion_meter_start(visitor->expansion, unpacker->input),
 		.status = is_empty ? ARCHIVE_EOF : ARCHIVE_OK,
 	};
-	AUTO_READER contents = reader_of_stream(pull_member, &stream);
-	visitor->visit(visitor->context, &(struct member){unpacker->members, name, &contents});
+	struct relay relay = {.pull = pull_member,
+			      .context = &stream,
+			      .may_use_thread =
+				      visitor->may_unpack_ahead && is_compressed(unpacker)};
+	AUTO_READER contents = reader_of_stream(relay_pull, &relay);
+	visitor->visit(visitor->context,
+		       &(struct member){unpacker->members, name, &contents, NULL});
+	relay_release(&relay);
 	// Without an index, the only way past a member is to unpack it all.
 	if (contents.error.kind == ERROR_LIMIT && !reader_is_seekable(unpacker->input))
 		unpacker->gave_up = true;
@@ -235,7 +250,9 @@ static bool take_entry(struct unpacker *unpacker, const struct archive_visitor *
 				    "%s has contents, but is not marked as a file", name);
 	list_member(visitor, entry, name);
 	name = name_of_contents(archive, entry, name);
-	if (name && visitor->wants(visitor->context, unpacker->members, name))
+	if (!name || !visitor->wants(visitor->context, unpacker->members, name))
+		return true;
+	if (!unpacker->index || !zip_visit_deflated(unpacker, visitor, name))
 		visit_member(unpacker, visitor, name, is_empty_lzma(archive, entry));
 	return true;
 }

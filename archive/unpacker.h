@@ -4,10 +4,12 @@
 #include <archive.h>
 
 #include "archive/walkers.h"
+#include "archive/zip_index.h"
 
 struct unpacker {
 	struct archive *archive;
 	struct reader *input;
+	const zip_index *index; // of a zip that is read by it; else NULL
 	bool needs_filter;	// without one at work, the "contents" would be the input over again
 	bool warning_is_damage; // for a header
 	struct bytes block;	// the last that libarchive was given
@@ -29,3 +31,7 @@ bool name_is_printable(struct bytes name);
 // Visits each regular file. With `unnamed`, the members are given no name.
 bool unpacker_walk(struct unpacker *unpacker, const struct archive_visitor *visitor, bool unnamed,
 		   struct error *error);
+
+// Visits the member whose header was just read. False leaves it to libarchive, with nothing done.
+bool zip_visit_deflated(const struct unpacker *unpacker, const struct archive_visitor *visitor,
+			const char *name);

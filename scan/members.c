@@ -163,6 +163,7 @@ static void walk(struct descent *descent, struct reader *input)
 					  .visit = visit_member,
 					  .context = descent,
 					  .expansion = archive->expansion,
+					  .may_unpack_ahead = archive->options->reading.threads > 1,
 					  .disk_path = is_whole_file ? archive->disk_path : NULL,
 					  .threads = archive->threads,
 					  .progress = archive->options->reading.progress};

@@ -1,0 +1,113 @@
+// A deflated member of a zip on disk. libarchive reads its header, but is slow to inflate.
+#include <inttypes.h>
+#include <isa-l/crc.h>
+
+#include "archive/inflater.h"
+#include "archive/unpacker.h"
+#include "base/relay.h"
+
+#define HEADER_BYTES 30
+
+// What the inflating thread touches.
+struct inflating {
+	struct inflater *inflater;
+	const struct deflated_member *listed;
+	struct expansion_meter meter;
+	struct bookmarking bookmarking;
+};
+
+// What the reading thread does.
+struct checking {
+	struct relay *relay;
+	const struct deflated_member *listed;
+	uint32_t crc;
+};
+
+static bool pull_inflated(void *context, void *into, size_t capacity, size_t *got,
+			  struct error *error)
+{
+	struct inflating *inflating = context;
+	struct inflater *inflater = inflating->inflater;
+	bookmark_if_due(&inflating->bookmarking, inflater);
+	if ((*got = inflater_run(inflater, into, capacity)))
+		return expansion_meter_add(&inflating->meter, *got, error);
+	if ((*error = inflater->fault).kind)
+		return false;
+	if (inflater_position(inflater) != inflater->input->source.size)
+		return fail_damaged(
+			error, NO_OFFSET,
+			"cannot unpack: its compressed data ends before its stated size");
+	// Some writers give only the low half of a large size.
+	return (uint32_t)inflater->given == (uint32_t)inflating->listed->size ||
+	       fail_damaged(error, NO_OFFSET,
+			    "cannot unpack: it has %" PRIu64 " bytes, but claims %" PRIu64,
+			    inflater->given, inflating->listed->size);
+}
+
+static bool pull_checked(void *context, void *into, size_t capacity, size_t *got,
+			 struct error *error)
+{
+	struct checking *checking = context;
+	if (!relay_pull(checking->relay, into, capacity, got, error))
+		return false;
+	checking->crc = crc32_gzip_refl(checking->crc, into, *got);
+	return *got || checking->crc == checking->listed->crc ||
+	       fail_damaged(error, NO_OFFSET,
+			    "cannot unpack: its CRC is %#" PRIx32 ", but should be %#" PRIx32,
+			    checking->crc, checking->listed->crc);
+}
+
+// A writer to a pipe leaves the numbers 0, and ZIP64 has them elsewhere.
+static bool agrees(uint32_t in_header, uint64_t in_index)
+{
+	return in_header == in_index || !in_header || in_header == UINT32_MAX;
+}
+
+static bool is_plain_header(struct bytes header, uint64_t size,
+			    const struct deflated_member *listed)
+{
+	enum { ENCRYPTED = 0x2041, DEFLATE = 8 };
+	return (uint64_t)HEADER_BYTES + bytes_u16(header, 26) + bytes_u16(header, 28) == size &&
+	       bytes_starts_with(header, ZIP_MAGIC) && !(bytes_u16(header, 6) & ENCRYPTED) &&
+	       bytes_u16(header, 8) == DEFLATE &&
+	       (bytes_u32(header, 14) == listed->crc || !bytes_u32(header, 14)) &&
+	       agrees(bytes_u32(header, 18), listed->packed_bytes) &&
+	       agrees(bytes_u32(header, 22), listed->size);
+}
+
+bool zip_visit_deflated(const struct unpacker *unpacker, const struct archive_visitor *visitor,
+			const char *name)
+{
+	const struct source *zip = &unpacker->input->source;
+	uint64_t data_at = (uint64_t)archive_filter_bytes(unpacker->archive, -1);
+	const struct deflated_member *listed = zip_index_before(unpacker->index, data_at);
+	if (!listed || !range_fits(data_at, listed->packed_bytes, zip->size))
+		return false;
+	struct source until_end = source_slice(zip, 0, data_at + listed->packed_bytes);
+	AUTO_READER input = reader_of_source(&until_end);
+	reader_seek(&input, listed->header_at);
+	if (!is_plain_header(reader_peek(&input, HEADER_BYTES, READER_CHUNK),
+			     data_at - listed->header_at, listed))
+		return false;
+	reader_seek(&input, data_at);
+
+	AUTO_FREE struct inflater *inflater = inflater_create(&input);
+	if (!inflater)
+		return false;
+	struct inflating inflating = {.inflater = inflater,
+				      .listed = listed,
+				      .meter = expansion_meter_start(visitor->expansion, &input)};
+	bookmarking_start(&inflating.bookmarking, visitor->bookmarks, &input);
+	AUTO_RELAY relay = {.pull = pull_inflated,
+			    .context = &inflating,
+			    .may_use_thread = visitor->may_unpack_ahead};
+	struct checking checking = {&relay, listed, 0};
+	AUTO_READER contents = reader_of_stream(pull_checked, &checking);
+	visitor->visit(visitor->context,
+		       &(struct member){.index = unpacker->members,
+					.name = name,
+					.contents = &contents,
+					.bookmarking = visitor->bookmarks ? &inflating.bookmarking
+									  : NULL});
+	return true;
+}
