@@ -90,6 +90,7 @@ bool zip_visit_deflated(const struct unpacker *unpacker, const struct archive_vi
 			     data_at - listed->header_at, listed))
 		return false;
 	reader_seek(&input, data_at);
+	input.is_stepwise = unpacker->input->is_stepwise;
 
 	AUTO_FREE struct inflater *inflater = inflater_create(&input);
 	if (!inflater)
@@ -103,6 +104,7 @@ bool zip_visit_deflated(const struct unpacker *unpacker, const struct archive_vi
 			    .may_use_thread = visitor->may_unpack_ahead};
 	struct checking checking = {&relay, listed, 0};
 	AUTO_READER contents = reader_of_stream(pull_checked, &checking);
+	contents.packed = input.is_stepwise ? &input : NULL;
 	visitor->visit(visitor->context,
 		       &(struct member){.index = unpacker->members,
 					.name = name,

@@ -13,6 +13,7 @@ struct reader reader_of_stream(reader_pull *pull, void *context)
 void reader_release(struct reader *reader)
 {
 	buffer_release(&reader->window);
+	free(reader->marks.items);
 }
 
 static struct bytes buffered(const struct reader *reader)
@@ -50,15 +51,27 @@ static void refill(struct reader *reader, size_t wanted)
 		reader->error.offset = at;
 	window->size = kept + got;
 	reader->ended = !got;
+	if (reader->packed)
+		packing_note(&reader->marks, at + got, reader->packed->offset);
 	if (got && reader->tap)
 		reader->tap(reader->tap_context, at, (struct bytes){window->data + kept, got});
 }
 
+// Pieces end at fixed offsets, so that the marks do not depend on what happened to be buffered.
+static size_t piece_size(const struct reader *reader)
+{
+	size_t step = reader->offset < 4 * MIB ? 128 : 2 * KIB;
+	return step - (size_t)(reader->offset % step);
+}
+
 struct bytes reader_peek(struct reader *reader, size_t least, size_t ahead)
 {
+	bool is_piece = reader->is_stepwise && least;
+	if (is_piece)
+		least = MAX(least, piece_size(reader));
 	while (buffered(reader).size < least && !reader->ended)
 		refill(reader, MAX(least, ahead));
-	return buffered(reader);
+	return bytes_slice(buffered(reader), 0, is_piece ? least : SIZE_MAX);
 }
 
 struct bytes reader_next(struct reader *reader, uint64_t most)

@@ -2,6 +2,7 @@
 // members. A failure ends the input early and stays in `error`.
 #pragma once
 
+#include "base/packing.h"
 #include "base/source.h"
 
 // Produces up to `capacity` bytes; *got is 0 at the end.
@@ -24,6 +25,13 @@ struct reader {
 	struct buffer window;
 	size_t start; // where `offset` lies in the window
 	bool ended;
+
+	// To tell what the parts of a stream cost in a compressed input. That input is
+	// `is_stepwise`: it hands out small pieces, and its decoder must deliver what one gave
+	// before it takes more.
+	bool is_stepwise;
+	const struct reader *packed; // that input, whose offset goes into `marks`; or NULL
+	packing_marks marks;
 };
 
 #define AUTO_READER AUTO(reader_release) struct reader

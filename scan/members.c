@@ -14,6 +14,7 @@ struct member_files {
 struct descent {
 	const struct visit *archive;
 	const struct archive_format *format;
+	const struct reader *packed;   // what this walk's members are weighed against, or NULL
 	atomic_size_t *next_unclaimed; // shared by the walks of one package
 	VECTOR(struct member_files) found;
 	struct found_files rest; // the tally of members that gave no file
@@ -106,6 +107,15 @@ static void scan_thin_member(const struct visit *member, const char *name)
 		visit_disk_file(member, path, true);
 }
 
+// A member may have a reader of its own for its compressed bytes.
+static void start_weighing(const struct descent *descent, struct reader *contents)
+{
+	if (!contents->packed)
+		contents->packed = descent->packed;
+	if (contents->packed)
+		packing_note(&contents->marks, 0, contents->packed->offset);
+}
+
 static void visit_member(void *context, const struct member *member)
 {
 	struct descent *descent = context;
@@ -114,12 +124,15 @@ static void visit_member(void *context, const struct member *member)
 	struct visit visit = *archive;
 	visit.found = &result.found;
 	visit.threads = 1;
+	visit.is_in_archive = true;
 	visit.is_image_folder = false;
 	visit.listed = NULL;
 	visit.in_compressed_stream = !member->name;
 	visit.depth += member->name || archive->in_compressed_stream;
-	if (member->contents && !reader_is_seekable(member->contents))
+	if (member->contents && !reader_is_seekable(member->contents)) {
 		visit.disk_path = NULL;
+		start_weighing(descent, member->contents);
+	}
 	if (member->name && !is_wrapped_payload(descent, member->name)) {
 		struct node *node =
 			node_add(&result.found.nodes, archive->node, NODE_MEMBER, member->name);
@@ -158,14 +171,19 @@ static void walk(struct descent *descent, struct reader *input)
 {
 	const struct visit *archive = descent->archive;
 	bool is_whole_file = archive->disk_path && !input->source.base && !input->offset;
+	// Another thread or program would read ahead of the marks.
+	bool weighs = archive->options->weighs_packages;
+	input->is_stepwise = weighs && !input->packed;
+	descent->packed = input->is_stepwise ? input : input->packed;
 	struct archive_visitor visitor = {.list = descent->format->has_links ? list_member : NULL,
 					  .wants = wants_member,
 					  .visit = visit_member,
 					  .context = descent,
 					  .expansion = archive->expansion,
-					  .may_unpack_ahead = archive->options->reading.threads > 1,
+					  .may_unpack_ahead =
+						  !weighs && archive->options->reading.threads > 1,
 					  .disk_path = is_whole_file ? archive->disk_path : NULL,
-					  .threads = archive->threads,
+					  .threads = weighs ? 1 : archive->threads,
 					  .progress = archive->options->reading.progress};
 	descent->walked = descent->format->walk(input, &visitor, &descent->error);
 }
@@ -225,6 +243,14 @@ static bool may_enter(const struct visit *visit, const struct archive_format *fo
 	return true;
 }
 
+// A static library is linked, not shipped, and an image's folder is no one file.
+static bool is_package(const struct visit *visit, const struct found_files *found)
+{
+	const struct node *first = found->files.count ? found->files.items->node : NULL;
+	return !visit->is_in_archive && !visit->is_image_folder &&
+	       !(first && first->parent == visit->node && first->in_static_library);
+}
+
 void scan_archive(const struct visit *visit, struct reader *input,
 		  const struct archive_format *format, struct host_file *file)
 {
@@ -258,6 +284,10 @@ void scan_archive(const struct visit *visit, struct reader *input,
 	for (size_t i = 0; i < count && !reader_failed(input) && !file->problems.count; i++)
 		if (!descents[i].walked)
 			host_file_add_problem(file, &descents[i].error, NULL);
+
+	if (is_package(visit, &found))
+		found.tally.package_bytes +=
+			reader_is_seekable(input) ? input->source.size : input->offset;
 
 	struct listing *listing = &descents[0].listing;
 	listing->archive = visit->node;

@@ -101,6 +101,7 @@ static void scan_snapshot(const struct visit *visit, struct reader *input, struc
 	}
 	free(saved.files.items);
 	wanted.nodes = saved.nodes;
+	wanted.tally.package_bytes = is_whole ? saved.package_bytes : 0;
 	found_files_merge(visit->found, &wanted);
 }
 
@@ -229,6 +230,8 @@ void visit_contents(const struct visit *visit, struct reader *input)
 		reader_skip(input, UINT64_MAX);
 	if (reader_failed(input))
 		put_problem_first(&file, &input->error);
+	if (file.containers.count && input->packed)
+		weigh_in_package(&input->marks, &file);
 	if (file.containers.count && visit->disk_path && !file.origin)
 		origin_set_disk(&file, visit);
 	keep(visit, &file);

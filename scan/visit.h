@@ -30,7 +30,7 @@ struct visit {
 
 	const struct node *node;
 	unsigned depth;
-	bool named_by_user, in_compressed_stream;
+	bool named_by_user, is_in_archive, in_compressed_stream;
 	bool is_image_folder; // the input is the marker file of an OCI layout, and stands for that
 	bool is_chosen_later; // it is in an archive with links: see choose_members()
 	bool may_be_layer, is_in_layer; // of a container image, where its path will change
@@ -100,6 +100,9 @@ bool scan_host(const struct visit *visit, struct reader *input, layout_reader *r
 	       struct host_file *file);
 void scan_bare(const struct visit *visit, struct reader *input, enum content_type type,
 	       struct host_file *file);
+
+// Notes what the file and its entries take up in their package.
+void weigh_in_package(const packing_marks *marks, struct host_file *file);
 
 // LLVM bitcode, or NVIDIA's wrapping of it.
 void scan_compiler_input(const struct visit *visit, struct reader *input, enum content_type type,
