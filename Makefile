@@ -7,7 +7,9 @@ CFLAGS ?= -O2 -g
 
 # From the top down: a folder includes only those after it.
 LAYERS := cmd export view jit analysis scan model fatbin elf pe archive base
-SOURCES := $(sort $(wildcard $(addsuffix /*.c,$(LAYERS))))
+# What differs between systems is in a subfolder for each: posix or windows.
+SYSTEM := posix
+SOURCES := $(sort $(wildcard $(LAYERS:=/*.c) $(LAYERS:=/$(SYSTEM)/*.c)))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 PROGRAM := $(BUILD)/fatscope
 PORTABLE := $(BUILD)/portable/fatscope

@@ -20,11 +20,10 @@ void error_set_system(struct error *error, uint64_t offset, const char *format, 
 {
 	int code = errno;
 	char action[256];
-	char reason[96];
 	va_list arguments;
 	va_start(arguments, format);
 	vsnprintf(action, sizeof(action), format, arguments);
 	va_end(arguments);
 	error_set(error, code == ENOMEM ? ERROR_MEMORY : ERROR_IO, offset, "%s: %s", action,
-		  strerror_r(code, reason, sizeof(reason)));
+		  system_error_text(code).text);
 }

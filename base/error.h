@@ -5,7 +5,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define PRINTF(format_index, first) __attribute__((format(printf, format_index, first)))
+#include "base/system.h"
+
+#define PRINTF(format_index, first) __attribute__((format(PRINTF_DIALECT, format_index, first)))
 #define NO_OFFSET UINT64_MAX
 
 enum error_kind {
@@ -48,6 +50,13 @@ struct error {
 
 PRINTF(4, 5)
 void error_set(struct error *error, enum error_kind kind, uint64_t offset, const char *format, ...);
+
+struct system_error_text {
+	char text[160];
+};
+
+// For a value of errno.
+struct system_error_text system_error_text(int code);
 
 // Appends the system's text for errno to the message.
 PRINTF(3, 4) void error_set_system(struct error *error, uint64_t offset, const char *format, ...);

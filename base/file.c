@@ -1,100 +1,11 @@
-#include "base/file.h"
-
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-static struct file_status status_from(const struct stat *info)
-{
-	return (struct file_status){
-		.type = S_ISREG(info->st_mode)	 ? FILE_REGULAR
-			: S_ISDIR(info->st_mode) ? FILE_DIRECTORY
-			: S_ISLNK(info->st_mode) ? FILE_LINK
-						 : FILE_OTHER,
-		.device = info->st_dev,
-		.inode = info->st_ino,
-		.size = (uint64_t)info->st_size,
-		.modified_ns = (int64_t)((uint64_t)info->st_mtim.tv_sec * 1000000000 +
-					 (uint64_t)info->st_mtim.tv_nsec),
-	};
-}
-
-bool file_status(const char *path, struct file_status *status, bool *missing, struct error *error)
-{
-	struct stat info;
-	bool found = stat(path, &info) == 0;
-	if (missing)
-		*missing = !found && (errno == ENOENT || errno == ENOTDIR || errno == ELOOP);
-	if (!found)
-		return fail_system(error, NO_OFFSET, "cannot open");
-	*status = status_from(&info);
-	return true;
-}
-
-bool file_is_readable(const char *path, enum file_type type)
-{
-	struct stat info;
-	return stat(path, &info) == 0 && status_from(&info).type == type && access(path, R_OK) == 0;
-}
-
-bool file_exists(const char *path)
-{
-	struct stat info;
-	return lstat(path, &info) == 0;
-}
-
-static bool open_with(const char *path, int flags, struct file *file, struct error *error)
-{
-	struct stat info;
-	int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | flags);
-	if (descriptor < 0)
-		return fail_system(error, NO_OFFSET, "cannot open");
-	if (fstat(descriptor, &info) != 0) {
-		error_set_system(error, NO_OFFSET, "cannot examine");
-		close(descriptor);
-		return false;
-	}
-	*file = (struct file){true, descriptor, status_from(&info)};
-	return true;
-}
-
-bool file_open(const char *path, struct file *file, struct error *error)
-{
-	return open_with(path, 0, file, error);
-}
-
-bool file_open_regular(const char *path, struct file *file, struct error *error)
-{
-	if (!open_with(path, O_NONBLOCK, file, error))
-		return false;
-	if (file->status.type == FILE_REGULAR)
-		return true;
-	file_close(file);
-	return fail(error, ERROR_IO, NO_OFFSET, "not a regular file");
-}
-
-struct file file_standard_input(void)
-{
-	return (struct file){.descriptor = STDIN_FILENO, .status.type = FILE_OTHER};
-}
-
-void file_close(struct file *file)
-{
-	if (file->is_open)
-		close(file->descriptor);
-	file->is_open = false;
-}
+#include "base/system_file.h"
 
 bool file_check_unchanged(const struct file *file, const struct file_status *before,
 			  struct error *error)
 {
-	struct stat info;
-	if (fstat(file->descriptor, &info) != 0)
-		return fail_system(error, NO_OFFSET, "cannot examine");
-	struct file_status now = status_from(&info);
+	struct file_status now;
+	if (!file_examine(file, &now, error))
+		return false;
 	if (now.inode == before->inode && now.size == before->size &&
 	    now.modified_ns == before->modified_ns)
 		return true;
@@ -105,17 +16,13 @@ bool file_check_unchanged(const struct file *file, const struct file_status *bef
 static bool read_at(const void *store, uint64_t offset, void *into, size_t size,
 		    struct error *error)
 {
-	const struct file *file = store;
-	for (size_t done = 0; done < size;) {
-		ssize_t got = pread(file->descriptor, (char *)into + done, size - done,
-				    (off_t)(offset + done));
-		if (got < 0 && errno != EINTR)
+	for (size_t done = 0, got = 0; done < size; done += got) {
+		if (!file_read_at(store, offset + done, (char *)into + done, size - done, &got))
 			return fail_system(error, offset, "cannot read");
 		if (!got)
 			return fail(
 				error, ERROR_IO, offset,
 				"the file shrank while it was read; is a build still writing it?");
-		done += got > 0 ? (size_t)got : 0;
 	}
 	return true;
 }
@@ -123,29 +30,6 @@ static bool read_at(const void *store, uint64_t offset, void *into, size_t size,
 struct source file_source(const struct file *file)
 {
 	return (struct source){.read = read_at, .store = file, .size = file->status.size};
-}
-
-bool file_pull(void *file, void *into, size_t capacity, size_t *got, struct error *error)
-{
-	ssize_t count;
-	do
-		count = read(((struct file *)file)->descriptor, into, capacity);
-	while (count < 0 && errno == EINTR);
-	if (count < 0)
-		return fail_system(error, NO_OFFSET, "cannot read");
-	*got = (size_t)count;
-	return true;
-}
-
-void file_expect_hops(const struct file *file, bool hopping)
-{
-	posix_fadvise(file->descriptor, 0, 0, hopping ? POSIX_FADV_RANDOM : POSIX_FADV_NORMAL);
-}
-
-uint64_t file_position(const struct file *file)
-{
-	off_t position = lseek(file->descriptor, 0, SEEK_CUR);
-	return position < 0 ? 0 : (uint64_t)position;
 }
 
 bool file_read_whole(const char *path, struct buffer *into, struct error *error)
@@ -166,68 +50,15 @@ bool file_read_whole(const char *path, struct buffer *into, struct error *error)
 	return true;
 }
 
-bool descriptor_write(int descriptor, struct bytes bytes)
-{
-	while (bytes.size) {
-		ssize_t written = write(descriptor, bytes.data, bytes.size);
-		if (written < 0 && errno != EINTR)
-			return false;
-		bytes = bytes_from(bytes, written > 0 ? (size_t)written : 0);
-	}
-	return true;
-}
-
-static enum file_type type_of_entry(DIR *directory, const struct dirent *entry)
-{
-	struct stat info;
-	switch (entry->d_type) {
-	case DT_REG:
-		return FILE_REGULAR;
-	case DT_DIR:
-		return FILE_DIRECTORY;
-	case DT_LNK:
-		return FILE_LINK;
-	case DT_UNKNOWN:
-		// What cannot be examined passes as a file, so that opening it reports why.
-		return fstatat(dirfd(directory), entry->d_name, &info, AT_SYMLINK_NOFOLLOW) == 0
-			       ? status_from(&info).type
-			       : FILE_REGULAR;
-	default:
-		return FILE_OTHER;
-	}
-}
-
 static int compare_entries(const void *a, const void *b)
 {
 	return strcmp(((const struct directory_entry *)a)->name,
 		      ((const struct directory_entry *)b)->name);
 }
 
-static bool read_entries(DIR *directory, directory_listing *listing, struct error *error)
-{
-	for (;;) {
-		errno = 0;
-		const struct dirent *entry = readdir(directory);
-		if (!entry)
-			return !errno || fail_system(error, NO_OFFSET, "cannot list");
-		if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
-			continue;
-		struct directory_entry listed = {string_from(bytes_of(entry->d_name)),
-						 type_of_entry(directory, entry)};
-		if (!listed.name || !vector_add(listing, listed)) {
-			free(listed.name);
-			return fail_memory(error);
-		}
-	}
-}
-
 bool directory_list(const char *path, directory_listing *listing, struct error *error)
 {
-	DIR *directory = opendir(path);
-	if (!directory)
-		return fail_system(error, NO_OFFSET, "cannot list");
-	bool listed = read_entries(directory, listing, error);
-	closedir(directory);
+	bool listed = directory_read(path, listing, error);
 	vector_sort(listing, compare_entries);
 	return listed;
 }
@@ -247,13 +78,10 @@ bool directory_create(const char *path, struct error *error)
 		return fail_memory(error);
 	for (char *slash = partial; *slash && (slash = strchr(slash + 1, '/'));) {
 		*slash = '\0';
-		mkdir(partial, 0777); // the last step reports any failure
+		directory_make(partial); // the last step reports any failure
 		*slash = '/';
 	}
-	struct stat info;
-	if (mkdir(path, 0777) == 0 || (stat(path, &info) == 0 && S_ISDIR(info.st_mode)))
-		return true;
-	return fail_system(error, NO_OFFSET, "cannot create the folder");
+	return directory_make(path) || fail_system(error, NO_OFFSET, "cannot create the folder");
 }
 
 char *path_join(const char *directory, const char *name)
@@ -265,20 +93,16 @@ char *path_join(const char *directory, const char *name)
 
 char *path_parent(const char *path)
 {
-	const char *slash = strrchr(path, '/');
-	if (!slash)
-		return string_from(LITERAL("."));
-	return memory_string(path, slash == path ? 1 : (size_t)(slash - path));
+	size_t length = MAX(path_folder(path).size, path_root_length(path));
+	return length ? memory_string(path, length) : string_from(LITERAL("."));
 }
 
-char *path_absolute(const char *path)
+char *path_beside(const char *path, const char *name)
 {
-	char here[PATH_MAX];
-	return path_join(path[0] != '/' && getcwd(here, sizeof(here)) ? here : "", path);
-}
-
-char *path_resolved(const char *path)
-{
-	char resolved[PATH_MAX];
-	return realpath(path, resolved) ? string_from(bytes_of(resolved)) : path_absolute(path);
+	AUTO_FREE char *folder = path_parent(path);
+	AUTO_FREE char *plain = string_from(bytes_of(name));
+	if (!folder || !plain)
+		return NULL;
+	path_normalise(plain);
+	return path_join(path_root_length(plain) ? "" : folder, plain);
 }

@@ -14,7 +14,7 @@ struct file_status {
 
 struct file {
 	bool is_open;
-	int descriptor;
+	int descriptor; // on Windows a handle, of which 32 bits count
 	struct file_status status;
 };
 
@@ -46,6 +46,9 @@ bool file_pull(void *file, void *into, size_t capacity, size_t *got, struct erro
 void file_expect_hops(const struct file *file, bool hopping);
 // Where the next read would start.
 uint64_t file_position(const struct file *file);
+// This and descriptor_write() set errno on failure.
+bool file_seek(const struct file *file, uint64_t offset);
+bool file_examine(const struct file *file, struct file_status *status, struct error *error);
 
 bool file_read_whole(const char *path, struct buffer *into, struct error *error);
 bool descriptor_write(int descriptor, struct bytes bytes);
@@ -63,9 +66,22 @@ void directory_listing_release(directory_listing *listing);
 // Creates missing parents too.
 bool directory_create(const char *path, struct error *error);
 
+// The length of "/", and on Windows of "C:/", "C:" or "//host/share/"; 0 for a relative path.
+size_t path_root_length(const char *path);
+// Whether Windows would ask another machine, or a device, for it. Never follow such a path from
+// a file: it sends the user's credentials there.
+bool path_is_remote(const char *path);
+// For a path from a file or another program: on Windows, backslashes become slashes.
+void path_normalise(char *path);
+// For a name without slashes or control characters. On Windows, changes what would make it a
+// path, a stream or a device, such as "..\\a", "a:b" and "nul.txt". It may grow by one byte.
+void file_name_make_ordinary(struct buffer *name);
+
 // These return a new string, or NULL.
 char *path_join(const char *directory, const char *name);
 char *path_parent(const char *path);
+// Where `name` leads, if the file at `path` gives it.
+char *path_beside(const char *path, const char *name);
 char *path_absolute(const char *path);
 // Without links and dots, if it exists.
 char *path_resolved(const char *path);

@@ -1,7 +1,6 @@
 #include "base/memory.h"
 
 #include <stdint.h>
-#include <sys/mman.h>
 
 static _Thread_local struct memory_watch *current;
 
@@ -59,19 +58,6 @@ void *memory_grow(void *items, size_t *capacity, size_t needed, size_t size)
 		return items;
 	*capacity = wanted;
 	return grown;
-}
-
-void *memory_map_sparse(size_t size)
-{
-	void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
-			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-	return noted(pages == MAP_FAILED ? NULL : pages);
-}
-
-void memory_unmap(void *pages, size_t size)
-{
-	if (pages)
-		munmap(pages, size);
 }
 
 bool string_list_take(string_list *list, char *text)

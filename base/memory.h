@@ -11,6 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/system.h"
+
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
@@ -42,7 +44,7 @@ bool memory_ran_out(void);
 // Returns storage for at least `needed` items. On failure, returns `items` and leaves *capacity.
 void *memory_grow(void *items, size_t *capacity, size_t needed, size_t size);
 
-// Zero pages that cost nothing until they are written.
+// Zero pages that cost nothing until they are written. Not on Windows, which would charge them.
 void *memory_map_sparse(size_t size);
 void memory_unmap(void *pages, size_t size);
 

@@ -1,6 +1,5 @@
 #include "base/parallel.h"
 
-#include <sched.h>
 #include <stdatomic.h>
 #include <time.h>
 
@@ -8,14 +7,6 @@
 
 // The demangler recurses once for each level of a name.
 #define STACK_BYTES (8 * MIB)
-
-unsigned cpu_count(void)
-{
-	cpu_set_t allowed;
-	if (sched_getaffinity(0, sizeof(allowed), &allowed) != 0)
-		return 1;
-	return (unsigned)CPU_COUNT(&allowed);
-}
 
 struct loop {
 	atomic_size_t next;

@@ -3,8 +3,12 @@
 
 #include "base/file.h"
 
-// The first executable called `name` on $PATH, as a new string; or NULL.
+#define KILLED_BY 128
+
+// The program called `name`, with or without its PROGRAM_SUFFIX, as a new string; or NULL.
 char *program_on_path(const char *name);
+// `folder` may be NULL or empty.
+char *program_in(const char *folder, const char *name);
 bool program_is_executable(const char *path);
 
 struct process {
@@ -17,16 +21,20 @@ struct process {
 bool process_start(const char *const arguments[], const struct file *input,
 		   const struct file *errors, struct process *process, struct error *error);
 
-// Starts this program again, with these arguments after its name, in a process group of its own
-// and with no standard output. `errors` may be NULL. The caller must reap it.
-bool process_start_self(const char *const arguments[], const struct file *input,
-			const struct file *errors, int *id, struct error *error);
-
-// Waits, and returns the exit status, or 128 plus the signal.
+// Waits, and returns the exit status, or KILLED_BY plus the signal.
 int process_finish(struct process *process);
+// For a status above KILLED_BY.
+const char *process_crash_text(int status);
 // Ends the process if it still runs.
 void process_release(struct process *process);
 
 // Runs to the end, and collects what it writes.
 bool process_run(const char *const arguments[], const struct file *input, struct buffer *output,
 		 struct buffer *errors, int *status, struct error *error);
+// The same, for a tool that takes only files. Among its arguments, TOOL_INPUT names `input`, and
+// TOOL_OUTPUT, if it is there, names `output`. Lines of text end in "\n" alone.
+bool process_run_tool(const char *const arguments[], struct bytes input, struct buffer *output,
+		      struct buffer *errors, int *status, struct error *error);
+
+// Appends the rest of an open file or pipe.
+bool file_collect(struct file *file, struct buffer *into, struct error *error);

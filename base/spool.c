@@ -1,35 +1,6 @@
 #include "base/spool.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #define FRONT_BYTES (4 * MIB)
-
-const char *temporary_directory(void)
-{
-	const char *directory = getenv("TMPDIR");
-	return directory && *directory ? directory : "/tmp";
-}
-
-static bool fail_temporary(struct error *error)
-{
-	return fail_system(error, NO_OFFSET,
-			   "cannot write a temporary file in %s (TMPDIR chooses the folder)",
-			   temporary_directory());
-}
-
-bool temporary_file_open(struct file *file, struct error *error)
-{
-	AUTO_FREE char *path = path_join(temporary_directory(), "fatscope-XXXXXX");
-	if (!path)
-		return fail_memory(error);
-	int descriptor = mkostemp(path, O_CLOEXEC);
-	if (descriptor < 0)
-		return fail_temporary(error);
-	unlink(path);
-	*file = (struct file){.is_open = true, .descriptor = descriptor};
-	return true;
-}
 
 bool spool_append(struct spool *spool, struct bytes bytes, struct error *error)
 {
@@ -45,7 +16,7 @@ bool spool_append(struct spool *spool, struct bytes bytes, struct error *error)
 	if (!overflow->is_open && !temporary_file_open(overflow, error))
 		return false;
 	// An earlier write may have failed half way.
-	if (lseek(overflow->descriptor, (off_t)overflow->status.size, SEEK_SET) < 0 ||
+	if (!file_seek(overflow, overflow->status.size) ||
 	    !descriptor_write(overflow->descriptor, late))
 		return fail_temporary(error);
 	overflow->status.size += late.size;

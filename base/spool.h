@@ -2,7 +2,7 @@
 // goes to a temporary file that has no name, so that nothing is ever left behind.
 #pragma once
 
-#include "base/file.h"
+#include "base/temporary.h"
 
 struct spool {
 	struct buffer front;
@@ -14,9 +14,3 @@ struct spool {
 bool spool_append(struct spool *spool, struct bytes bytes, struct error *error);
 struct source spool_source(const struct spool *spool);
 void spool_release(struct spool *spool);
-
-// $TMPDIR, or /tmp.
-const char *temporary_directory(void);
-
-// An open file with no name.
-bool temporary_file_open(struct file *file, struct error *error);

@@ -1,18 +1,7 @@
 #include "base/terminal.h"
 
-#include <locale.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
-#include <wchar.h>
-
 #include "base/memory.h"
-
-bool terminal_is(FILE *stream)
-{
-	return isatty(fileno(stream));
-}
+#include "base/text.h"
 
 unsigned terminal_columns(FILE *stream)
 {
@@ -20,10 +9,14 @@ unsigned terminal_columns(FILE *stream)
 		return 0;
 	const char *chosen = getenv("COLUMNS");
 	unsigned long columns = chosen ? strtoul(chosen, NULL, 10) : 0;
-	struct winsize size;
-	if (!columns && ioctl(fileno(stream), TIOCGWINSZ, &size) == 0)
-		columns = size.ws_col;
+	columns = columns ? columns : terminal_own_columns(stream);
 	return columns ? (unsigned)MIN(columns, 10000) : 80;
+}
+
+bool terminal_is_dumb(void)
+{
+	const char *terminal = getenv("TERM");
+	return terminal && text_equal(terminal, "dumb");
 }
 
 // Read from the environment: containers often name a locale that is not installed.
@@ -33,21 +26,8 @@ bool terminal_takes_utf8(void)
 	array_each (variable, variables) {
 		const char *locale = getenv(*variable);
 		if (locale && *locale)
-			return strcasestr(locale, "utf-8") || strcasestr(locale, "utf8");
+			return text_matches("*[Uu][Tt][Ff]-8*", locale) ||
+			       text_matches("*[Uu][Tt][Ff]8*", locale);
 	}
-	return false;
-}
-
-void terminal_set_locale(void)
-{
-	static const char *const candidates[] = {"C.UTF-8", "en_US.UTF-8", ""};
-	array_each (name, candidates)
-		if (setlocale(LC_CTYPE, *name))
-			return;
-}
-
-unsigned terminal_character_width(uint32_t code_point)
-{
-	int width = wcwidth((wchar_t)code_point);
-	return width < 0 ? 1 : (unsigned)width;
+	return terminal_usually_takes_utf8();
 }

@@ -1,11 +1,13 @@
 // What is on the other end of a standard stream.
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
 #include <stdio.h>
 
+#include "base/bytes.h"
+
 bool terminal_is(FILE *stream);
+// Whether it is one that shows colour and can redraw a line.
+bool terminal_takes_escapes(FILE *stream);
 // 0 unless the stream is a terminal. $COLUMNS overrides the terminal's own width.
 unsigned terminal_columns(FILE *stream);
 // Whether the user's locale is a UTF-8 one.
@@ -15,3 +17,12 @@ bool terminal_takes_utf8(void);
 void terminal_set_locale(void);
 // The columns that a printable character takes.
 unsigned terminal_character_width(uint32_t code_point);
+
+// Writes whole characters, and flushes. Returns 0, or an errno value: EPIPE if the reader has gone.
+int stream_write(FILE *stream, struct bytes bytes);
+
+// For the functions above: the terminal's width or 0, what $TERM says, and the answer when no
+// locale is named.
+unsigned terminal_own_columns(FILE *stream);
+bool terminal_is_dumb(void);
+bool terminal_usually_takes_utf8(void);

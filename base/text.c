@@ -1,7 +1,5 @@
 #include "base/text.h"
 
-#include <fnmatch.h>
-
 #include "base/memory.h"
 
 bool text_ends_with(const char *text, const char *suffix)
@@ -33,25 +31,25 @@ struct bytes path_folder(const char *path)
 
 bool text_matches(const char *glob, const char *text)
 {
-	return fnmatch(glob, text, 0) == 0;
+	return glob_matches(glob, text, false);
 }
 
-static bool matches_from_a_folder(const char *glob, const char *path, int flags)
+static bool matches_from_a_folder(const char *glob, const char *path, bool stays_in_folder)
 {
 	for (const char *at = path; *at; at++)
-		if ((at == path || at[-1] == '/') && fnmatch(glob, at, flags) == 0)
+		if ((at == path || at[-1] == '/') && glob_matches(glob, at, stays_in_folder))
 			return true;
 	return false;
 }
 
 bool text_matches_tail(const char *glob, const char *path)
 {
-	return matches_from_a_folder(glob, path, 0);
+	return matches_from_a_folder(glob, path, false);
 }
 
 bool text_matches_place(const char *glob, const char *path)
 {
-	return matches_from_a_folder(glob, path, FNM_PATHNAME);
+	return matches_from_a_folder(glob, path, true);
 }
 
 size_t edit_distance(const char *a, const char *b)

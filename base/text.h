@@ -46,7 +46,9 @@ const char *path_base_name(const char *path);
 // What comes before it; empty if there is none.
 struct bytes path_folder(const char *path);
 
-// Shell wildcards, in which * also matches a slash.
+// Shell wildcards: *, ? and [a-z].
+bool glob_matches(const char *glob, const char *text, bool stays_in_folder);
+// Likewise, where * also matches a slash.
 bool text_matches(const char *glob, const char *text);
 
 // The same, for the whole path or its end from any folder on.

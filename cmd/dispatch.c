@@ -1,6 +1,7 @@
 // From the command line to one command's run function, and back to an exit status.
 #include <errno.h>
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/terminal.h"
 #include "base/text.h"
@@ -37,18 +38,29 @@ static enum status refuse_options(struct session *session, const char *const arg
 	return session_misuse(session, "%s", error->message);
 }
 
+// Only operands: a wildcard in an option's value is that option's to match.
+static void expand_operands(word_list *operands, string_list *paths)
+{
+	vector_each (operand, operands)
+		operand_expand(argument_as_path(*operand), paths);
+	operands->count = 0;
+	vector_each (path, paths)
+		vector_add(operands, *path);
+}
+
 static enum status run_command(struct session *session, const char *const arguments[], size_t count)
 {
 	const struct command *command = session->command;
 	AUTO_FREE void *settings = memory_array(1, MAX(command->settings_size, 1));
 	AUTO(options_release) option_list options = {0};
+	AUTO(string_list_release) string_list paths = {0};
 	struct error error;
 	if (!settings)
 		return STATUS_ERROR;
 	command_options(command, settings, &session->shared, &options);
 
 	for (size_t i = 0; command->parses_own_arguments && i < count; i++)
-		vector_add(&session->operands, arguments[i]);
+		vector_add(&session->operands, argument_as_path(arguments[i]));
 	if ((!command->parses_own_arguments &&
 	     !options_parse(&options, arguments, count, &session->operands, &error)) ||
 	    !session_prepare(session, &error))
@@ -60,6 +72,8 @@ static enum status run_command(struct session *session, const char *const argume
 	}
 	if (!session->operands.count && !command->operands_are_optional)
 		return session_misuse(session, "name a file, a folder, or - for standard input");
+	if (!command->parses_own_arguments)
+		expand_operands(&session->operands, &paths);
 	return memory_ran_out() ? STATUS_ERROR : command->run(session, settings);
 }
 
@@ -75,7 +89,7 @@ static const char *meant_command(const char *word)
 {
 	AUTO_FREE word_list names = {0};
 	struct commands commands = all_commands();
-	if (word[0] == '-' || strpbrk(word, "./:") || file_exists(word))
+	if (word[0] == '-' || strpbrk(word, "./:\\*") || file_exists(word))
 		return NULL;
 	array_each (row, synonyms)
 		if (text_equal(row->word, word))
@@ -169,7 +183,7 @@ static enum status run_session(const char *const arguments[], size_t count)
 
 	if (session.screen.out.write_error && session.screen.out.write_error != EPIPE)
 		status = session_fail(&session, "cannot write the output: %s",
-				      strerror(session.screen.out.write_error));
+				      system_error_text(session.screen.out.write_error).text);
 	return status;
 }
 

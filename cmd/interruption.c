@@ -1,35 +1,29 @@
 #include "cmd/interruption.h"
 
-#include "base/memory.h"
-
-static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
 static volatile sig_atomic_t caught;
 
-static void on_signal(int signal_number)
+static void on_stop_request(int request)
 {
-	caught = signal_number;
+	caught = request;
 }
 
 const volatile sig_atomic_t *interruption_defer(struct interruption *interruption)
 {
-	struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
 	caught = 0;
-	for (size_t i = 0; i < COUNT_OF(signals); i++)
-		if (sigaction(signals[i], NULL, &interruption->usual[i]) == 0 &&
-		    interruption->usual[i].sa_handler != SIG_IGN)
-			sigaction(signals[i], &action, NULL);
+	interruption->usual = stop_requests_handle(on_stop_request);
 	return &caught;
 }
 
 void interruption_end(struct interruption *interruption)
 {
-	for (size_t i = 0; i < COUNT_OF(signals); i++)
-		sigaction(signals[i], &interruption->usual[i], NULL);
+	stop_requests_handle(interruption->usual);
 	interruption->caught = caught;
 }
 
 void interruption_pass_on(const struct interruption *interruption)
 {
-	if (interruption->caught)
-		raise(interruption->caught);
+	if (interruption->caught && interruption->usual)
+		interruption->usual(interruption->caught);
+	else if (interruption->caught)
+		stop_request_obey(interruption->caught, "");
 }

@@ -1,5 +1,6 @@
 #include "cmd/options.h"
 
+#include "base/environment.h"
 #include "base/text.h"
 
 const char *nearest_word(const char *typed, const word_list *words)
@@ -55,6 +56,15 @@ static bool find_choice(const struct option *option, const char *text, unsigned 
 	return false;
 }
 
+static bool takes_path(const struct option *option)
+{
+	static const char *const kinds[] = {"FILE", "DIR", "PATH", "GLOB"};
+	array_each (kind, kinds)
+		if (text_equal(option->argument, *kind))
+			return true;
+	return false;
+}
+
 static bool assign(const struct bound_option *bound, const char *value, struct error *error)
 {
 	const struct option *option = bound->option;
@@ -65,6 +75,8 @@ static bool assign(const struct bound_option *bound, const char *value, struct e
 	}
 	if (!value)
 		return fail_usage(error, "--%s needs a value: %s", option->name, option->argument);
+	if (takes_path(option))
+		value = argument_as_path(value);
 	if (option->type == OPTION_LIST)
 		return vector_add((word_list *)field, value) || fail_memory(error);
 	if (option->type == OPTION_CHOICE)

@@ -24,7 +24,7 @@ static struct bytes stem_of(struct bytes path)
 	size_t from = 0;
 	size_t to = path.size;
 	for (size_t at = 0; at < path.size; at++) {
-		if (path.data[at] == '/') {
+		if (path.data[at] == '/' || (SYSTEM_IS_WINDOWS && path.data[at] == '\\')) {
 			from = at + 1;
 			to = path.size;
 		} else if (path.data[at] == '.') {
@@ -65,6 +65,7 @@ static void shorten(struct buffer *name)
 
 void cuobjdump_make_file_name(struct buffer *name)
 {
+	file_name_make_ordinary(name);
 	if (name->size > LONGEST_FILE_NAME)
 		shorten(name);
 	for (size_t at = 0; at < name->size;) {

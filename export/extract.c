@@ -47,6 +47,7 @@ static void make_stem(struct extraction *extraction, const struct host_file *fil
 		bool is_mark = i && (c == '-' || c == '+' || (c == '.' && name[i - 1] != '.'));
 		buffer_add_char(stem, is_letter(c) || is_digit(c) || is_mark ? c : '_');
 	}
+	file_name_make_ordinary(stem);
 	make_unique(extraction, stem);
 }
 

@@ -1,54 +1,31 @@
 #include "jit/channel.h"
 
-#include <errno.h>
-#include <sys/socket.h>
-
-static bool send_all(int channel, const void *data, size_t size)
-{
-	for (size_t done = 0; done < size;) {
-		ssize_t sent = send(channel, (const char *)data + done, size - done, MSG_NOSIGNAL);
-		if (sent < 0 && errno != EINTR)
-			return false;
-		done += (size_t)MAX(sent, 0);
-	}
-	return true;
-}
-
-static bool receive_all(int channel, void *into, size_t size)
-{
-	for (size_t done = 0; done < size;) {
-		ssize_t got = recv(channel, (char *)into + done, size - done, 0);
-		if (!got || (got < 0 && errno != EINTR))
-			return false;
-		done += (size_t)MAX(got, 0);
-	}
-	return true;
-}
+#include "base/child.h"
 
 static bool skip_all(int channel, size_t size)
 {
 	char ignored[4 * KIB];
 	for (size_t left = size; left; left -= MIN(left, sizeof(ignored)))
-		if (!receive_all(channel, ignored, MIN(left, sizeof(ignored))))
+		if (!child_receive(channel, ignored, MIN(left, sizeof(ignored))))
 			return false;
 	return true;
 }
 
 static bool send_part(int channel, struct bytes part)
 {
-	return send_all(channel, &part.size, sizeof(part.size)) &&
-	       send_all(channel, part.data, part.size);
+	return child_send(channel, &part.size, sizeof(part.size)) &&
+	       child_send(channel, part.data, part.size);
 }
 
 static bool receive_part(int channel, struct delivery *delivery, size_t index, struct bytes *part)
 {
 	size_t size = 0;
-	if (!receive_all(channel, &size, sizeof(size)))
+	if (!child_receive(channel, &size, sizeof(size)))
 		return false;
 	uint8_t *data = delivery->parts[index] = memory_array(size + 1, 1);
 	*part = (struct bytes){data, data ? size : 0};
 	delivery->is_incomplete |= !data;
-	return data ? receive_all(channel, data, size) : skip_all(channel, size);
+	return data ? child_receive(channel, data, size) : skip_all(channel, size);
 }
 
 void delivery_release(struct delivery *delivery)
@@ -60,7 +37,7 @@ void delivery_release(struct delivery *delivery)
 // A struct goes as it is, and then what it points to. The receiver replaces the pointers.
 bool channel_send_setup(int channel, const struct worker_setup *setup)
 {
-	return send_all(channel, setup, sizeof(*setup)) &&
+	return child_send(channel, setup, sizeof(*setup)) &&
 	       send_part(channel, bytes_of(setup->ptxas ? setup->ptxas : "")) &&
 	       send_part(channel, bytes_of(setup->nvlink ? setup->nvlink : ""));
 }
@@ -69,7 +46,7 @@ bool channel_receive_setup(int channel, struct worker_setup *setup, struct deliv
 {
 	struct bytes ptxas;
 	struct bytes nvlink;
-	if (!receive_all(channel, setup, sizeof(*setup)) ||
+	if (!child_receive(channel, setup, sizeof(*setup)) ||
 	    !receive_part(channel, delivery, 0, &ptxas) ||
 	    !receive_part(channel, delivery, 1, &nvlink))
 		return false;
@@ -80,14 +57,14 @@ bool channel_receive_setup(int channel, struct worker_setup *setup, struct deliv
 
 bool channel_send_task(int channel, const struct task *task)
 {
-	return send_all(channel, task, sizeof(*task)) && send_part(channel, task->image) &&
+	return child_send(channel, task, sizeof(*task)) && send_part(channel, task->image) &&
 	       send_part(channel, task->kernels) && send_part(channel, task->inputs) &&
 	       send_part(channel, task->folder);
 }
 
 bool channel_receive_task(int channel, struct task *task, struct delivery *delivery)
 {
-	return receive_all(channel, task, sizeof(*task)) &&
+	return child_receive(channel, task, sizeof(*task)) &&
 	       receive_part(channel, delivery, 0, &task->image) &&
 	       receive_part(channel, delivery, 1, &task->kernels) &&
 	       receive_part(channel, delivery, 2, &task->inputs) &&
@@ -96,13 +73,13 @@ bool channel_receive_task(int channel, struct task *task, struct delivery *deliv
 
 bool channel_send_reply(int channel, const struct reply *reply)
 {
-	return send_all(channel, reply, sizeof(*reply));
+	return child_send(channel, reply, sizeof(*reply));
 }
 
 bool channel_receive_reply(int channel, struct reply *reply)
 {
 	// The driver shares the worker's memory, so the reply is not taken on trust.
-	if (!receive_all(channel, reply, sizeof(*reply)) || reply->cause >= CAUSE_COUNT)
+	if (!child_receive(channel, reply, sizeof(*reply)) || reply->cause >= CAUSE_COUNT)
 		return false;
 	reply->log[sizeof(reply->log) - 1] = '\0';
 	reply->error[sizeof(reply->error) - 1] = '\0';

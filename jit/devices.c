@@ -1,7 +1,5 @@
 #include "jit/devices.h"
 
-#include <poll.h>
-
 #include "base/parallel.h"
 #include "jit/worker.h"
 
@@ -11,9 +9,10 @@
 
 static bool await_reply(struct worker *worker, struct reply *reply, struct error *error)
 {
-	struct pollfd channel = {.fd = worker->channel.descriptor, .events = POLLIN};
+	const struct child *child = &worker->child;
+	bool has_spoken = false;
 	double deadline = clock_seconds() + SECONDS_TO_ANSWER;
-	while (poll(&channel, 1, 1000) <= 0)
+	while (!children_wait(&child, 1, 1000, &has_spoken) || !has_spoken)
 		if (clock_seconds() > deadline)
 			return fail(error, ERROR_IO, NO_OFFSET,
 				    "the NVIDIA driver gave no answer within %d s",

@@ -71,7 +71,7 @@ static bool run_nvlink(const struct worker_setup *setup, const struct task *task
 		       const string_list *inputs, struct buffer *cubin, struct reply *reply)
 {
 	struct arch_option arch = arch_option_for(setup->sm, task->is_exact);
-	const char *const fixed[] = {setup->nvlink, arch.text, "-o", "/proc/self/fd/1"};
+	const char *const fixed[] = {setup->nvlink, arch.text, "-o", TOOL_OUTPUT};
 	AUTO_FREE const char **arguments =
 		memory_array(COUNT_OF(fixed) + inputs->count + 1, sizeof(*arguments));
 	if (!arguments) {
@@ -86,7 +86,7 @@ static bool run_nvlink(const struct worker_setup *setup, const struct task *task
 	AUTO_BUFFER log = {0};
 	struct error error;
 	int status = 0;
-	if (!process_run(arguments, NULL, cubin, &said, &status, &error)) {
+	if (!process_run_tool(arguments, LITERAL(""), cubin, &said, &status, &error)) {
 		reply_fail(reply, CAUSE_MACHINE, "%s", error.message);
 	} else if (status || !cubin_has_magic(buffer_view(cubin))) {
 		append_without_folder(buffer_view(&said), task->folder, &log);

@@ -1,9 +1,7 @@
 #include "jit/pool.h"
 
-#include <poll.h>
-
 #include "base/parallel.h"
-#include "jit/scratch.h"
+#include "base/temporary.h"
 
 #define TICK_MILLISECONDS 100
 #define SECONDS_TO_CLOSE 2
@@ -16,7 +14,7 @@ struct slot {
 	bool is_extra; // started while others were running
 	double since, seconds_allowed;
 	size_t ticket;
-	struct scratch scratch; // ours to remove, since the worker may be killed
+	char *scratch; // ours to remove, since the worker may be killed
 };
 
 static bool notice_interruption(struct pool *pool)
@@ -135,18 +133,16 @@ static void attend(struct pool *pool, struct slot *slot, bool has_spoken)
 
 static void wait_a_little(struct pool *pool)
 {
-	struct pollfd channels[MAX_THREADS];
+	const struct child *children[MAX_THREADS];
+	bool has_spoken[MAX_THREADS];
 	unsigned count = pool->options->workers;
-	for (unsigned i = 0; i < count; i++) {
-		const struct slot *slot = &pool->slots[i];
-		channels[i] = (struct pollfd){
-			.fd = slot->state ? slot->worker.channel.descriptor : -1, .events = POLLIN};
-	}
+	for (unsigned i = 0; i < count; i++)
+		children[i] = pool->slots[i].state ? &pool->slots[i].worker.child : NULL;
 	// After Ctrl-Z, replies that came in the meantime are seen before any deadline is.
-	bool has_news = poll(channels, count, TICK_MILLISECONDS) >= 0;
+	bool has_news = children_wait(children, count, TICK_MILLISECONDS, has_spoken);
 	for (unsigned i = 0; has_news && !notice_interruption(pool) && i < count; i++)
 		if (pool->slots[i].state)
-			attend(pool, &pool->slots[i], channels[i].revents);
+			attend(pool, &pool->slots[i], has_spoken[i]);
 	notice_interruption(pool);
 	if (pool->listener.waiting)
 		pool->listener.waiting(pool->listener.context);
@@ -188,7 +184,7 @@ void pool_submit(struct pool *pool, const struct task *task, size_t ticket)
 			break_down(pool, "", error.message);
 			return;
 		}
-		placed.folder = bytes_of(slot->scratch.path);
+		placed.folder = bytes_of(slot->scratch);
 	}
 	slot->state = BUSY;
 	slot->ticket = ticket;
@@ -211,7 +207,7 @@ void pool_close(struct pool *pool)
 	struct slot *end = pool->slots + pool->options->workers;
 	for (struct slot *slot = pool->slots; slot < end; slot++)
 		if (slot->state == IDLE)
-			worker_dismiss(&slot->worker);
+			child_dismiss(&slot->worker.child);
 		else
 			retire(slot, 0, NULL);
 	for (struct slot *slot = pool->slots; slot < end; slot++)

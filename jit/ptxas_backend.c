@@ -1,17 +1,13 @@
 // Compiles modules with NVIDIA's ptxas, which needs no GPU.
 #include <inttypes.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "base/parallel.h"
 #include "base/process.h"
-#include "base/spool.h"
 #include "base/text.h"
 #include "fatbin/cubin.h"
 #include "jit/offline.h"
 #include "jit/probe_kernel.h"
-
-#define KILLED_BY 128
 
 static const struct tool ptxas = {
 	"ptxas",
@@ -44,37 +40,23 @@ void tool_explain_failure(const struct tool *tool, const char *log, int status, 
 	// NVIDIA's tools themselves exit with 255.
 	if (status > KILLED_BY && status != 255)
 		reply_fail(reply, CAUSE_CRASH, "%s ended: %s", tool->name,
-			   strsignal(status - KILLED_BY));
+			   process_crash_text(status));
 	else if (!cause || !status)
 		reply_fail(reply, tool->when_silent, "%s wrote no cubin, and exited with %d",
 			   tool->name, status);
-}
-
-static bool store_text(struct bytes text, struct file *input, struct error *error)
-{
-	if (!temporary_file_open(input, error))
-		return false;
-	if (!descriptor_write(input->descriptor, text) || lseek(input->descriptor, 0, SEEK_SET))
-		return fail_system(error, NO_OFFSET, "cannot write a temporary file in %s",
-				   temporary_directory());
-	return true;
 }
 
 bool ptxas_compile(const struct worker_setup *setup, struct bytes text, bool is_exact,
 		   bool is_relocatable, struct buffer *cubin, struct reply *reply)
 {
 	struct arch_option arch = arch_option_for(setup->sm, is_exact);
-	// A compiler may remove its output when it fails, so that is not /dev/null or /dev/stdout.
-	const char *const arguments[] = {setup->ptxas, arch.text,
-					 "-o",	       "/proc/self/fd/1",
-					 "/dev/stdin", is_relocatable ? "-c" : NULL,
+	const char *const arguments[] = {setup->ptxas, arch.text,  "-o",
+					 TOOL_OUTPUT,  TOOL_INPUT, is_relocatable ? "-c" : NULL,
 					 NULL};
-	AUTO_FILE input = {0};
 	AUTO_BUFFER log = {0};
 	struct error error;
 	int status = 0;
-	if (!store_text(text, &input, &error) ||
-	    !process_run(arguments, &input, cubin, &log, &status, &error))
+	if (!process_run_tool(arguments, text, cubin, &log, &status, &error))
 		reply_fail(reply, CAUSE_MACHINE, "%s", error.message);
 	else if (status || !cubin_has_magic(buffer_view(cubin)))
 		tool_explain_failure(&ptxas, buffer_text(&log), status, reply);

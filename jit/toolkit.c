@@ -1,16 +1,8 @@
 #include "jit/toolkit.h"
 
+#include "base/environment.h"
 #include "base/process.h"
 #include "scan/python.h"
-
-static char *program_in(const char *folder, const char *name)
-{
-	char *path = folder && *folder ? path_join(folder, name) : NULL;
-	if (path && program_is_executable(path))
-		return path;
-	free(path);
-	return NULL;
-}
 
 // NVIDIA's wheels use nvidia/cu13/bin from CUDA 13 on, and nvidia/cuda_nvcc/bin before that. In
 // the order of their names the later layout comes first.
@@ -33,7 +25,7 @@ static char *ptxas_from_pip(void)
 	AUTO(python_imports_release) struct python_imports imports = {0};
 	struct error ignored;
 	char *found = NULL;
-	if (!python_list_imports("python3", &imports, &ignored))
+	if (!python_list_imports(PYTHON_COMMAND, &imports, &ignored))
 		return NULL;
 	// Where several folders hold a part of the package, its members are listed one by one.
 	vector_each (import, &imports.all)
@@ -44,12 +36,20 @@ static char *ptxas_from_pip(void)
 	return found;
 }
 
+char *toolkit_program(const char *name)
+{
+	AUTO_FREE char *home = environment_path("CUDA_HOME");
+	AUTO_FREE char *installed = environment_path("CUDA_PATH");
+	char *path = program_in(home, name);
+	return path ? path : program_in(installed, name);
+}
+
 char *toolkit_find_ptxas(const char *named)
 {
 	if (named)
 		return string_printf("%s", named);
 	char *path = program_on_path("ptxas");
-	path = path ? path : program_in(getenv("CUDA_HOME"), "bin/ptxas");
+	path = path ? path : toolkit_program("bin/ptxas");
 	return path ? path : ptxas_from_pip();
 }
 

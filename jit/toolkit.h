@@ -6,3 +6,5 @@ char *toolkit_find_ptxas(const char *named);
 
 // Beside that ptxas, since a linker refuses the output of a newer compiler; else on PATH.
 char *toolkit_find_nvlink(const char *ptxas);
+// "bin/ptxas", under CUDA_HOME or CUDA_PATH.
+char *toolkit_program(const char *name);

@@ -2,18 +2,16 @@
 // It is this program, started anew, so the driver is never loaded into the parent.
 #pragma once
 
-#include "base/file.h"
+#include "base/child.h"
 #include "jit/task.h"
 
-// A worker's arguments are this and its parent's number. Its channel is its standard input.
-#define WORKER_ARGUMENT "--internal-worker"
+#define WORKER_ROLE "--internal-worker"
 
 // The worker's side: opens the backend, and performs tasks until the channel ends.
 void worker_serve(int channel);
 
 struct worker {
-	int id; // 0 when none is running; also its process group, which ptxas shares
-	struct file channel;
+	struct child child;
 	struct file errors; // what it has written to standard error
 };
 
@@ -24,8 +22,6 @@ bool worker_start(struct worker *worker, const struct worker_setup *setup, struc
 bool worker_send(struct worker *worker, const struct task *task);
 bool worker_receive(struct worker *worker, struct reply *reply);
 
-// Lets an idle worker close its backend and exit. worker_stop() must follow.
-void worker_dismiss(struct worker *worker);
 // Waits up to `patience` seconds for it to exit, then kills it with all that it started.
 // `epitaph`, unless NULL, gets its last words and how it ended.
 void worker_stop(struct worker *worker, double patience, struct reply *epitaph);

@@ -262,7 +262,8 @@ static char *without_dots(const char *path, size_t from)
 // A file's own name may hold colons, so the path is split only if nothing has that name.
 static bool collect_member(struct collector *collector, const char *path)
 {
-	for (const char *colon = path; (colon = strchr(colon + 1, ':')) && colon[1];) {
+	for (const char *colon = path + MAX(path_root_length(path), 1) - 1;
+	     (colon = strchr(colon + 1, ':')) && colon[1];) {
 		AUTO_FREE char *archive = memory_string(path, (size_t)(colon - path));
 		struct input input = {.named_by_user = true};
 		struct file_status status;

@@ -1,7 +1,5 @@
 #include "view/output.h"
 
-#include <errno.h>
-
 #include "base/terminal.h"
 #include "base/text.h"
 #include "view/escape.h"
@@ -13,11 +11,9 @@
 static bool wants_color(FILE *stream, enum color_choice choice)
 {
 	const char *refusal = getenv("NO_COLOR");
-	const char *terminal = getenv("TERM");
 	if (choice != COLOR_AUTO)
 		return choice == COLOR_ALWAYS;
-	return terminal_is(stream) && !(refusal && *refusal) &&
-	       !(terminal && text_equal(terminal, "dumb"));
+	return terminal_takes_escapes(stream) && !(refusal && *refusal);
 }
 
 void output_open(struct output *out, FILE *stream, enum format format, enum color_choice color,
@@ -40,9 +36,7 @@ static void write_now(struct output *out, struct bytes bytes)
 		return;
 	if (out->bar)
 		progress_bar_stop(out->bar);
-	if (fwrite(bytes.data, 1, bytes.size, out->stream) != bytes.size ||
-	    fflush(out->stream) != 0)
-		out->write_error = errno ? errno : EIO;
+	out->write_error = stream_write(out->stream, bytes);
 }
 
 void output_flush(struct output *out)

@@ -18,20 +18,20 @@ static void draw(void *context)
 	if (++bar->ticks <= QUIET_TICKS || !activity)
 		return;
 	bar->drawn = true;
+	char line[512];
 	if (total && terminal_columns(stderr) > 2 * BAR_COLUMNS)
-		fprintf(stderr, ERASE_LINE "%s %4s %s", activity,
-			as_share(MIN(done, total), total).text,
-			as_bar(done, total, BAR_COLUMNS, terminal_takes_utf8()).text);
+		snprintf(line, sizeof(line), ERASE_LINE "%s %4s %s", activity,
+			 as_share(MIN(done, total), total).text,
+			 as_bar(done, total, BAR_COLUMNS, terminal_takes_utf8()).text);
 	else
-		fprintf(stderr, ERASE_LINE "%s %s", activity,
-			(text_equal(activity, "reading") ? as_size : as_count)(done).text);
+		snprintf(line, sizeof(line), ERASE_LINE "%s %s", activity,
+			 (text_equal(activity, "reading") ? as_size : as_count)(done).text);
+	stream_write(stderr, bytes_of(line));
 }
 
 void progress_bar_start(struct progress_bar *bar)
 {
-	const char *terminal = getenv("TERM");
-	if (!bar->ticker.running && terminal_is(stderr) &&
-	    !(terminal && text_equal(terminal, "dumb")))
+	if (!bar->ticker.running && terminal_takes_escapes(stderr))
 		ticker_start(&bar->ticker, draw, bar);
 }
 
@@ -39,6 +39,6 @@ void progress_bar_stop(struct progress_bar *bar)
 {
 	ticker_stop(&bar->ticker);
 	if (bar->drawn)
-		fputs(ERASE_LINE, stderr);
+		stream_write(stderr, LITERAL(ERASE_LINE));
 	bar->drawn = false;
 }

@@ -1,0 +1,52 @@
+#include "base/environment.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+const char *const *program_begin(int *count, char *given[]) // NOLINT(readability-non-const-*)
+{
+	(void)count;
+	return (const char *const *)given;
+}
+
+const char *argument_as_path(const char *argument)
+{
+	return argument;
+}
+
+void operand_expand(const char *operand, string_list *paths)
+{
+	string_list_take(paths, string_from(bytes_of(operand)));
+}
+
+char *environment_path(const char *name)
+{
+	const char *value = getenv(name);
+	return value && *value ? string_from(bytes_of(value)) : NULL;
+}
+
+void system_library_folders(string_list *folders)
+{
+	(void)folders;
+}
+
+void *library_load(const char *name, struct error *error)
+{
+	void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+	if (!library)
+		error_set(error, ERROR_IO, NO_OFFSET, "%s", dlerror());
+	return library;
+}
+
+void *library_symbol(void *library, const char *name)
+{
+	return dlsym(library, name);
+}
+
+char *library_path(void *library)
+{
+	struct link_map *loaded = NULL;
+	if (dlinfo(library, RTLD_DI_LINKMAP, &loaded) != 0)
+		return NULL;
+	return string_from(bytes_of(loaded->l_name));
+}

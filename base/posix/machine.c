@@ -1,0 +1,47 @@
+// The small things of error.h, memory.h, parallel.h and text.h.
+#include <fnmatch.h>
+#include <sched.h>
+#include <stdio.h>
+#include <sys/mman.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "base/text.h"
+
+struct system_error_text system_error_text(int code)
+{
+	struct system_error_text reason;
+	char spare[sizeof(reason.text)];
+	snprintf(reason.text, sizeof(reason.text), "%s", strerror_r(code, spare, sizeof(spare)));
+	return reason;
+}
+
+void *memory_map_sparse(size_t size)
+{
+	void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	if (pages != MAP_FAILED)
+		return pages;
+	memory_note_failure();
+	return NULL;
+}
+
+void memory_unmap(void *pages, size_t size)
+{
+	if (pages)
+		munmap(pages, size);
+}
+
+unsigned cpu_count(void)
+{
+	cpu_set_t allowed;
+	if (sched_getaffinity(0, sizeof(allowed), &allowed) != 0)
+		return 1;
+	return (unsigned)CPU_COUNT(&allowed);
+}
+
+bool glob_matches(const char *glob, const char *text, bool stays_in_folder)
+{
+	return fnmatch(glob, text, stays_in_folder ? FNM_PATHNAME : 0) == 0;
+}

@@ -1,0 +1,37 @@
+#include <limits.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+size_t path_root_length(const char *path)
+{
+	return path[0] == '/';
+}
+
+bool path_is_remote(const char *path)
+{
+	(void)path;
+	return false;
+}
+
+void path_normalise(char *path) // NOLINT(readability-non-const-parameter)
+{
+	(void)path;
+}
+
+void file_name_make_ordinary(struct buffer *name)
+{
+	(void)name;
+}
+
+char *path_absolute(const char *path)
+{
+	char here[PATH_MAX];
+	return path_join(path[0] != '/' && getcwd(here, sizeof(here)) ? here : "", path);
+}
+
+char *path_resolved(const char *path)
+{
+	char resolved[PATH_MAX];
+	return realpath(path, resolved) ? string_from(bytes_of(resolved)) : path_absolute(path);
+}

@@ -1,0 +1,103 @@
+#include "base/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/posix/spawn.h"
+#include "base/temporary.h"
+
+bool program_is_executable(const char *path)
+{
+	struct stat info;
+	return stat(path, &info) == 0 && S_ISREG(info.st_mode) && access(path, X_OK) == 0;
+}
+
+static int connect_stream(posix_spawn_file_actions_t *actions, const struct file *file, int stream)
+{
+	return file ? posix_spawn_file_actions_adddup2(actions, file->descriptor, stream)
+		    : posix_spawn_file_actions_addopen(actions, stream, "/dev/null", O_RDWR, 0);
+}
+
+bool spawn_program(const char *path, const char *const arguments[],
+		   const struct file *const streams[static 3], const posix_spawnattr_t *attributes,
+		   int *id, struct error *error)
+{
+	// posix_spawn does not change the arguments, whatever its type says.
+	union {
+		const char *const *given;
+		char *const *taken;
+	} vector = {arguments};
+	posix_spawn_file_actions_t actions;
+	// Before glibc 2.24, posix_spawn does not report a program that cannot be started.
+	int code = access(path, X_OK) != 0 ? errno : posix_spawn_file_actions_init(&actions);
+	if (!code) {
+		for (int stream = STDIN_FILENO; !code && stream <= STDERR_FILENO; stream++)
+			code = connect_stream(&actions, streams[stream], stream);
+		if (!code)
+			code = posix_spawn(id, path, &actions, attributes, vector.taken, environ);
+		posix_spawn_file_actions_destroy(&actions);
+	}
+	errno = code;
+	return !code || fail_system(error, NO_OFFSET, "cannot run %s", path);
+}
+
+bool process_start(const char *const arguments[], const struct file *input,
+		   const struct file *errors, struct process *process, struct error *error)
+{
+	int ends[2];
+	int id = 0;
+	if (pipe2(ends, O_CLOEXEC) != 0)
+		return fail_system(error, NO_OFFSET, "cannot run %s", arguments[0]);
+	AUTO_FILE write_end = {.is_open = true, .descriptor = ends[1]};
+	*process = (struct process){.output = {.is_open = true, .descriptor = ends[0]}};
+	if (!spawn_program(arguments[0], arguments,
+			   (const struct file *[]){input, &write_end, errors}, NULL, &id, error)) {
+		file_close(&process->output);
+		return false;
+	}
+	process->id = id;
+	return true;
+}
+
+int process_finish(struct process *process)
+{
+	int status = 0;
+	pid_t ended;
+	file_close(&process->output);
+	do
+		ended = waitpid(process->id, &status, 0);
+	while (ended < 0 && errno == EINTR);
+	process->id = 0;
+	if (ended < 0)
+		return 127;
+	return WIFEXITED(status) ? WEXITSTATUS(status) : KILLED_BY + WTERMSIG(status);
+}
+
+void process_release(struct process *process)
+{
+	if (!process->id)
+		return;
+	kill(process->id, SIGKILL);
+	process_finish(process);
+}
+
+const char *process_crash_text(int status)
+{
+	return strsignal(status - KILLED_BY);
+}
+
+// NVIDIA's tools seek in their input, so a pipe will not do.
+bool process_run_tool(const char *const arguments[], struct bytes input, struct buffer *output,
+		      struct buffer *errors, int *status, struct error *error)
+{
+	AUTO_FILE file = {0};
+	if (!temporary_file_open(&file, error))
+		return false;
+	if (!descriptor_write(file.descriptor, input) || !file_seek(&file, 0))
+		return fail_temporary(error);
+	return process_run(arguments, &file, output, errors, status, error);
+}
