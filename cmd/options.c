@@ -23,7 +23,7 @@ static void *field_of(const struct bound_option *bound)
 	return (char *)bound->settings + bound->option->offset;
 }
 
-static bool parse_amount(const struct option *option, const char *text, uint64_t *amount,
+bool option_parse_amount(const struct option *option, const char *text, uint64_t *amount,
 			 struct error *error)
 {
 	static const char units[] = "kmgt";
@@ -84,7 +84,7 @@ static bool assign(const struct bound_option *bound, const char *value, struct e
 		       fail_usage(error, "--%s takes %s, not '%s'", option->name, option->argument,
 				  value);
 	if (option->type != OPTION_TEXT)
-		return parse_amount(option, value, field, error);
+		return option_parse_amount(option, value, field, error);
 	// Keeping the last would answer only part of the question.
 	const char **text = field;
 	if (*text && !text_equal(*text, value))

@@ -34,6 +34,9 @@ typedef VECTOR(struct bound_option) option_list;
 // Options and operands may be mixed; "--" ends the options.
 bool options_parse(const option_list *options, const char *const arguments[], size_t count,
 		   word_list *operands, struct error *error);
+// The value of an OPTION_NUMBER or OPTION_SIZE.
+bool option_parse_amount(const struct option *option, const char *text, uint64_t *amount,
+			 struct error *error);
 // Frees the lists.
 void options_release(option_list *options);
 

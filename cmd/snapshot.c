@@ -73,6 +73,7 @@ static enum status run(struct session *session, void *given)
 
 	unsigned flags = (settings->with_kernels ? SNAPSHOT_KERNELS : 0U) |
 			 (session->shared.scan.deep ? SNAPSHOT_DEEP : 0U);
+	session->shared.scan.weighs_packages = true;
 	session_scan(session, WITH_PAYLOADS, &scan);
 	learn_and_ask(&scan, 1, ask, &(struct job){&scan.model, flags});
 	if (!model_has_errors(&scan.model) && model_has_device_code(&scan.model))

@@ -9,10 +9,31 @@ static size_t escape(const struct output *out, struct bytes text, struct buffer 
 	return escape_for_markdown(text, into);
 }
 
+// Labelled lines that follow each other make one table.
+static void write_labelled(struct output *out, const char *label, const char *text)
+{
+	AUTO_BUFFER row = {0};
+	buffer_add(&row, out->in_labelled ? "| **" : "| | |\n|---|---|\n| **");
+	escape_for_markdown(bytes_until(text_trim(bytes_of(label)), ':'), &row);
+	buffer_add(&row, "** | ");
+	escape_for_markdown(bytes_of(text), &row);
+	buffer_add(&row, " |\n");
+	output_raw(out, buffer_view(&row));
+	out->in_labelled = true;
+}
+
+static void end_labelled(struct output *out)
+{
+	if (out->in_labelled)
+		output_raw(out, LITERAL("\n"));
+	out->in_labelled = false;
+}
+
 // Indentation would make a code block, and emphasis may not touch a space.
 static void write_span(struct output *out, enum style style, struct bytes text)
 {
 	AUTO_BUFFER escaped = {0};
+	end_labelled(out);
 	while (!out->in_line && bytes_take(&text, " "))
 		;
 	bool is_strong = (style == BOLD || style == BAD || style == GOOD) && text.size &&
@@ -26,6 +47,7 @@ static void write_span(struct output *out, enum style style, struct bytes text)
 
 static void write_row(const struct table *table, const struct cell *cell, bool is_titles)
 {
+	end_labelled(table->out);
 	for (size_t i = 0; i < table->columns.count; i++) {
 		output_raw(table->out, LITERAL("| "));
 		output_raw(table->out, cell_text(table, cell + i));
@@ -42,6 +64,7 @@ static void write_row(const struct table *table, const struct cell *cell, bool i
 const struct writer markdown_writer = {.escape = escape,
 				       .span = write_span,
 				       .table_row = write_row,
+				       .labelled = write_labelled,
 				       .line_end = "\n\n",
 				       .blank_line = "",
 				       .verbatim_indent = "    ",

@@ -53,9 +53,9 @@ void output_release(struct output *out)
 
 void output_raw(struct output *out, struct bytes bytes)
 {
-	if (out->pending.size + bytes.size > FLUSH_BYTES)
+	if (out->stream && out->pending.size + bytes.size > FLUSH_BYTES)
 		output_flush(out);
-	if (bytes.size > FLUSH_BYTES)
+	if (out->stream && bytes.size > FLUSH_BYTES)
 		write_now(out, bytes);
 	else
 		buffer_append(&out->pending, bytes);
@@ -100,6 +100,10 @@ void print_blank_line(struct output *out)
 void print_labelled(struct output *out, const char *label, const char *text)
 {
 	enum { LABEL_WIDTH = 9, MARGIN = 2, NARROWEST = 30 };
+	if (*label && out->writer->labelled) {
+		out->writer->labelled(out, label, text);
+		return;
+	}
 	int width = *label ? (int)MAX(strlen(label) + 1, LABEL_WIDTH) : 0;
 	size_t indent = MARGIN + (size_t)width;
 	size_t line = MIN(out->columns, WIDEST_PARAGRAPH);
@@ -132,6 +136,7 @@ void print_labelled_format(struct output *out, const char *label, const char *fo
 
 void print_verbatim(struct output *out, struct bytes text)
 {
+	out->writer->span(out, PLAIN, LITERAL("")); // ends a table of labels
 	while (text.size) {
 		struct bytes line = bytes_split(&text, '\n');
 		if (line.size && line.data[line.size - 1] == '\r')

@@ -12,14 +12,14 @@ enum color_choice { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
 enum style { PLAIN, BOLD, DIM, GOOD, DOUBTFUL, BAD, ACCENT };
 
 struct output {
-	FILE *stream;
+	FILE *stream; // without one, everything stays in `pending`
 	enum format format;
 	const struct writer *writer;
 	bool color, unicode;
 	unsigned columns;	  // 0 unless the stream is a terminal
 	struct progress_bar *bar; // taken down before anything is written over it
 	struct buffer pending, scratch;
-	bool in_line;
+	bool in_line, in_labelled;
 	int write_error; // errno of the first failure
 };
 

@@ -10,6 +10,8 @@ struct writer {
 	// A piece of a paragraph, not yet escaped.
 	void (*span)(struct output *out, enum style style, struct bytes text);
 	void (*table_row)(const struct table *table, const struct cell *cells, bool is_titles);
+	// NULL where a label is only the start of a paragraph.
+	void (*labelled)(struct output *out, const char *label, const char *text);
 	const char *line_end, *blank_line;
 	const char *verbatim_indent;
 	const char *block_end; // after a table or verbatim text
