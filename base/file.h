@@ -83,5 +83,7 @@ char *path_parent(const char *path);
 // Where `name` leads, if the file at `path` gives it.
 char *path_beside(const char *path, const char *name);
 char *path_absolute(const char *path);
+// NULL unless the path itself is a symbolic link; always on Windows.
+char *path_link_target(const char *path);
 // Without links and dots, if it exists.
 char *path_resolved(const char *path);

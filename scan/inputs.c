@@ -92,7 +92,7 @@ static void examine(void *context, size_t index, unsigned worker)
 static bool is_wanted(const struct collector *collector, const struct candidate *candidate)
 {
 	if (candidate->type == CONTENT_ARCHIVE || candidate->is_failed_download)
-		return !collector->operand->is_interpreter;
+		return !collector->operand->is_interpreter && !collector->operand->is_root;
 	if (candidate->type == CONTENT_SNAPSHOT)
 		return collector->options->snapshots_anywhere;
 	return candidate->type != CONTENT_OTHER;
@@ -240,7 +240,8 @@ static void collect_directory(struct collector *collector, struct names *known, 
 	if (!collector->folder)
 		return;
 	walk_tree(collector, known, root);
-	for (size_t i = 0; i < collector->links.count; i++)
+	// The links of another system's root would lead into ours.
+	for (size_t i = 0; !collector->operand->is_root && i < collector->links.count; i++)
 		follow_link(collector, collector->links.items[i]);
 	flush_batch(collector);
 	string_list_release(&collector->links);

@@ -35,3 +35,10 @@ char *path_resolved(const char *path)
 	char resolved[PATH_MAX];
 	return realpath(path, resolved) ? string_from(bytes_of(resolved)) : path_absolute(path);
 }
+
+char *path_link_target(const char *path)
+{
+	char target[PATH_MAX];
+	ssize_t length = readlink(path, target, sizeof(target));
+	return length > 0 ? memory_string(target, (size_t)length) : NULL;
+}
