@@ -36,8 +36,8 @@ struct archive_visitor {
 	void (*visit)(void *context, const struct member *member);
 	void *context;
 	struct expansion *expansion;
-	struct spool *bookmarks; // takes those of deflated members; may be NULL
-	bool may_unpack_ahead;	 // on another thread
+	struct bookmark_spools spools;
+	bool may_unpack_ahead; // on another thread
 	// For handing the work to another program.
 	const char *disk_path; // when the input is the whole of that file; else NULL
 	unsigned threads;

@@ -2,8 +2,8 @@
 
 #include "archive/inflater.h"
 
-#define CLOSE_SPACING MIB
-#define WIDE_SPACING (16 * MIB)
+#define CLOSE_SPACING (2 * MIB)
+#define WIDE_SPACING (32 * MIB)
 #define LARGEST_LEAD (2 * MIB) // of the inflater over the member's reader
 #define MOST_RECENT MIB
 #define SMALLEST_STEP (64 * KIB)
@@ -18,23 +18,25 @@ struct place {
 	uint64_t unpacked, packed;
 };
 
-void bookmarking_start(struct bookmarking *bookmarking, struct spool *spool,
+void bookmarking_start(struct bookmarking *bookmarking, struct bookmark_spools spools,
 		       const struct reader *input)
 {
-	*bookmarking = (struct bookmarking){.spool = spool,
-					    .data_at = input->source.base + input->offset,
-					    .packed_bytes = input->source.size - input->offset,
-					    .first_bookmark_at = spool ? spool->size : 0};
+	if (spools.bookmarks && spools.copies)
+		*bookmarking =
+			(struct bookmarking){.rereading.spool = spools.copies,
+					     .spool = spools.bookmarks,
+					     .data_at = input->source.base + input->offset,
+					     .packed_bytes = input->source.size - input->offset,
+					     .first_at = spools.bookmarks->size};
 }
 
 void bookmark_if_due(struct bookmarking *bookmarking, const struct inflater *inflater)
 {
-	uint64_t wanted_until = bookmarking->wanted_until;
-	bool is_wanted =
-		wanted_until && inflater->given < saturating_add(wanted_until, LARGEST_LEAD);
+	uint64_t until = bookmarking->rereading.likely_until;
+	bool is_likely = until && inflater->given < saturating_add(until, LARGEST_LEAD);
 	if (!bookmarking->spool || bookmarking->has_failed ||
 	    inflater->given - bookmarking->last_offset <
-		    (is_wanted ? CLOSE_SPACING : WIDE_SPACING) ||
+		    (is_likely ? CLOSE_SPACING : WIDE_SPACING) ||
 	    inflater->state.tmp_out_valid > KEPT_OUTPUT)
 		return;
 	const struct reader *input = inflater->input;
@@ -46,38 +48,67 @@ void bookmark_if_due(struct bookmarking *bookmarking, const struct inflater *inf
 		!spool_append(bookmarking->spool, BYTES_IN(place), &ignored) ||
 		!spool_append(bookmarking->spool,
 			      bytes_slice(BYTES_IN(inflater->state), 0, STATE_BYTES), &ignored);
-	bookmarking->bookmarks += !bookmarking->has_failed;
+	bookmarking->count += !bookmarking->has_failed;
 	bookmarking->last_offset = inflater->given;
 }
 
-struct bookmarked_member bookmarking_result(const struct bookmarking *bookmarking)
+struct bookmarked_member bookmarking_finish(const struct bookmarking *bookmarking)
 {
-	return (struct bookmarked_member){bookmarking->data_at, bookmarking->packed_bytes,
-					  bookmarking->spool, bookmarking->first_bookmark_at,
-					  bookmarking->bookmarks};
+	const struct rereading *rereading = &bookmarking->rereading;
+	struct spooled_table copies = {rereading->spool, rereading->spool->size,
+				       rereading->copies.count};
+	struct bytes rows = {(const uint8_t *)rereading->copies.items,
+			     rereading->copies.count * sizeof(struct copied_part)};
+	struct error ignored;
+	if (rows.size && !spool_append(rereading->spool, rows, &ignored))
+		copies.rows = 0;
+	return (struct bookmarked_member){
+		bookmarking->data_at,
+		bookmarking->packed_bytes,
+		{bookmarking->spool, bookmarking->first_at, bookmarking->count},
+		copies};
 }
 
-// The last bookmark at or before `offset`. *state is empty for the member's start.
-static bool find_bookmark(const struct bookmarked_member *member, uint64_t offset,
-			  struct place *place, struct source *state, struct error *error)
+void bookmarking_release(struct bookmarking *bookmarking)
 {
-	struct source spool = spool_source(member->spool);
-	*place = (struct place){0};
-	*state = (struct source){0};
-	for (uint64_t low = 0, high = member->bookmarks; low < high;) {
+	free(bookmarking->rereading.copies.items);
+}
+
+// The last row that starts at or before `offset`; empty if there is none.
+static bool find_row(const struct spooled_table *table, size_t row_bytes, uint64_t offset,
+		     struct source *row, struct error *error)
+{
+	struct source spool = spool_source(table->spool);
+	*row = (struct source){0};
+	for (uint64_t low = 0, high = table->rows; low < high;) {
 		uint64_t middle = low + (high - low) / 2;
-		uint64_t at = member->first_bookmark_at + middle * BOOKMARK_BYTES;
-		struct place tried;
-		if (!source_read(&spool, at, &tried, sizeof(tried), error))
+		struct source tried =
+			source_slice(&spool, table->at + middle * row_bytes, row_bytes);
+		uint64_t start;
+		if (!source_read(&tried, 0, &start, sizeof(start), error))
 			return false;
-		if (tried.unpacked > offset) {
+		if (start > offset) {
 			high = middle;
-			continue;
+		} else {
+			low = middle + 1;
+			*row = tried;
 		}
-		low = middle + 1;
-		*place = tried;
-		*state = source_slice(&spool, at + sizeof(tried), STATE_BYTES);
 	}
+	return true;
+}
+
+// *copy is what was copied from `offset` on, and may be empty.
+static bool find_copy(const struct spooled_table *copies, uint64_t offset, struct source *copy,
+		      struct error *error)
+{
+	struct copied_part part = {0};
+	struct source row;
+	if (!find_row(copies, sizeof(part), offset, &row, error) ||
+	    !source_read(&row, 0, &part, (size_t)row.size, error))
+		return false;
+	struct source spool = spool_source(copies->spool);
+	struct source whole = source_slice(&spool, part.kept_at, part.size);
+	*copy = source_slice(&whole, offset - part.offset, UINT64_MAX);
 	return true;
 }
 
@@ -90,9 +121,10 @@ static bool approach(struct rereader *rereader, uint64_t offset, struct error *e
 			 inflater->given - rereader->recent.size <= offset;
 	if (can_go_on && offset < inflater->given + SMALLEST_STEP)
 		return true;
-	struct place place;
-	struct source state;
-	if (!find_bookmark(member, offset, &place, &state, error))
+	struct place place = {0};
+	struct source row;
+	if (!find_row(&member->bookmarks, BOOKMARK_BYTES, offset, &row, error) ||
+	    (row.size && !source_read(&row, 0, &place, sizeof(place), error)))
 		return false;
 	if (can_go_on && place.unpacked <= inflater->given)
 		return true;
@@ -107,7 +139,8 @@ static bool approach(struct rereader *rereader, uint64_t offset, struct error *e
 	if (!(rereader->inflater = inflater = inflater_create(&rereader->input)))
 		return fail_memory(error);
 	inflater->given = place.unpacked;
-	if (source_read(&state, 0, &inflater->state, (size_t)state.size, &inflater->fault))
+	if (!row.size ||
+	    source_read(&row, sizeof(place), &inflater->state, STATE_BYTES, &inflater->fault))
 		return true;
 	*error = inflater->fault;
 	return false;
@@ -131,6 +164,11 @@ static bool inflate_towards(struct rereader *rereader, uint64_t end, struct erro
 static bool reread(const void *store, uint64_t offset, void *into, size_t size, struct error *error)
 {
 	struct rereader *rereader = *(struct rereader *const *)store;
+	struct source copy;
+	if (!find_copy(&rereader->member->copies, offset, &copy, error))
+		return false;
+	if (copy.size >= size)
+		return source_read(&copy, 0, into, size, error);
 	if (!approach(rereader, offset, error))
 		return false;
 	for (size_t done = 0; done < size;) {

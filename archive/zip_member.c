@@ -13,7 +13,7 @@ struct inflating {
 	struct inflater *inflater;
 	const struct deflated_member *listed;
 	struct expansion_meter meter;
-	struct bookmarking bookmarking;
+	struct bookmarking *bookmarking;
 };
 
 // What the reading thread does.
@@ -28,7 +28,7 @@ static bool pull_inflated(void *context, void *into, size_t capacity, size_t *go
 {
 	struct inflating *inflating = context;
 	struct inflater *inflater = inflating->inflater;
-	bookmark_if_due(&inflating->bookmarking, inflater);
+	bookmark_if_due(inflating->bookmarking, inflater);
 	if ((*got = inflater_run(inflater, into, capacity)))
 		return expansion_meter_add(&inflating->meter, *got, error);
 	if ((*error = inflater->fault).kind)
@@ -95,21 +95,23 @@ bool zip_visit_deflated(const struct unpacker *unpacker, const struct archive_vi
 	AUTO_FREE struct inflater *inflater = inflater_create(&input);
 	if (!inflater)
 		return false;
-	struct inflating inflating = {.inflater = inflater,
+	AUTO(bookmarking_release) struct bookmarking bookmarking = {0};
+	struct inflating inflating = {.bookmarking = &bookmarking,
+				      .inflater = inflater,
 				      .listed = listed,
 				      .meter = expansion_meter_start(visitor->expansion, &input)};
-	bookmarking_start(&inflating.bookmarking, visitor->bookmarks, &input);
+	bookmarking_start(&bookmarking, visitor->spools, &input);
 	AUTO_RELAY relay = {.pull = pull_inflated,
 			    .context = &inflating,
 			    .may_use_thread = visitor->may_unpack_ahead};
 	struct checking checking = {&relay, listed, 0};
 	AUTO_READER contents = reader_of_stream(pull_checked, &checking);
 	contents.packed = input.is_stepwise ? &input : NULL;
+	contents.rereading = bookmarking.spool ? &bookmarking.rereading : NULL;
 	visitor->visit(visitor->context,
 		       &(struct member){.index = unpacker->members,
 					.name = name,
 					.contents = &contents,
-					.bookmarking = visitor->bookmarks ? &inflating.bookmarking
-									  : NULL});
+					.bookmarking = bookmarking.spool ? &bookmarking : NULL});
 	return true;
 }

@@ -5,6 +5,8 @@
 #include "base/packing.h"
 #include "base/source.h"
 
+struct rereading;
+
 // Produces up to `capacity` bytes; *got is 0 at the end.
 typedef bool reader_pull(void *context, void *into, size_t capacity, size_t *got,
 			 struct error *error);
@@ -32,6 +34,8 @@ struct reader {
 	bool is_stepwise;
 	const struct reader *packed; // that input, whose offset goes into `marks`; or NULL
 	packing_marks marks;
+
+	struct rereading *rereading; // for a stream that can be read again; else NULL
 };
 
 #define AUTO_READER AUTO(reader_release) struct reader
@@ -43,6 +47,11 @@ void reader_release(struct reader *reader);
 static inline bool reader_is_seekable(const struct reader *reader)
 {
 	return !reader->pull;
+}
+
+static inline bool reader_can_be_reread(const struct reader *reader)
+{
+	return reader_is_seekable(reader) || reader->rereading;
 }
 
 static inline bool reader_failed(const struct reader *reader)

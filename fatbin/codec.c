@@ -4,7 +4,7 @@
 #include <lz4.h>
 #include <zstd.h>
 
-#define INPUT_STEP (32 * KIB)
+#define SMALLEST_READ (4 * KIB)
 
 struct job {
 	struct decoder *decoder;
@@ -42,8 +42,12 @@ static bool decode_lz4(const struct job *job, struct error *error)
 		return fail_damaged(error, NO_OFFSET, "it is too large for an LZ4 block");
 
 	int wanted = (int)job->wanted;
-	if (job->wanted < job->whole) {
-		if (!load_packed(job, 0, (size_t)LZ4_compressBound(wanted) + 64, error))
+	// A front is mostly names, which pack better than code, so its share of the input is tried
+	// first.
+	size_t share = (size_t)((uint64_t)job->packed_bytes * job->wanted / MAX(job->whole, 1));
+	for (size_t size = MAX(share, SMALLEST_READ);
+	     job->wanted < job->whole && size < job->packed_bytes; size *= 2) {
+		if (!load_packed(job, 0, size, error))
 			return false;
 		if (LZ4_decompress_safe_partial((char *)decoder->packed.data, into,
 						(int)decoder->packed.size, wanted,
@@ -75,16 +79,18 @@ static bool decode_zstd_front(const struct job *job, struct error *error)
 	ZSTD_outBuffer out = {decoder->decoded.data, job->wanted, decoder->ready};
 	if (!decoder->ready)
 		ZSTD_DCtx_reset(decoder->zstd, ZSTD_reset_session_only);
-	while (out.pos < out.size) {
-		if (!load_packed(job, decoder->consumed, INPUT_STEP, error))
+	// zstd says how much it needs for its next block, and may still hold part of the last.
+	for (size_t needed = 0; out.pos < out.size;) {
+		if (!load_packed(job, decoder->consumed, needed, error))
 			return false;
 		ZSTD_inBuffer in = {decoder->packed.data, decoder->packed.size, 0};
 		size_t before = out.pos;
 		size_t code = ZSTD_decompressStream(decoder->zstd, &out, &in);
 		if (ZSTD_isError(code))
 			return fail_zstd(code, error);
-		if (!in.pos && out.pos == before)
+		if (needed && !in.pos && out.pos == before)
 			return fail_size(job, out.pos, error);
+		needed = MAX(code, SMALLEST_READ);
 		decoder->consumed += in.pos;
 	}
 	decoder->ready = out.pos;

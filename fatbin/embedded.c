@@ -1,5 +1,6 @@
 #include "fatbin/embedded.h"
 
+#include "base/rereading.h"
 #include "fatbin/cubin.h"
 #include "fatbin/finder.h"
 #include "fatbin/offload.h"
@@ -348,6 +349,8 @@ void embedded_try(struct embedded_search *search, struct reader *input, size_t s
 							       : UINT32_MAX};
 	if (signs[sign].try(&trial)) {
 		search->quiet_until = saturating_add(offset, trial.image.size);
+		if (trial.image.entry.target.kind)
+			rereading_expect(input->rereading, search->quiet_until);
 		if (search->keep && trial.image.entry.target.kind)
 			keep_copy(&trial);
 		vector_add(&search->images, trial.image);

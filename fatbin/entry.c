@@ -175,3 +175,11 @@ bool entry_group_expand(const struct entry *group, struct bytes header, entry_li
 				    "a joined entry has more members than it counts");
 	return true;
 }
+
+// Cubins first, since only their front is needed.
+bool entry_is_cheaper(const struct entry *a, const struct entry *b)
+{
+	if ((a->target.kind == KIND_CUBIN) != (b->target.kind == KIND_CUBIN))
+		return a->target.kind == KIND_CUBIN;
+	return a->decoded_bytes < b->decoded_bytes;
+}

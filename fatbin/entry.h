@@ -94,3 +94,6 @@ static inline bool entry_is_readable_code(const struct entry *entry)
 	return !entry->obfuscated && !entry->broken &&
 	       (entry->target.kind == KIND_CUBIN || kind_is_ptx_text(entry->target.kind));
 }
+
+// Whether it takes less to learn its kernels.
+bool entry_is_cheaper(const struct entry *a, const struct entry *b);

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "fatbin/glimpse.h"
+
 #define ENTRY_VERSION 0x0101
 #define LARGEST_GROUP_HEADER (16 * MIB)
 #define HEADER_READ 256 // enough for a container's header and the entry after it
@@ -15,6 +17,7 @@ struct finder {
 	struct found_container current;
 	struct needles needles; // the signs of embedded code, a container's magic, a zip header
 	size_t signs;
+	struct glimpse glimpse;
 };
 
 static void note_fault(struct finder *finder, const struct error *error)
@@ -95,6 +98,8 @@ static bool read_entry(struct finder *finder, uint64_t left, struct error *error
 	struct found_code *code = finder->code;
 	size_t entries_before = code->entries.count;
 	record_entry(finder, &header);
+	if (code->entries.count > entries_before)
+		glimpse_entry(&finder->glimpse, finder->input, vector_last(&code->entries));
 	if (pass(finder, size))
 		return true;
 	code->entries.count = entries_before;
@@ -117,10 +122,12 @@ static void read_container(struct finder *finder)
 		     fail_damaged(&error, container->offset, "cut short in a container's header");
 
 	uint64_t end = saturating_add(input->offset, size);
+	glimpse_begin(&finder->glimpse, input, end);
 	while (sound && input->offset < end)
 		sound = read_entry(finder, end - input->offset, &error);
 	if (!sound)
 		note_fault(finder, &error);
+	glimpse_end(&finder->glimpse, input);
 	container->size = input->offset - container->offset;
 	container->entry_count = code->entries.count - container->first_entry;
 	vector_add(&code->containers, *container);
@@ -192,6 +199,7 @@ void find_containers(struct reader *input, uint64_t until, const struct limits *
 		if (found)
 			read_container(&finder);
 	}
+	buffer_release(&finder.glimpse.front);
 }
 
 void found_code_release(struct found_code *code)

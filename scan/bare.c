@@ -89,7 +89,7 @@ void scan_bare(const struct visit *visit, struct reader *input, enum content_typ
 	container.has_kernel = (uint8_t)fact_of(has_kernel || entry.broken);
 	container.is_nvidias = FACT_NO;
 	if (entry.broken ||
-	    (!reader_is_seekable(input) && visit->options->will_decode &&
+	    (!reader_can_be_reread(input) && visit->options->will_decode &&
 	     !keep_copy(visit, buffer_view(&bytes), file, &container.kept_at, &error)))
 		host_file_add_problem(file, &error, NULL);
 	if (entry.target.kind && vector_add(&file->entries, entry))

@@ -15,6 +15,6 @@ replay() {
 	"$ROOT/tests/fuzz/make-seeds" "$FATSCOPE" "$FIXTURES" seeds
 	run -2 replay
 	for target in ${output#*:}; do
-		replay $target seeds/*.* seeds/text-* seeds/entries/* >/dev/null
+		replay "$target" seeds/*.* seeds/text-* seeds/entries/* >/dev/null
 	done
 }
