@@ -1,8 +1,8 @@
 #include "jit/libcuda.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 
+#include "base/environment.h"
 #include "fatbin/entry.h"
 #include "jit/driver_errors.h"
 
@@ -54,12 +54,12 @@ bool libcuda_check(const struct libcuda *driver, cuda_result code, const char *s
 
 static bool find_calls(struct libcuda *driver, struct error *error)
 {
-	void *library = dlopen(LIBCUDA_NAME, RTLD_NOW | RTLD_LOCAL);
+	void *library = library_load(LIBCUDA_NAME, error);
 	if (!library)
 		return fail(error, ERROR_IO, NO_OFFSET, "no NVIDIA driver was found (%s)",
-			    dlerror());
+			    error->message);
 	array_each (symbol, symbols) {
-		void *address = dlsym(library, symbol->name);
+		void *address = library_symbol(library, symbol->name);
 		if (!address && !symbol->is_optional)
 			return fail(error, ERROR_UNSUPPORTED, NO_OFFSET,
 				    LIBCUDA_NAME " lacks %s: it is too old, or not NVIDIA's driver",

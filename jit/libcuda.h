@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 
-#define LIBCUDA_NAME "libcuda.so.1"
+#define LIBCUDA_NAME CUDA_DRIVER_LIBRARY
 
 // The comparison puts cuda.h's own enums here.
 #ifndef CUDA_ENUM

@@ -95,8 +95,7 @@ static bool load_strings(const struct source *source, struct bytes front,
 	return source_load(source, at, size, strings, error);
 }
 
-// "/123" is a decimal offset into the string table, and "//AAAAAA" one in base 64.
-static bool long_name_offset(struct bytes field, uint64_t *offset)
+bool coff_long_name_offset(struct bytes field, uint64_t *offset)
 {
 	static const char digits[] =
 		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -123,7 +122,7 @@ static void mend_sections(struct coff_headers *headers, size_t strings_size)
 		uint64_t offset;
 		headers->extent =
 			MAX(headers->extent, (uint64_t)bytes_u32(row, 20) + bytes_u32(row, 16));
-		if (row.data[0] != '/' || (long_name_offset(bytes_slice(row, 0, 8), &offset) &&
+		if (row.data[0] != '/' || (coff_long_name_offset(bytes_slice(row, 0, 8), &offset) &&
 					   offset >= 4 && offset < strings_size))
 			continue;
 		headers->copy.data[at] = '?';

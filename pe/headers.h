@@ -24,3 +24,5 @@ bool coff_headers_read(const struct source *source, struct coff_headers *headers
 void coff_headers_release(struct coff_headers *headers);
 
 struct bytes coff_section_row(const struct coff_headers *headers, uint32_t index);
+// "/123" is a decimal offset into the string table, and "//AAAAAA" one in base 64.
+bool coff_long_name_offset(struct bytes field, uint64_t *offset);

@@ -3,11 +3,7 @@
 #include "base/process.h"
 #include "base/text.h"
 
-__asm__(".pushsection .rodata\n"
-	"python_imports_script: .incbin \"scan/python_imports.py\"\n"
-	".byte 0\n"
-	".popsection");
-extern const char python_imports_script[] __attribute__((visibility("hidden")));
+EMBED_TEXT(python_imports_script, "scan/python_imports.py");
 
 static struct bytes last_line(struct bytes text)
 {
@@ -21,9 +17,18 @@ static char *find_interpreter(const char *name)
 {
 	struct file_status status;
 	struct error ignored;
-	if (file_status(name, &status, NULL, &ignored) && status.type == FILE_DIRECTORY)
+	bool is_folder =
+		file_status(name, &status, NULL, &ignored) && status.type == FILE_DIRECTORY;
+	if (is_folder && !SYSTEM_IS_WINDOWS)
 		return path_join(name, "bin/python");
-	return strchr(name, '/') ? string_from(bytes_of(name)) : program_on_path(name);
+	if (is_folder) {
+		// A venv has the first, and conda and an installed Python the second.
+		char *in_venv = program_in(name, "Scripts/python");
+		return in_venv ? in_venv : path_join(name, "python.exe");
+	}
+	if (!strchr(name, '/'))
+		return program_on_path(name);
+	return string_printf("%s%s", name, file_exists(name) ? "" : PROGRAM_SUFFIX);
 }
 
 bool python_list_imports(const char *interpreter, struct python_imports *imports,
