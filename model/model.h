@@ -57,6 +57,8 @@ struct kernel_set {
 	enum kernel_detail detail;
 	bool knows_sections; // a cubin's, from DETAIL_RESOURCES on; not in a snapshot of version 1
 	struct section_sizes sections;
+	const struct name
+		*source; // with DETAIL_CODE, its source file, if a symbol tells; else NULL
 };
 
 // What an entry comes to when it is compressed afresh, with zstd. Zeroed until it has been tried.

@@ -284,14 +284,26 @@ static void parse_entry(struct parser *parser)
 	vector_last(&file->containers)->entry_count++;
 }
 
-static void parse_name(struct parser *parser)
+static const struct name *take_name(struct parser *parser)
 {
 	struct snapshot *snapshot = parser->snapshot;
 	struct bytes text = take_text(parser);
 	lock_acquire(snapshot->lock);
 	const struct name *name = names_add(snapshot->kernel_names, text);
 	lock_release(snapshot->lock);
+	return name;
+}
+
+static void parse_name(struct parser *parser)
+{
+	const struct name *name = take_name(parser);
 	parser->bad |= !name || !vector_add(&parser->names, name);
+}
+
+static void parse_source(struct parser *parser)
+{
+	parser->bad |=
+		!parser->sets.count || !(vector_last(&parser->sets)->source = take_name(parser));
 }
 
 static void parse_kernel_set(struct parser *parser)
@@ -367,6 +379,7 @@ static bool parse_record(struct parser *parser, struct bytes line)
 		{"name ", parse_name},
 		{"kernels ", parse_kernel_set},
 		{"sections ", parse_sections},
+		{"source ", parse_source},
 		{"container ", parse_container},
 		{"in-package ", parse_in_package},
 		{"package ", parse_package},

@@ -150,6 +150,11 @@ static void write_file(struct writer *writer, const struct host_file *file)
 				write_kernels(writer, set);
 			if (writer->name_numbers && set && set->knows_sections)
 				write_sections(writer, &set->sections);
+			if (writer->name_numbers && set && set->source) {
+				buffer_add(writer->text, "source");
+				add_text(writer, set->source->text);
+				end_line(writer);
+			}
 			if (writer->name_numbers && stored_hash_of(file, entry)) {
 				buffer_printf(writer->text, "opaque %016" PRIx64,
 					      stored_hash_of(file, entry));
