@@ -55,6 +55,8 @@ static bool read_sections(struct reading *reading, size_t count, struct error *e
 					      .offset = header.sh_offset,
 					      .size = header.sh_size,
 					      .flags = header.sh_flags,
+					      .item_size = header.sh_entsize,
+					      .alignment = header.sh_addralign,
 					      .type = header.sh_type,
 					      .link = header.sh_link,
 					      .info = header.sh_info};

@@ -6,7 +6,7 @@
 struct elf_section {
 	struct bytes name;
 	struct bytes contents; // empty unless the file has all of them
-	uint64_t offset, size, flags;
+	uint64_t offset, size, flags, item_size, alignment;
 	uint32_t type, link, info;
 };
 
