@@ -72,6 +72,7 @@ static void scan_all(struct session *session, const struct settings *settings, s
 	if (!job->scans)
 		return;
 	job->scan_count = 1;
+	options->decodes_little = true;
 	vector_each (import, &job->imports.all)
 		if (import->winner)
 			session_scan_paths(session, &import->path, 1, WITH_PAYLOADS,

@@ -138,7 +138,7 @@ static void scan_stream(struct host_scan *host, struct reader *input)
 
 	struct source source = excerpts_source(&kept, input->offset);
 	read_regions(host, &source);
-	place(host, NO_OFFSET);
+	place(host, host->spool ? NO_OFFSET : 0);
 	host->excerpts = NULL;
 }
 
@@ -170,7 +170,8 @@ bool scan_host(const struct visit *visit, struct reader *input, layout_reader *r
 	struct host_scan host = {.visit = visit, .read_layout = read_layout, .file = file};
 	const struct scan_options *options = visit->options;
 	bool streamed = !reader_is_seekable(input);
-	if (streamed && options->will_decode && !(host.spool = scan_borrow_spool(visit->scan)))
+	if (options->will_decode && !reader_can_be_reread(input) &&
+	    !(host.spool = scan_borrow_spool(visit->scan)))
 		return false;
 
 	host.embedded = (struct embedded_search){.limits = &options->reading.limits,

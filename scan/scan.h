@@ -2,6 +2,7 @@
 // input. Nothing fails: whatever goes wrong becomes a problem of the file it concerns.
 #pragma once
 
+#include "archive/bookmarks.h"
 #include "base/limits.h"
 #include "base/parallel.h"
 #include "base/progress.h"
@@ -21,6 +22,7 @@ struct scan_options {
 	word_list include, exclude; // globs
 	// For scan/learn.h and scan/payload.h. It costs a temporary copy of streamed code.
 	bool will_decode;
+	bool decodes_little;	 // so a wheel is better inflated again in places than copied
 	bool deep;		 // list bare cubins in files that have containers too
 	bool only_containers;	 // look for nothing outside them, as cuobjdump does not
 	bool weighs_packages;	 // measure what each entry takes up in its package
@@ -33,7 +35,8 @@ struct scan_options {
 // Where a file's containers can be read again: in the spool, or else on disk.
 struct origin {
 	struct spool *spool;
-	struct file_status status; // when it was scanned
+	struct bookmarked_member member; // if it has bytes, they lie in that member of the file
+	struct file_status status;	 // when it was scanned
 	char disk_path[];
 };
 
