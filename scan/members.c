@@ -101,8 +101,13 @@ static void scan_thin_member(const struct visit *member, const char *name)
 		visit_report(member, &error);
 		return;
 	}
-	AUTO_FREE char *directory = path_parent(member->disk_path);
-	AUTO_FREE char *path = directory ? path_join(name[0] == '/' ? "" : directory, name) : NULL;
+	if (path_is_remote(name)) {
+		error_set(&error, ERROR_UNSUPPORTED, NO_OFFSET,
+			  "it names another machine or a device, and is not opened");
+		visit_report(member, &error);
+		return;
+	}
+	AUTO_FREE char *path = path_beside(member->disk_path, name);
 	if (path)
 		visit_disk_file(member, path, true);
 }
@@ -127,6 +132,8 @@ static void visit_member(void *context, const struct member *member)
 	visit.is_in_archive = true;
 	visit.is_image_folder = false;
 	visit.listed = NULL;
+	visit.zip_path = archive->disk_path;
+	visit.bookmarking = member->bookmarking;
 	visit.in_compressed_stream = !member->name;
 	visit.depth += member->name || archive->in_compressed_stream;
 	if (member->contents && !reader_is_seekable(member->contents)) {
@@ -175,17 +182,24 @@ static void walk(struct descent *descent, struct reader *input)
 	bool weighs = archive->options->weighs_packages;
 	input->is_stepwise = weighs && !input->packed;
 	descent->packed = input->is_stepwise ? input : input->packed;
+	struct bookmark_spools spools = {0};
+	if (archive->options->decodes_little && archive->disk_path && descent->format->has_index)
+		spools = (struct bookmark_spools){scan_borrow_spool(archive->scan),
+						  scan_borrow_spool(archive->scan)};
 	struct archive_visitor visitor = {.list = descent->format->has_links ? list_member : NULL,
 					  .wants = wants_member,
 					  .visit = visit_member,
 					  .context = descent,
 					  .expansion = archive->expansion,
+					  .spools = spools,
 					  .may_unpack_ahead =
 						  !weighs && archive->options->reading.threads > 1,
 					  .disk_path = is_whole_file ? archive->disk_path : NULL,
 					  .threads = weighs ? 1 : archive->threads,
 					  .progress = archive->options->reading.progress};
 	descent->walked = descent->format->walk(input, &visitor, &descent->error);
+	scan_return_spool(archive->scan, spools.bookmarks);
+	scan_return_spool(archive->scan, spools.copies);
 }
 
 struct shared_walks {

@@ -170,18 +170,25 @@ static void run_steps(struct run *run, struct host_file *file, struct source sto
 	struct turns turns = TURNS_INIT;
 	if (!workers || !failures)
 		return;
-	for (unsigned i = 0; i < threads; i++)
-		workers[i] = (struct payloads){.file = file,
-					       .worker = i,
-					       .store = store,
-					       .turns = order == TAKING_TURNS ? &turns : NULL};
+	for (unsigned i = 0; i < threads; i++) {
+		workers[i] = (struct payloads){
+			.file = file,
+			.worker = i,
+			.store = store,
+			.rereader = {.member = &file->origin->member, .store = store},
+			.turns = order == TAKING_TURNS ? &turns : NULL};
+		if (file->origin->member.packed_bytes)
+			workers[i].store = rereader_source(&workers[i].rereader);
+	}
 	run->workers = workers;
 	run->failures = failures;
 	progress_begin(run->scan->reading.progress, "decoding", count);
 	parallel_for(count, threads, run_step, run);
 
-	for (unsigned i = 0; i < threads; i++)
+	for (unsigned i = 0; i < threads; i++) {
 		decoder_release(&workers[i].decoder);
+		rereader_release(&workers[i].rereader);
+	}
 	for (size_t i = 0; i < count; i++) {
 		if (failures[i])
 			record_failure(file, failures[i]);

@@ -11,6 +11,7 @@ struct payloads {
 	unsigned worker;	// below the scan's thread count
 
 	struct source store;
+	struct rereader rereader; // behind the store, for a member of a zip
 	struct decoder decoder;
 	const struct entry *blamed; // the last one asked for
 	struct turns *turns;

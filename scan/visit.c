@@ -53,11 +53,14 @@ void origin_set_spool(struct host_file *file, struct spool *spool)
 
 static void origin_set_disk(struct host_file *file, const struct visit *visit)
 {
-	file->origin = memory_array(1, sizeof(struct origin) + strlen(visit->disk_path) + 1);
+	const char *path = visit->bookmarking ? visit->zip_path : visit->disk_path;
+	file->origin = path ? memory_array(1, sizeof(struct origin) + strlen(path) + 1) : NULL;
 	if (!file->origin)
 		return;
 	file->origin->status = visit->disk_file->status;
-	stpcpy(file->origin->disk_path, visit->disk_path);
+	if (visit->bookmarking)
+		file->origin->member = bookmarking_finish(visit->bookmarking);
+	stpcpy(file->origin->disk_path, path);
 }
 
 static void keep(const struct visit *visit, struct host_file *file)
@@ -232,7 +235,7 @@ void visit_contents(const struct visit *visit, struct reader *input)
 		put_problem_first(&file, &input->error);
 	if (file.containers.count && input->packed)
 		weigh_in_package(&input->marks, &file);
-	if (file.containers.count && visit->disk_path && !file.origin)
+	if (file.containers.count && !file.origin)
 		origin_set_disk(&file, visit);
 	keep(visit, &file);
 }

@@ -38,6 +38,9 @@ struct visit {
 	// Set while the reader's source is a range of this file.
 	const char *disk_path;
 	const struct file *disk_file;
+	// Set instead while the reader gives a deflated member of that file.
+	const char *zip_path;
+	const struct bookmarking *bookmarking;
 };
 
 enum content_type {

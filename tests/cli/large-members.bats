@@ -1,0 +1,63 @@
+# Members that are long enough to be unpacked on a second thread, and read again from bookmarks.
+load helpers
+
+# Over 10 MiB of containers that lack sm_80. Some have no kernel, which only decoding can tell.
+setup() {
+	common_setup
+	head -c 150000 /dev/zero | tr '\0' x | cat "$FIXTURES/empty.sm_75.cubin" - >padded.cubin
+	assemble fatbin three '12* sm_75 sm_70,zstd' 'sm_75,lz4 compute_90' \
+		'sm_75,file=padded.cubin sm_70,file=padded.cubin' 'sm_75,empty'
+	for _ in $(seq 30); do cat three "$FIXTURES/large-zstd.fatbin"; done >code
+	assemble elf lib.so .nv_fatbin=code
+	zip -q -1 x.whl lib.so
+}
+
+answer() {
+	fatscope "$@" --json | jq 'del(.. | objects | .name, .path, .distribution)'
+}
+
+@test "a package gives the file's answer, with any number of threads" {
+	tar -czf x.tgz lib.so && tar --zstd -cf x.tar.zst lib.so
+	for question in 'list' 'verify --arch sm_80' 'check --gpu 8.0 --gpu 7.0'; do
+		read -ra words <<<"$question"
+		answer "${words[@]}" lib.so >wanted
+		for package in x.whl x.tgz x.tar.zst; do
+			answer "${words[@]}" -j1 $package | diff wanted -
+			answer "${words[@]}" -j3 $package | diff wanted -
+		done
+	done
+}
+
+@test "check, verify and diff make no copy of a wheel's code" {
+	export TMPDIR=$PWD/missing
+	expect 2 kernels x.whl
+	assert_contains "$stderr" TMPDIR
+	expect 1 check --gpu 8.0 x.whl
+	expect 1 verify --arch sm_80 x.whl
+}
+
+@test "damage far into a member is found on either thread" {
+	gzip -1 <lib.so >x.gz
+	for package in x.whl x.gz; do
+		size=$(wc -c <$package)
+		head -c $((size * 3 / 4)) $package >"cut-$package"
+		cp $package "changed-$package" && poke "changed-$package" $((size * 3 / 4)) junk
+		for name in {cut,changed}-"$package"; do
+			expect 2 list -j1 "$name"
+			# shellcheck disable=SC2154
+			alone=$output$stderr
+			expect 2 list -j3 "$name"
+			assert_equal "$output$stderr" "$alone"
+		done
+	done
+}
+
+@test "a gzip header may come in parts, and members may follow each other" {
+	name=$(printf 'n%.0s' $(seq 200))
+	head -c 5000 "$FIXTURES/libdemo.so" >"$name" && gzip <"$name" >first.gz
+	tail -c +5001 "$FIXTURES/libdemo.so" >"$name" && gzip -c "$name" >second.gz
+	# The reader's window ends 100 bytes into the second header.
+	head -c $((131072 - 100 - $(wc -c <first.gz))) /dev/zero | cat first.gz - second.gz >x.gz
+	expect 0 --json x.gz
+	assert_json "$TARGETS" "$(fatscope --json "$FIXTURES/libdemo.so" | jq -r "$TARGETS")"
+}
