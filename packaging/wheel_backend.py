@@ -27,14 +27,14 @@ NOTICES = "share/doc/fatscope/THIRD-PARTY-NOTICES"
 OLD_TAGS = {"2.17": "manylinux2014"}
 
 
-def metadata() -> bytes:
+def metadata(system: str = "POSIX :: Linux") -> bytes:
     readme = ROOT / "README.md"
     fields = (
         "Metadata-Version: 2.1\n"
         "Name: fatscope\n"
         f"Version: {VERSION}\n"
         "Summary: objdump for CUDA fat binaries\n"
-        "Classifier: Operating System :: POSIX :: Linux\n"
+        f"Classifier: Operating System :: {system}\n"
         "Classifier: Programming Language :: C\n"
         "Description-Content-Type: text/markdown\n\n"
     )
@@ -67,13 +67,16 @@ def record_line(name: str, contents: bytes) -> str:
 
 
 def write_wheel(tree: Path, directory: Path) -> str:
-    tags = platform_tags(tree / "bin/fatscope")
+    is_windows = (tree / "bin/fatscope.exe").exists()
+    tags = ["win_amd64"] if is_windows else platform_tags(tree / "bin/fatscope")
     files = {
         name_in_wheel(path.relative_to(tree).as_posix()): path.read_bytes()
         for path in tree.rglob("*")
         if path.is_file()
     }
-    files[f"{NAME}.dist-info/METADATA"] = metadata()
+    for module in (ROOT / "packaging/python").glob("*.py"):
+        files[f"fatscope/{module.name}"] = module.read_bytes()
+    files[f"{NAME}.dist-info/METADATA"] = metadata("Microsoft :: Windows") if is_windows else metadata()
     files[f"{NAME}.dist-info/WHEEL"] = (
         "Wheel-Version: 1.0\nGenerator: fatscope\nRoot-Is-Purelib: false\n"
         + "".join(f"Tag: py3-none-{tag}\n" for tag in tags)

@@ -60,6 +60,7 @@ pip_install() {
 	does_the_main_job venv/bin/fatscope
 	has_notices venv/lib/*/site-packages/fatscope-*.dist-info/licenses/THIRD-PARTY-NOTICES
 	has_manual venv
+	does_the_main_job venv/bin/python -m fatscope
 	venv/bin/pip uninstall --quiet --yes fatscope
 	assert_equal "$(find venv -type f -path '*fatscope*')" ''
 }

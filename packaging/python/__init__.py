@@ -1,0 +1,1 @@
+"""The fatscope program. `python -m fatscope` runs it; there is nothing to import."""
