@@ -8,8 +8,8 @@ CFLAGS ?= -O2 -g
 # From the top down: a folder includes only those after it.
 LAYERS := cmd export view jit analysis scan model fatbin elf pe archive base
 # What differs between systems is in a subfolder for each: posix or windows.
-SYSTEM := posix
-SOURCES := $(sort $(wildcard $(LAYERS:=/*.c) $(LAYERS:=/$(SYSTEM)/*.c)))
+sources_for = $(sort $(wildcard $(LAYERS:=/*.c) $(LAYERS:=/$(1)/*.c)))
+SOURCES := $(call sources_for,posix)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 PROGRAM := $(BUILD)/fatscope
 PORTABLE := $(BUILD)/portable/fatscope

@@ -9,8 +9,8 @@ char *program_in(const char *folder, const char *name)
 	AUTO_FREE char *bare = folder && *folder ? path_join(folder, name) : NULL;
 	if (!bare)
 		return NULL;
-	char *path = string_printf("%s%s", bare,
-				   text_ends_with(name, PROGRAM_SUFFIX) ? "" : PROGRAM_SUFFIX);
+	const char *suffix = PROGRAM_SUFFIX;
+	char *path = string_printf("%s%s", bare, text_ends_with(name, suffix) ? "" : suffix);
 	if (path && program_is_executable(path))
 		return path;
 	free(path);

@@ -31,10 +31,16 @@ void process_release(struct process *process);
 // Runs to the end, and collects what it writes.
 bool process_run(const char *const arguments[], const struct file *input, struct buffer *output,
 		 struct buffer *errors, int *status, struct error *error);
-// The same, for a tool that takes only files. Among its arguments, TOOL_INPUT names `input`, and
-// TOOL_OUTPUT, if it is there, names `output`. Lines of text end in "\n" alone.
-bool process_run_tool(const char *const arguments[], struct bytes input, struct buffer *output,
-		      struct buffer *errors, int *status, struct error *error);
+// A run of a tool that takes only files.
+struct tool_run {
+	const char *const *arguments; // TOOL_INPUT names `input`, and TOOL_OUTPUT the output
+	struct bytes input;
+	const char *folder; // a scratch folder with more of its inputs, or NULL
+};
+
+// Without TOOL_OUTPUT, the output is what it prints. Lines of text end in "\n" alone.
+bool process_run_tool(struct tool_run run, struct buffer *output, struct buffer *errors,
+		      int *status, struct error *error);
 
 // Appends the rest of an open file or pipe.
 bool file_collect(struct file *file, struct buffer *into, struct error *error);

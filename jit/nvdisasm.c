@@ -51,7 +51,8 @@ bool nvdisasm_run(const char *program, struct bytes cubin, const char *const opt
 
 	AUTO_BUFFER log = {0};
 	int status = 0;
-	if (!process_run_tool(arguments.items, cubin, text, &log, &status, error))
+	if (!process_run_tool((struct tool_run){arguments.items, cubin, NULL}, text, &log, &status,
+			      error))
 		return false;
 	if (!status)
 		return true;

@@ -86,7 +86,8 @@ static bool run_nvlink(const struct worker_setup *setup, const struct task *task
 	AUTO_BUFFER log = {0};
 	struct error error;
 	int status = 0;
-	if (!process_run_tool(arguments, LITERAL(""), cubin, &said, &status, &error)) {
+	struct tool_run run = {arguments, LITERAL(""), (const char *)task->folder.data};
+	if (!process_run_tool(run, cubin, &said, &status, &error)) {
 		reply_fail(reply, CAUSE_MACHINE, "%s", error.message);
 	} else if (status || !cubin_has_magic(buffer_view(cubin))) {
 		append_without_folder(buffer_view(&said), task->folder, &log);

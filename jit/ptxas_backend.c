@@ -56,7 +56,8 @@ bool ptxas_compile(const struct worker_setup *setup, struct bytes text, bool is_
 	AUTO_BUFFER log = {0};
 	struct error error;
 	int status = 0;
-	if (!process_run_tool(arguments, text, cubin, &log, &status, &error))
+	if (!process_run_tool((struct tool_run){arguments, text, NULL}, cubin, &log, &status,
+			      &error))
 		reply_fail(reply, CAUSE_MACHINE, "%s", error.message);
 	else if (status || !cubin_has_magic(buffer_view(cubin)))
 		tool_explain_failure(&ptxas, buffer_text(&log), status, reply);

@@ -1,4 +1,4 @@
-# Release files, all made from the portable binary. docs/install.md describes each.
+# Release files for Linux, all made from the portable binary. docs/install.md describes each.
 
 DIST ?= dist
 PYTHON ?= python3
@@ -14,11 +14,11 @@ pack = mkdir -p $(DIST) && tar -C $(STAGE) --sort=name --owner=0 --group=0 --num
 
 .PHONY: dist dist-tree dist-tarball dist-deb dist-wheel dist-relink dist-sources dist-test
 
-dist: dist-tarball dist-deb dist-wheel dist-relink ## build a tarball, a .deb and a wheel in dist/
+dist: dist-tarball dist-deb dist-wheel dist-relink dist-windows ## build the release files for Linux and Windows in dist/
 
 $(NOTICES): $(PORTABLE) packaging/notices packaging/notices.txt
 	$(call show,NOTES,$@)
-	$(Q)packaging/notices $(PORTABLE).map $(RELEASE) >$@
+	$(Q)packaging/notices $(PORTABLE).map $(RELEASE) packaging/notices.txt >$@
 
 dist-tree: $(NOTICES)
 	$(Q)rm -rf $(TREE)
@@ -46,7 +46,7 @@ dist-relink: $(NOTICES)
 	$(Q)cp -R $(GLIBC_STUBS) $(RELINK)/glibc && cp packaging/link $(NOTICES) $(RELINK)
 	$(Q)$(call pack,$(RELEASE)-relink)
 
-dist-sources: $(NOTICES) ## fetch the LGPL libraries' sources, to publish with a release
+dist-sources: $(NOTICES) dist-windows-sources ## fetch the LGPL libraries' sources, to publish with a release
 	$(Q)packaging/fetch-sources $(DIST)/sources $(foreach library,$(LGPL_LIBS:-l%=lib%.a),\
 		"$$($(CC) -print-file-name=$(library))")
 

@@ -91,13 +91,13 @@ const char *process_crash_text(int status)
 }
 
 // NVIDIA's tools seek in their input, so a pipe will not do.
-bool process_run_tool(const char *const arguments[], struct bytes input, struct buffer *output,
-		      struct buffer *errors, int *status, struct error *error)
+bool process_run_tool(struct tool_run run, struct buffer *output, struct buffer *errors,
+		      int *status, struct error *error)
 {
 	AUTO_FILE file = {0};
 	if (!temporary_file_open(&file, error))
 		return false;
-	if (!descriptor_write(file.descriptor, input) || !file_seek(&file, 0))
+	if (!descriptor_write(file.descriptor, run.input) || !file_seek(&file, 0))
 		return fail_temporary(error);
-	return process_run(arguments, &file, output, errors, status, error);
+	return process_run(run.arguments, &file, output, errors, status, error);
 }

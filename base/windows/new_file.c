@@ -1,0 +1,130 @@
+#include "base/new_file.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "base/environment.h"
+#include "base/system_file.h"
+#include "base/temporary.h"
+#include "base/windows/win32.h"
+
+static void remove_file(const char *path)
+{
+	AUTO_FREE wchar_t *wide = long_path_from(path);
+	if (wide)
+		DeleteFileW(wide);
+}
+
+static bool publish(const char *draft, const char *path, unsigned flags)
+{
+	AUTO_FREE wchar_t *from = long_path_from(draft);
+	AUTO_FREE wchar_t *to = from ? long_path_from(path) : NULL;
+	DWORD how = (flags & NEW_FILE_REPLACE ? MOVEFILE_REPLACE_EXISTING : 0U) |
+		    (flags & NEW_FILE_DURABLE ? MOVEFILE_WRITE_THROUGH : 0U);
+	if (to && is_device_path(to))
+		SetLastError(ERROR_INVALID_NAME);
+	else if (to && MoveFileExW(from, to, how))
+		return true;
+	return failed_in_windows();
+}
+
+bool file_publish(const char *draft, const char *path, struct bytes contents, unsigned flags,
+		  struct error *error)
+{
+	struct file file = open_path(draft, GENERIC_WRITE, CREATE_NEW, 0);
+	if (!file.is_open)
+		return fail_windows(error, "cannot create");
+	bool written = descriptor_write(file.descriptor, contents) &&
+		       (!(flags & NEW_FILE_DURABLE) ||
+			FlushFileBuffers(handle_of(file.descriptor)) || failed_in_windows());
+	if (!written)
+		error_set_system(error, NO_OFFSET, "cannot write");
+	file_close(&file);
+	if (written && !publish(draft, path, flags))
+		written = fail_system(error, NO_OFFSET, "cannot create");
+	if (!written)
+		remove_file(draft);
+	return written;
+}
+
+// A quota is an ordinary error already.
+void file_size_limit_as_error(void)
+{
+}
+
+unsigned long own_process_number(void)
+{
+	return GetCurrentProcessId();
+}
+
+static BOOL CALLBACK find_temporary_directory(INIT_ONCE *once, void *found, void **unused)
+{
+	(void)once;
+	(void)unused;
+	wchar_t usual[MAX_PATH + 2];
+	char *path = environment_path(TEMPORARY_VARIABLE);
+	if (!path && GetTempPathW(COUNT_OF(usual), usual))
+		path = path_from_wide(usual);
+	*(char **)found = path;
+	return TRUE;
+}
+
+const char *temporary_directory(void)
+{
+	static INIT_ONCE once = INIT_ONCE_STATIC_INIT;
+	static char *path;
+	InitOnceExecuteOnce(&once, find_temporary_directory, &path, NULL);
+	return path ? path : ".";
+}
+
+// Whether there is another name to try. The folder is the user's own, so names need not be secret.
+static bool try_next_name(char *path, unsigned attempt)
+{
+	enum { ATTEMPTS = 100, LETTERS = 6 };
+	static atomic_uint serial;
+	if (attempt && (errno != EEXIST || attempt == ATTEMPTS))
+		return false;
+	uint64_t seed[] = {GetCurrentProcessId(), GetTickCount64(), serial++};
+	snprintf(path + strlen(path) - LETTERS, LETTERS + 1, "%06x",
+		 (unsigned)bytes_hash(BYTES_IN(seed)) & 0xffffff);
+	return true;
+}
+
+bool file_make_temporary(char *path, struct file *file)
+{
+	for (unsigned attempt = 0; try_next_name(path, attempt); attempt++) {
+		*file = open_path(path, GENERIC_READ | GENERIC_WRITE, CREATE_NEW,
+				  FILE_ATTRIBUTE_TEMPORARY | FILE_FLAG_DELETE_ON_CLOSE);
+		file->status.type = FILE_REGULAR;
+		if (file->is_open)
+			return true;
+		failed_in_windows();
+	}
+	return false;
+}
+
+bool directory_make_temporary(char *path)
+{
+	for (unsigned attempt = 0; try_next_name(path, attempt); attempt++) {
+		AUTO_FREE wchar_t *wide = long_path_from(path);
+		if (wide && CreateDirectoryW(wide, NULL))
+			return true;
+		failed_in_windows();
+	}
+	return false;
+}
+
+void directory_remove(const char *path)
+{
+	AUTO(directory_listing_release) directory_listing listing = {0};
+	struct error ignored;
+	directory_read(path, &listing, &ignored);
+	vector_each (entry, &listing) {
+		AUTO_FREE char *inside = path_join(path, entry->name);
+		if (inside)
+			(entry->type == FILE_DIRECTORY ? directory_remove : remove_file)(inside);
+	}
+	AUTO_FREE wchar_t *wide = long_path_from(path);
+	if (wide)
+		RemoveDirectoryW(wide);
+}

@@ -1,0 +1,3 @@
+#pragma once
+
+#define dgettext(domain, text) (text)

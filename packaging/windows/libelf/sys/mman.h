@@ -1,0 +1,5 @@
+#pragma once
+
+#define MAP_FAILED ((void *)-1)
+#define mmap(...) MAP_FAILED
+#define munmap(pages, size) ((void)0)
