@@ -13,6 +13,10 @@ unset NO_COLOR COLUMNS
 
 # A file that defines its own setup calls common_setup first.
 common_setup() {
+	if [ -n "${POSIX_ONLY-}" ] &&
+		grep -qxF "${BATS_TEST_FILENAME##*/}: $BATS_TEST_DESCRIPTION" "$POSIX_ONLY"; then
+		skip 'needs POSIX'
+	fi
 	mkdir "$BATS_TEST_TMPDIR/work" && cd "$BATS_TEST_TMPDIR/work" || return
 }
 

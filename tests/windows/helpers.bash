@@ -1,0 +1,15 @@
+# Shared by the tests that only fatscope.exe takes. tests/windows/run sets the variables.
+# shellcheck shell=bash
+
+# shellcheck source=tests/cli/helpers.bash
+source "$BATS_TEST_DIRNAME/../cli/helpers.bash"
+
+# What STATUS_CONTROL_C_EXIT becomes on Linux.
+export INTERRUPTED=58
+
+# usage: on_drive PATH. The path as a Windows user writes it: Z:\tmp\x.
+on_drive() {
+	local path
+	path=$(realpath -m "$1")
+	echo "Z:${path//\//\\}"
+}
