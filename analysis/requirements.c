@@ -35,11 +35,17 @@ size_t file_count_with_kernels(struct wants *wants, const struct file_requiremen
 	vector_each (row, &needs->rows)
 		if (enough == 1 && is_counted(row) && knows_kernel(needs->file, row))
 			return 1;
-	vector_each (row, &needs->rows)
-		if (count < enough && is_counted(row))
-			count += count_with_kernels(wants, needs->file, &row->containers,
-						    enough - count);
-	return count;
+	// As many spare rows as have disappointed so far keep the rounds few.
+	size_t hoped_for = enough;
+	vector_each (row, &needs->rows) {
+		if (count >= hoped_for || !is_counted(row))
+			continue;
+		size_t found =
+			count_with_kernels(wants, needs->file, &row->containers, hoped_for - count);
+		count += found;
+		hoped_for += !found && enough == 1;
+	}
+	return MIN(count, enough);
 }
 
 static unsigned widest_row(const struct file_requirements *needs)

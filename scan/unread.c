@@ -18,12 +18,30 @@ bool layout_is_cuda_lto(const struct layout *layout)
 	return false;
 }
 
+// The string table follows the module, which is nearly all of the file. A block at the top level
+// starts with two words: one has its kind, and the other its length.
+static void skip_module(struct reader *input)
+{
+	enum { ENTER_BLOCK = 1, MODULE = 8, IDENTIFICATION = 13 };
+	if (!bytes_starts_with(reader_peek(input, BITCODE_MAGIC.size, 0), BITCODE_MAGIC))
+		return;
+	for (uint64_t size = BITCODE_MAGIC.size; size && reader_skip(input, size) == size;) {
+		struct bytes block = reader_peek(input, 8, 0);
+		unsigned kind = bytes_u16(block, 0) >> 2 & 0xff;
+		bool is_passed = (bytes_u8(block, 0) & 3) == ENTER_BLOCK &&
+				 (kind == MODULE || kind == IDENTIFICATION);
+		size = is_passed ? 8 + 4ULL * bytes_u32(block, 4) : 0;
+	}
+}
+
 // Names stand as plain text in bitcode's string table. With -fgpu-rdc, clang leaves registration
 // to the linker, and lists the kernels in the section cuda_offloading_entries.
 static enum unread_code search_bitcode(struct reader *input, bool device_counts)
 {
 	struct bytes registration = LITERAL(REGISTRATION);
 	enum unread_code found = UNREAD_NONE;
+	if (!device_counts)
+		skip_module(input);
 	for (struct bytes next; (next = reader_peek(input, registration.size, READER_CHUNK)).size >=
 				registration.size;) {
 		if (bytes_find(next, registration) != NOT_FOUND ||

@@ -182,3 +182,12 @@ lists_everywhere() {
 	expect 0 diff --fail-on lost-gpu "$ROOT/tests/released/0.1.0/snapshots/plain.snapshot" build
 	assert_contains "$stderr" 'its code outside containers is not compared'
 }
+
+@test "in a folder, only what follows the module of a bitcode file is searched" {
+	mkdir skipped found
+	# A module block of six words.
+	printf 'BC\xc0\xde\x21\x0c\0\0\6\0\0\0__cudaRegisterFatBinary\0' >skipped/x.o
+	cat skipped/x.o - <<<__cudaRegisterFatBinary >found/x.o
+	expect 3 skipped
+	expect 4 found
+}
