@@ -47,6 +47,8 @@ void *memory_grow(void *items, size_t *capacity, size_t needed, size_t size);
 // Zero pages that cost nothing until they are written. Not on Windows, which would charge them.
 void *memory_map_sparse(size_t size);
 void memory_unmap(void *pages, size_t size);
+// A hint that the range will be written from its start, and is better had in few page faults.
+void memory_prefer_large_pages(void *start, size_t size);
 
 static inline void memory_free_variable(void *variable)
 {

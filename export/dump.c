@@ -17,6 +17,7 @@ struct dump {
 	bool *is_wanted; // by the number of a kernel's name; NULL without patterns
 	struct json json;
 	size_t shown;
+	atomic_bool is_unheard; // the output has failed; on Windows, no signal ends us then
 };
 
 static bool wants_kernel(const struct dump *dump, struct bytes text)
@@ -82,6 +83,7 @@ static void show(struct dump *dump, const struct host_file *file, const struct e
 		print_verbatim(out, text);
 	}
 	dump->shown++;
+	dump->is_unheard = out->write_error;
 }
 
 static bool shows_contents(const struct dump_request *request, const struct entry *entry)
@@ -116,6 +118,8 @@ static bool dump_entry(void *context, struct payloads *payloads, size_t index, s
 	const struct entry *entry = &payloads->file->entries.items[index];
 	AUTO_BUFFER text = {0};
 	struct bytes contents = LITERAL("");
+	if (job->dump->is_unheard)
+		return true;
 	if ((request->headers && !add_headers(job, payloads, entry, &text, error)) ||
 	    (shows_contents(request, entry) &&
 	     !payloads_contents(payloads, entry, &contents, error)))

@@ -4,8 +4,6 @@
 GLIBC ?= 2.17
 GLIBC_STUBS := $(BUILD)/portable/glibc-$(GLIBC)
 
-SYSTEM_LIBS += -lisal
-
 # Debian ships no static ISA-L, so it is built from the source of the installed package.
 ISAL := $(BUILD)/portable/isa-l
 STATIC_ISAL := $(ISAL)/bin/isa-l.a

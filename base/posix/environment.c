@@ -6,6 +6,8 @@
 const char *const *program_begin(int *count, char *given[]) // NOLINT(readability-non-const-*)
 {
 	(void)count;
+	// libarchive calls mktime() for each zip member. Without TZ, each call examines this file.
+	setenv("TZ", ":/etc/localtime", false);
 	return (const char *const *)given;
 }
 

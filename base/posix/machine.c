@@ -33,6 +33,14 @@ void memory_unmap(void *pages, size_t size)
 		munmap(pages, size);
 }
 
+void memory_prefer_large_pages(void *start, size_t size)
+{
+	const size_t large_page = 2 * MIB;
+	size_t skipped = -(uintptr_t)start % large_page;
+	if (size >= skipped + large_page)
+		madvise((char *)start + skipped, size - skipped, MADV_HUGEPAGE);
+}
+
 unsigned cpu_count(void)
 {
 	cpu_set_t allowed;

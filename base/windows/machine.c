@@ -1,4 +1,4 @@
-// The small things of error.h and parallel.h.
+// The small things of error.h, memory.h and parallel.h.
 #include <errno.h>
 #include <stdio.h>
 
@@ -54,6 +54,13 @@ struct system_error_text system_error_text(int code)
 	else
 		snprintf(reason.text, sizeof(reason.text), "Windows error %d", code);
 	return reason;
+}
+
+// Windows grants large pages only with a privilege.
+void memory_prefer_large_pages(void *start, size_t size)
+{
+	(void)start;
+	(void)size;
 }
 
 unsigned cpu_count(void)

@@ -16,7 +16,7 @@ does_the_main_job() {
 }
 
 has_notices() {
-	for library in elfutils nettle libiberty libarchive libzstd lz4 zlib llvm-toolchain xxhash; do
+	for library in elfutils nettle libiberty libarchive libisal libzstd lz4 zlib llvm-toolchain xxhash; do
 		grep -q "^======== $library" "$1"
 	done
 	grep -q 'GNU LESSER GENERAL PUBLIC LICENSE' "$1"
