@@ -1,17 +1,20 @@
-"""Inputs that the benchmarks make for themselves. Each is kept, and made only once."""
+"""Inputs that the benchmarks make or fetch for themselves. Each is kept, and made only once."""
 
 import shutil
 import struct
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
+from typing import Iterable
 
 SECTION = struct.Struct("<IIQQQQIIQQ")
 HEADER = struct.Struct("<16sHHIQQQIHHHHHH")
 NAMES = b"\0.nv_fatbin\0.shstrtab\0"
 
 
-def fatbin_section(library: Path) -> bytes:
-    with open(library, "rb") as file:
+def fatbin_section(source: Path) -> bytes:
+    with open(source, "rb") as file:
         fields = HEADER.unpack(file.read(HEADER.size))
         file.seek(fields[6])
         rows = list(SECTION.iter_unpack(file.read(fields[12] * SECTION.size)))
@@ -22,36 +25,60 @@ def fatbin_section(library: Path) -> bytes:
         return file.read(row[5])
 
 
-def repeated_library(path: Path, source: Path, copies: int) -> Path:
-    """An ELF file whose .nv_fatbin is that of `source`, many times over."""
-    if path.exists():
-        return path
-    code = fatbin_section(source)
-    end = HEADER.size + len(code) * copies
+def library(path: Path, parts: Iterable[bytes]) -> Path:
+    """An ELF file whose .nv_fatbin is these parts."""
     names = NAMES.ljust(24, b"\0")
     draft = path.with_suffix(".draft")
     with open(draft, "wb") as file:
-        table = end + len(names)
-        file.write(HEADER.pack(b"\x7fELF\2\1\1", 3, 62, 1, 0, 0, table, 0, 64, 0, 0, 64, 3, 2))
-        for _ in range(copies):
-            file.write(code)
+        file.seek(HEADER.size)
+        file.writelines(parts)
+        end = file.tell()
         file.write(names + bytes(SECTION.size))
         file.write(SECTION.pack(1, 1, 2, 0, HEADER.size, end - HEADER.size, 0, 0, 8, 0))
         file.write(SECTION.pack(12, 3, 0, 0, end, len(NAMES), 0, 0, 1, 0))
-    draft.rename(path)
+        file.seek(0)
+        file.write(HEADER.pack(b"\x7fELF\2\1\1", 3, 62, 1, 0, 0, end + len(names), 0, 64, 0, 0, 64, 3, 2))
+    return draft.rename(path)
+
+
+def repeated_library(path: Path, source: Path, copies: int) -> Path:
+    return path if path.exists() else library(path, [fatbin_section(source)] * copies)
+
+
+def many_kernels(path: Path, fatbin: Path, containers: int, first: int = 0) -> Path:
+    """The uncompressed kernel "scale", under a new name in every second container."""
+    code = fatbin.read_bytes()
+    names = (b"%05x" % (0xA0000 + (first + number) // 2) for number in range(containers))
+    return path if path.exists() else library(path, (code.replace(b"scale", name) for name in names))
+
+
+def download(folder: Path, requirement: str) -> Path:
+    """A wheel for x86-64 Linux, in a folder named as `make ecosystem-test` names it."""
+    folder /= "pypi-" + requirement.replace("==", "-")
+    if not any(folder.glob("*.whl")):
+        platforms = (f"--platform=manylinux{tag}_x86_64" for tag in ("2014", "_2_27", "_2_28"))
+        subprocess.run(
+            [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "--only-binary=:all:",
+             "--python-version=3.12", *platforms, f"--dest={folder}", requirement],
+            check=True,
+        )
+    return next(folder.glob("*.whl"))
+
+
+def largest_member(folder: Path, wheel: Path) -> Path:
+    with zipfile.ZipFile(wheel) as archive:
+        return Path(archive.extract(max(archive.infolist(), key=lambda member: member.file_size), folder))
+
+
+def virtual_environment(path: Path, *requirements: str) -> Path:
+    if not (path / "done").exists():
+        subprocess.run([sys.executable, "-m", "venv", path], check=True)
+        subprocess.run([path / "bin/pip", "install", "-q", *requirements], check=True)
+        (path / "done").touch()
     return path
 
 
-def wheel(path: Path, library: Path) -> Path:
-    if not path.exists():
-        draft = path.with_suffix(".draft")
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
-            archive.write(library, "torch/lib/libtorch_cuda.so")
-        draft.rename(path)
-    return path
-
-
-def environment(path: Path, library: Path, files: int) -> Path:
+def environment(path: Path, source: Path, files: int) -> Path:
     """Folders of 100 short source files, with one CUDA library in every 1,000 files."""
     if not path.exists():
         draft = path.with_suffix(".draft")
@@ -60,7 +87,7 @@ def environment(path: Path, library: Path, files: int) -> Path:
             if number % 100 == 0:
                 folder.mkdir(parents=True, exist_ok=True)
             if number % 1000 == 0:
-                shutil.copy(library, folder / "library.so")
+                shutil.copy(source, folder / "library.so")
             else:
                 (folder / f"source{number}.py").write_bytes(b"import os\n")
         draft.rename(path)

@@ -1,147 +1,232 @@
-"""usage: run.py FATSCOPE CORPUS SCRATCH [peer] [cold] [scale]
+"""Measures fatscope beside its last release and its peers in one run, and prints Markdown tables."""
 
-Measures fatscope beside cuobjdump in one run, and prints Markdown tables.
-"""
-
+import argparse
 import os
 import re
-import subprocess
+import shlex
 import sys
+from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
+from typing import Callable, Optional
 
 import inputs
 from measure import Command, Cost, Runner, warm
 
-FIXTURE = Path(__file__).resolve().parent.parent / "fixtures" / "libscale.so"
+FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
+Lazy = Callable[[], Path]  # an input is made only if a chosen row needs it
 
 
 def duration(seconds: float) -> str:
     return f"{seconds * 1000:.1f} ms" if seconds < 0.1 else f"{seconds:.2f} s"
 
 
-def row(*cells: str) -> None:
-    print("| " + " | ".join(cells) + " |", flush=True)
+def times(ratio: float) -> str:
+    return f"{ratio:,.0f}x" if ratio >= 100 else f"{ratio:.{1 if ratio >= 5 else 2}f}x"
 
 
-def heading(title: str, *cells: str) -> None:
-    print(f"\n### {title}\n")
-    row(*cells)
-    print("|---" + "|--:" * (len(cells) - 1) + "|")
+def time_and_memory(cost: Cost) -> str:
+    return f"{duration(cost.seconds)}, {cost.peak_mib:,.0f} MiB"
+
+
+@dataclass
+class Table:
+    title: str
+    columns: list[str]
+    only: str
+    has_begun: bool = False
+
+    def row(self, label: str, cells: Callable[[], list[str]]) -> None:
+        if not re.search(self.only, label):
+            return
+        if not self.has_begun:
+            print(f"\n### {self.title}\n\n| {' | '.join(self.columns)} |")
+            print("|---" + "|--:" * (len(self.columns) - 1) + "|", flush=True)
+            self.has_begun = True
+        print(f"| {' | '.join([label, *cells()])} |", flush=True)
+
+
+def command(program: Path, job: str, *paths: Path) -> Command:
+    name, *flags = shlex.split(job)
+    return [program, name, "-j", "2", *flags, *paths]
 
 
 class Bench:
-    def __init__(self, program: Path, corpus: Path, scratch: Path) -> None:
-        self.program = program
-        self.corpus = corpus
-        self.scratch = scratch
-        self.runner = Runner(scratch)
-        self.cuobjdump = corpus / "cuobjdump-13.2/bin/cuobjdump"
-        self.torch = corpus / "torch-2.10-cu130/lib/libtorch_cuda.so"
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options = options
+        self.program, self.corpus, self.scratch = options.program, options.corpus, options.scratch
+        self.runner = Runner(self.scratch)
+        self.cuobjdump = self.corpus / "cuobjdump-13.2/bin/cuobjdump"
+        self.torch = self.corpus / "torch-2.10-cu130/lib/libtorch_cuda.so"
+        self.peer_cost = cache(lambda *words: self.runner.once(words))
 
-    def ours(self, job: str, path: Path) -> Command:
-        return [self.program, *job.split(), "-j", "2", path]
+    def table(self, title: str, *columns: str) -> Table:
+        return Table(title, list(columns), self.options.only)
 
-    def compare(self, label: str, ours: Cost, peer: Cost, goal: tuple[int, int]) -> None:
-        ratio = peer.seconds / ours.seconds
-        met = ratio >= goal[0] and ours.peak_mib <= goal[1]
-        row(
-            label,
-            f"{duration(ours.seconds)}, {ours.peak_mib:,.0f} MiB",
-            f"{duration(peer.seconds)}, {peer.peak_mib:,.0f} MiB",
-            f"{ratio:,.0f}x" if ratio >= 100 else f"{ratio:.1f}x",
-            f"{goal[0]}x, {goal[1]} MiB: {'met' if met else 'MISSED'}" if goal[0] else "",
-        )
+    def three_programs(self, job: str, paths: list[Path], runs: int) -> list[Cost]:
+        """This build, the portable one, and the last release."""
+        programs = self.program, self.options.portable, self.options.baseline
+        for path in filter(Path.is_file, paths):
+            warm(path)
+        return self.runner.in_turn([command(program, job, *paths) for program in programs], runs)
 
-    def unzip_then_list(self, wheel: Path) -> Command:
-        script = 'unzip -q "$1" && "$2" -lelf -lptx torch/lib/libtorch_cuda.so'
-        return ["sh", "-c", script, "sh", wheel, self.cuobjdump]
+    def beside_peer(self, job: str, path: Lazy, runs: int, peer: Callable[[], Command]) -> list[str]:
+        ours, portable, baseline = self.three_programs(job, [path()], runs)
+        theirs = self.peer_cost(*peer(), path())
+        ratios = (times(theirs.seconds / cost.seconds) for cost in (ours, portable))
+        cells = time_and_memory(ours), duration(portable.seconds), duration(baseline.seconds)
+        return [*cells, time_and_memory(theirs), *ratios]
 
     def peer(self) -> None:
-        measure = self.runner.measure
-        heading("Beside cuobjdump", "Job", "fatscope", "Peer", "Faster", "Goal")
-        warm(self.torch)
-        listing = measure([self.cuobjdump, "-lelf", "-lptx", self.torch], 2)
-        for job in ("list", "summary", "verify --arch sm_86", "check --gpu 8.6"):
-            self.compare(f"`{job}`", measure(self.ours(job, self.torch), 31), listing, (500, 48))
+        columns = "fatscope", "Portable", "0.1.0", "Peer", "Faster", "Portable, faster"
+        table = self.table("Beside cuobjdump and cubloaty", "Job", *columns)
 
-        for job, flags, goal in (
-            ("kernels --kind cubin", "-res-usage", (5, 512)),
-            ("kernels --kind cubin --names", "-symbols", (10, 256)),
-            ("extract --kind cubin -o .", "-xelf all", (2, 512)),
-        ):
-            warm(self.torch)
-            peer = measure([self.cuobjdump, *flags.split(), self.torch])
-            ours = measure(self.ours(job, self.torch), 4)
-            self.compare(f"`{job}`, against `{flags}`", ours, peer, goal)
+        def add(label: str, job: str, runs: int, flags: str, path: Lazy = lambda: self.torch) -> None:
+            table.row(label, partial(self.beside_peer, job, path, runs, lambda: [self.cuobjdump, *flags.split()]))
 
-        for label, wheel, goal in (
-            ("that library", inputs.wheel(self.scratch / "torch.whl", self.torch), (10, 64)),
-            ("torch 2.16 from PyPI", self.corpus / "packages/torch-2.16.whl", (0, 0)),
-        ):
-            warm(wheel)
-            ours = measure(self.ours("list", wheel), 4)
-            self.compare(f"`list`, a wheel of {label}", ours, measure(self.unzip_then_list(wheel)), goal)
-
+        for job in ("list", "summary", "verify --arch sm_86", "check --gpu 8.6", "check --gpu all"):
+            add(f"`{job}`", job, 30, "-lelf -lptx")
         large = self.corpus / "torch-2.10-cu129/lib/libtorch_cuda.so"
-        warm(large)
-        peer = measure([self.cuobjdump, "-lelf", "-lptx", large])
-        ours = measure(self.ours("list", large), 31)
-        self.compare("`list`, the 1.84 GB CUDA 12.9 build", ours, peer, (100, 48))
+        add("`list`, the 1.84 GB CUDA 12.9 build", "list", 30, "-lelf -lptx", lambda: large)
+        for job, flags in (
+            ("kernels --kind cubin", "-res-usage"),
+            ("kernels --kind cubin --names", "-symbols"),
+            ("extract --kind cubin -o .", "-xelf all"),
+        ):
+            add(f"`{job}`, against `{flags}`", job, 3, flags)
+
+        def unzip_then_list() -> Command:
+            return ["sh", "-c", 'unzip -q "$2" && "$1" -lelf -lptx torch/lib/libtorch_cuda.so', "sh", self.cuobjdump]
+
+        wheel = self.corpus / "packages/torch-2.16.whl"
+        table.row("`list`, the wheel of torch 2.16", partial(self.beside_peer, "list", lambda: wheel, 3, unzip_then_list))
+
+        @cache
+        def faiss() -> Path:
+            return inputs.largest_member(self.scratch, inputs.download(self.scratch, "faiss-gpu-cu12==1.14.1.post1"))
+
+        def cubloaty() -> Command:
+            return [inputs.virtual_environment(self.scratch / "cubloaty", "cubloaty==0.2.0b1") / "bin/cubloaty"]
+
+        job = "size --by kernel"
+        table.row(f"`{job}` on faiss 1.14.1, against cubloaty", partial(self.beside_peer, job, faiss, 9, cubloaty))
+
+    def beside_release(self, job: str, path: Lazy, runs: int, operands: int = 1) -> list[str]:
+        ours, portable, baseline = self.three_programs(job, [path()] * operands, runs)
+        return [
+            time_and_memory(ours),
+            duration(portable.seconds),
+            time_and_memory(baseline),
+            *(times(baseline.seconds / cost.seconds) for cost in (ours, portable)),
+            f"{duration(ours.cpu_seconds)}, {duration(baseline.cpu_seconds)}",
+            f"{ours.reads:,}, {baseline.reads:,}",
+        ]
+
+    def release(self) -> None:
+        columns = "fatscope", "Portable", "0.1.0", "Faster", "Portable, faster", "CPU, now and then", "Reads, now and then"
+        table = self.table("Beside release 0.1.0", "Job", *columns)
+        for name, path in self.packages().items():
+            table.row(f"`list`, {name}", partial(self.beside_release, "list", path, 3))
+        libraries = self.corpus / "cuda-13"
+        job = "check --gpu 8.6"
+        table.row(f"`{job}`, the libraries of CUDA 13", partial(self.beside_release, job, lambda: libraries, 15))
+
+        def python() -> Path:
+            given: Optional[Path] = self.options.python
+            return given or inputs.virtual_environment(self.scratch / "venv", "torch==2.16.0", "torchvision") / "bin/python"
+
+        for gpu in ("8.6", "6.1"):
+            job = f"check --gpu {gpu} --python"
+            table.row(f"`{job}`, torch 2.16", partial(self.beside_release, job, python, 9))
+
+    def packages(self) -> dict[str, Lazy]:
+        def from_corpus(name: str) -> Lazy:
+            return lambda: Path(self.corpus, "packages", name)
+
+        return {
+            "sgl-kernel 0.3.21": partial(inputs.download, self.options.ecosystem, "sgl-kernel==0.3.21"),
+            "tensorflow 2.21": partial(inputs.download, self.options.ecosystem, "tensorflow==2.21.0"),
+            "torch 2.16": from_corpus("torch-2.16.whl"),
+            "torch 2.10 (.conda)": from_corpus("torch-2.10-cu130.conda"),
+        }
+
+    def beside_list(self, path: Lazy, jobs: list[str]) -> list[str]:
+        warm(path())
+        operands = [2 if job == "diff" else 1 for job in jobs]
+        commands = [command(self.program, job, *[path()] * count) for job, count in zip(jobs, operands, strict=True)]
+        listing, *costs = self.runner.in_turn([command(self.program, "list", path()), *commands], 3)
+        ratios = (cost.seconds / listing.seconds / count for cost, count in zip(costs, operands, strict=True))
+        written = self.runner.once(command(self.options.baseline, jobs[0], path())).written_mib
+        return [*map(times, ratios), f"{costs[0].peak_mib:,.0f} MiB", f"{costs[0].written_mib:,.0f} MiB", f"{written:,.0f} MiB"]
+
+    def questions(self) -> None:
+        jobs = ["check --gpu 8.6", "check --gpu all", "verify --arch sm_86", "diff"]
+        columns = *(f"`{job}`" for job in jobs), "Memory", "`$TMPDIR`", "`$TMPDIR`, 0.1.0"
+        table = self.table("Questions about a package, as multiples of `list`", "Package", *columns)
+        for name, path in self.packages().items():
+            table.row(name, partial(self.beside_list, path, jobs))
+
+    def cold_cells(self, words: Command) -> list[str]:
+        cost = self.runner.once(words, cold=self.torch)
+        return [duration(cost.seconds), f"{cost.read_mib:,.0f} MiB", f"{cost.disk_mib:,.0f} MiB"]
 
     def cold(self) -> None:
-        heading("With a cold cache", "Job", "Time", "Read", "From disk")
-        jobs: list[tuple[str, Command]] = [
-            (f"`fatscope {job}`", self.ours(job, self.torch))
-            for job in ("list", "check --gpu 8.6", "kernels --kind cubin --names")
-        ]
-        jobs.append(("`cuobjdump -lelf -lptx`", [self.cuobjdump, "-lelf", "-lptx", self.torch]))
-        for label, command in jobs:
-            cost = self.runner.measure(command, cold=self.torch)
-            row(label, duration(cost.seconds), f"{cost.read_mib:,.0f} MiB", f"{cost.disk_mib:,.0f} MiB")
+        table = self.table("With a cold cache", "Job", "Time", "Read", "From disk")
+        for job in ("list", "check --gpu 8.6", "kernels --kind cubin --names"):
+            table.row(f"`fatscope {job}`", partial(self.cold_cells, command(self.program, job, self.torch)))
+        table.row("`cuobjdump -lelf -lptx`", partial(self.cold_cells, [self.cuobjdump, "-lelf", "-lptx", self.torch]))
 
-    def grow(self, label: str, job: str, small: Path, large: Path) -> None:
-        usual, tenfold = (self.runner.measure(self.ours(job, p), 6) for p in (small, large))
-        row(
-            f"{label}: `{job}`",
-            f"{duration(usual.seconds)}, {usual.peak_mib:,.0f} MiB",
-            f"{duration(tenfold.seconds)}, {tenfold.peak_mib:,.0f} MiB",
-            f"{tenfold.seconds / usual.seconds:.1f}x",
-            f"{tenfold.peak_mib / usual.peak_mib:.1f}x",
-        )
+    def growth(self, job: str, operands: Callable[[int], list[Path]]) -> list[str]:
+        usual, large = self.runner.in_turn([command(self.program, job, *operands(n)) for n in (1, 10)], 3)
+        ratios = large.seconds / usual.seconds, large.peak_mib / usual.peak_mib
+        return [time_and_memory(usual), time_and_memory(large), *(f"{ratio:.1f}x" for ratio in ratios)]
 
     def scale(self) -> None:
-        heading("As the input grows", "Input and job", "Usual", "Large", "Time", "Memory")
-        small, large = (
-            inputs.repeated_library(self.scratch / f"torch-{n}.so", self.torch, n) for n in (1, 13)
-        )
-        for job in ("list", "check --gpu 8.6", "kernels --arch sm_86"):
-            self.grow("0.47 to 6.1 GB (13x)", job, small, large)
-        small, large = (
-            inputs.repeated_library(self.scratch / f"many-{n}.so", FIXTURE, n)
-            for n in (25_000, 250_000)
-        )
-        for job in ("list", "check --gpu 8.6"):
-            self.grow("25,000 to 250,000 containers", job, small, large)
-        small, large = (
-            inputs.environment(self.scratch / f"files-{n}", FIXTURE, n) for n in (50_000, 500_000)
-        )
-        self.grow("50,000 to 500,000 files", "check --gpu 8.6", small, large)
+        table = self.table("At ten times the size", "Input and job", "Usual", "Ten times", "Time", "Memory")
+        small_library = FIXTURES / "libscale.so"
+
+        def add(label: str, operands: Callable[[int], list[Path]], *jobs: str) -> None:
+            for job in jobs:
+                table.row(f"{label}: `{job}`", partial(self.growth, job, operands))
+
+        def torch(n: int) -> list[Path]:
+            return [inputs.repeated_library(self.scratch / f"torch-{n}.so", self.torch, n)]
+
+        def containers(n: int) -> list[Path]:
+            return [inputs.repeated_library(self.scratch / f"many-{n}.so", small_library, 25_000 * n)]
+
+        def files(n: int) -> list[Path]:
+            return [inputs.environment(self.scratch / f"files-{n}", small_library, 50_000 * n)]
+
+        def kernels(n: int, first: int = 0) -> list[Path]:
+            path = self.scratch / f"kernels-{n}-{first}.so"
+            return [inputs.many_kernels(path, FIXTURES / "plain.fatbin", 4_000 * n, first)]
+
+        add("0.47 GB", torch, "list", "check --gpu 8.6", "kernels --arch sm_86")
+        add("25,000 containers", containers, "list", "check --gpu 8.6")
+        add("50,000 files", files, "check --gpu 8.6")
+        add("2,000 kernels, twice each", kernels, "size --duplicates", "size --by section", "report -o page.html")
+        add("two such builds", lambda n: kernels(n) + kernels(n, first=400 * n), "diff --by template")
 
 
 def main() -> None:
-    program, corpus, scratch = (Path(argument).resolve() for argument in sys.argv[1:4])
-    bench = Bench(program, corpus, scratch)
+    parts = ["peer", "release", "questions", "cold", "scale"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("program", "portable", "baseline", "corpus", "ecosystem", "scratch", "python"):
+        parser.add_argument(f"--{name}", type=lambda text: Path(text).absolute(), required=name != "python")
+    parser.add_argument("--only", default="", help="a regular expression for the labels of rows")
+    parser.add_argument("parts", nargs="*", choices=[*parts, []])
+    options = parser.parse_args()
+    bench = Bench(options)
     if not bench.torch.exists() or not bench.cuobjdump.exists():
-        sys.exit(f"The benchmarks need the corpus in {corpus}: run 'make corpus'.")
-    scratch.mkdir(parents=True, exist_ok=True)
+        sys.exit(f"The benchmarks need the corpus in {options.corpus}: run 'make corpus'.")
+    options.scratch.mkdir(parents=True, exist_ok=True)
     # Two cores, whatever the machine has, so that runs can be compared.
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    version = subprocess.check_output([program, "--version"], text=True).strip()
-    print(f"{version} and cuobjdump 13.2, on two cores of: {cpu[1] if cpu else 'an unknown CPU'}")
-    parts = {"peer": bench.peer, "cold": bench.cold, "scale": bench.scale}
-    for name in sys.argv[4:] or parts:
-        parts[name]()
+    print(f"On two cores of: {cpu[1] if cpu else 'an unknown CPU'}")
+    for name in options.parts or parts:
+        getattr(bench, name)()
 
 
 main()

@@ -1,8 +1,19 @@
-# The inputs that it makes stay in BENCH_SCRATCH, and take about 10 GB.
+# docs/performance.md has the method. The inputs stay in BENCH_SCRATCH, and take about 15 GB.
 BENCH_SCRATCH ?= $(BUILD)/bench
+# Release 0.1.0.
+BASELINE_COMMIT := d9137df
+BASELINE ?= $(BENCH_SCRATCH)/baseline/build/fatscope
 
 .PHONY: bench
 
-bench: $(PROGRAM) ## measure beside cuobjdump on the corpus (PARTS="peer cold scale")
+$(BENCH_SCRATCH)/baseline/build/fatscope:
+	$(call show,MAKE,$@)
+	$(Q)mkdir -p $(BENCH_SCRATCH)/baseline
+	$(Q)git archive $(BASELINE_COMMIT) | tar -x -C $(BENCH_SCRATCH)/baseline
+	$(Q)$(MAKE) -s -C $(BENCH_SCRATCH)/baseline BUILD=build >/dev/null
+
+bench: $(PROGRAM) $(PORTABLE) $(BASELINE) ## measure beside release 0.1.0 and the peers (PARTS="peer ...", ONLY=REGEX)
 	$(Q)scripts/deps check corpus
-	$(Q)python3 -B bench/run.py $(PROGRAM) '$(CORPUS)' '$(BENCH_SCRATCH)' $(PARTS)
+	$(Q)python3 -B bench/run.py --program $(PROGRAM) --portable $(PORTABLE) --baseline '$(BASELINE)' \
+		--corpus '$(CORPUS)' --ecosystem '$(ECOSYSTEM)' --scratch '$(BENCH_SCRATCH)' --only '$(ONLY)' \
+		$(if $(BENCH_PYTHON),--python '$(BENCH_PYTHON)') $(PARTS)
