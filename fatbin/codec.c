@@ -4,6 +4,7 @@
 #include <lz4.h>
 #include <zstd.h>
 
+#define MOST_SPARE (16 * MIB)
 #define SMALLEST_READ (4 * KIB)
 
 struct job {
@@ -12,10 +13,25 @@ struct job {
 	size_t packed_bytes, whole, wanted;
 };
 
+// The old contents are dropped. Fresh pages cost more than decoding into them does, so the buffer
+// gets some room to spare, and large pages if it will be filled.
+static bool make_room(struct buffer *buffer, size_t size, bool will_fill)
+{
+	if (size >= buffer->capacity) {
+		buffer_release(buffer);
+		if (buffer_resize(buffer, size + MIN(size / 2, MOST_SPARE)) && will_fill)
+			memory_prefer_large_pages(buffer->data, buffer->size);
+	}
+	return buffer_resize(buffer, size);
+}
+
 static bool load_packed(const struct job *job, size_t from, size_t size, struct error *error)
 {
-	return source_load(job->payload, from, MIN(size, job->packed_bytes - from),
-			   &job->decoder->packed, error);
+	struct buffer *packed = &job->decoder->packed;
+	size = MIN(size, job->packed_bytes - from);
+	if (!make_room(packed, (size_t)MIN(size, job->payload->size), true))
+		return fail_memory(error);
+	return source_load(job->payload, from, size, packed, error);
 }
 
 static bool fail_size(const struct job *job, size_t got, struct error *error)
@@ -153,17 +169,16 @@ void decoder_release(struct decoder *decoder)
 }
 
 // Untouched pages cost nothing, so room for the whole is made even when only the front is wanted.
-static bool begin_payload(struct decoder *decoder, const struct source *payload, size_t whole,
-			  struct error *error)
+static bool begin_payload(const struct job *job, struct error *error)
 {
-	if (decoder->store == payload->store && decoder->place == payload->base &&
-	    decoder->decoded.size == whole)
+	struct decoder *decoder = job->decoder;
+	if (decoder->store == job->payload->store && decoder->place == job->payload->base &&
+	    decoder->decoded.size == job->whole)
 		return true;
 	decoder->store = NULL;
 	decoder->ready = decoder->consumed = 0;
-	if (whole >= decoder->decoded.capacity)
-		buffer_release(&decoder->decoded); // nothing in it is worth copying
-	return buffer_resize(&decoder->decoded, whole) || fail_memory(error);
+	return make_room(&decoder->decoded, job->whole, job->wanted == job->whole) ||
+	       fail_memory(error);
 }
 
 bool decoder_read(struct decoder *decoder, const struct entry *entry, const struct source *payload,
@@ -175,7 +190,7 @@ bool decoder_read(struct decoder *decoder, const struct entry *entry, const stru
 	size_t whole = entry->group_bytes ? entry->group_bytes : (size_t)entry->decoded_bytes;
 	struct job job = {decoder, payload, entry->packed_bytes, whole,
 			  entry->group_bytes ? whole : (size_t)MIN(wanted, whole)};
-	if (!begin_payload(decoder, payload, whole, error))
+	if (!begin_payload(&job, error))
 		return false;
 	decoder->store = NULL;
 	if (decoder->ready < job.wanted && !codecs[entry->codec].decode(&job, error))

@@ -6,7 +6,9 @@
 
 #define ENTRY_VERSION 0x0101
 #define LARGEST_GROUP_HEADER (16 * MIB)
-#define HEADER_READ 256 // enough for a container's header and the entry after it
+#define HEADER_READ 256	      // enough for a container's header and the entry after it
+#define SHARED_READ (8 * KIB) // costs about as much as two short ones
+#define SMALL_ENTRY (2 * KIB)
 #define MOST_FAULTS 1000
 
 struct finder {
@@ -17,6 +19,7 @@ struct finder {
 	struct found_container current;
 	struct needles needles; // the signs of embedded code, a container's magic, a zip header
 	size_t signs;
+	uint64_t last_entry_bytes;
 	struct glimpse glimpse;
 };
 
@@ -73,10 +76,19 @@ static void record_entry(struct finder *finder, const struct entry_header *heade
 	vector_add(entries, entry);
 }
 
+// The entries of a container are much alike, so after a small one the next headers are near.
+static size_t header_read_size(const struct finder *finder, uint64_t left)
+{
+	if (left < SHARED_READ)
+		return (size_t)left + HEADER_READ;
+	return finder->last_entry_bytes < SMALL_ENTRY ? SHARED_READ : HEADER_READ;
+}
+
 static bool read_entry(struct finder *finder, uint64_t left, struct error *error)
 {
 	uint64_t at = finder->input->offset;
-	struct bytes next = reader_peek(finder->input, ENTRY_HEADER_BYTES, HEADER_READ);
+	struct bytes next =
+		reader_peek(finder->input, ENTRY_HEADER_BYTES, header_read_size(finder, left));
 	struct entry_header header = entry_header_read(next);
 	if (next.size < ENTRY_HEADER_BYTES)
 		return fail_damaged(error, at, "cut short in an entry's header");
@@ -96,6 +108,7 @@ static bool read_entry(struct finder *finder, uint64_t left, struct error *error
 				    size, left);
 
 	struct found_code *code = finder->code;
+	finder->last_entry_bytes = size;
 	size_t entries_before = code->entries.count;
 	record_entry(finder, &header);
 	if (code->entries.count > entries_before)
