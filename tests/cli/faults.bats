@@ -127,3 +127,12 @@ sweep_input() {
 	sweep allocation verify --help
 	sweep allocation completions bash
 }
+
+@test "a long member, unpacked on a second thread and read again from bookmarks" {
+	head -c 2500000 /dev/zero | cat "$FIXTURES/empty.sm_75.cubin" - >padded.cubin
+	assemble fatbin long 'sm_75,file=padded.cubin sm_70,file=padded.cubin' sm_75
+	zip -q long.whl long && gzip long
+	sweep_input verify -j1 --arch sm_80 long.whl
+	sweep_input verify -j2 --arch sm_80 long.whl
+	sweep_input list -j2 long.gz
+}
