@@ -58,8 +58,19 @@ def download(folder: Path, requirement: str) -> Path:
     if not any(folder.glob("*.whl")):
         platforms = (f"--platform=manylinux{tag}_x86_64" for tag in ("2014", "_2_27", "_2_28"))
         subprocess.run(
-            [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "--only-binary=:all:",
-             "--python-version=3.12", *platforms, f"--dest={folder}", requirement],
+            [
+                sys.executable,
+                "-m",
+                "pip",
+                "download",
+                "-q",
+                "--no-deps",
+                "--only-binary=:all:",
+                "--python-version=3.12",
+                *platforms,
+                f"--dest={folder}",
+                requirement,
+            ],
             check=True,
         )
     return next(folder.glob("*.whl"))

@@ -5,45 +5,16 @@ import os
 import re
 import shlex
 import sys
-from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import Callable, Optional
 
 import inputs
 from measure import Command, Cost, Runner, warm
+from tables import Table, duration, time_and_memory, times
 
 FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
 Lazy = Callable[[], Path]  # an input is made only if a chosen row needs it
-
-
-def duration(seconds: float) -> str:
-    return f"{seconds * 1000:.1f} ms" if seconds < 0.1 else f"{seconds:.2f} s"
-
-
-def times(ratio: float) -> str:
-    return f"{ratio:,.0f}x" if ratio >= 100 else f"{ratio:.{1 if ratio >= 5 else 2}f}x"
-
-
-def time_and_memory(cost: Cost) -> str:
-    return f"{duration(cost.seconds)}, {cost.peak_mib:,.0f} MiB"
-
-
-@dataclass
-class Table:
-    title: str
-    columns: list[str]
-    only: str
-    has_begun: bool = False
-
-    def row(self, label: str, cells: Callable[[], list[str]]) -> None:
-        if not re.search(self.only, label):
-            return
-        if not self.has_begun:
-            print(f"\n### {self.title}\n\n| {' | '.join(self.columns)} |")
-            print("|---" + "|--:" * (len(self.columns) - 1) + "|", flush=True)
-            self.has_begun = True
-        print(f"| {' | '.join([label, *cells()])} |", flush=True)
 
 
 def command(program: Path, job: str, *paths: Path) -> Command:
@@ -82,7 +53,9 @@ class Bench:
         table = self.table("Beside cuobjdump and cubloaty", "Job", *columns)
 
         def add(label: str, job: str, runs: int, flags: str, path: Lazy = lambda: self.torch) -> None:
-            table.row(label, partial(self.beside_peer, job, path, runs, lambda: [self.cuobjdump, *flags.split()]))
+            table.row(
+                label, partial(self.beside_peer, job, path, runs, lambda: [self.cuobjdump, *flags.split()])
+            )
 
         for job in ("list", "summary", "verify --arch sm_86", "check --gpu 8.6", "check --gpu all"):
             add(f"`{job}`", job, 30, "-lelf -lptx")
@@ -96,20 +69,35 @@ class Bench:
             add(f"`{job}`, against `{flags}`", job, 3, flags)
 
         def unzip_then_list() -> Command:
-            return ["sh", "-c", 'unzip -q "$2" && "$1" -lelf -lptx torch/lib/libtorch_cuda.so', "sh", self.cuobjdump]
+            return [
+                "sh",
+                "-c",
+                'unzip -q "$2" && "$1" -lelf -lptx torch/lib/libtorch_cuda.so',
+                "sh",
+                self.cuobjdump,
+            ]
 
         wheel = self.corpus / "packages/torch-2.16.whl"
-        table.row("`list`, the wheel of torch 2.16", partial(self.beside_peer, "list", lambda: wheel, 3, unzip_then_list))
+        table.row(
+            "`list`, the wheel of torch 2.16",
+            partial(self.beside_peer, "list", lambda: wheel, 3, unzip_then_list),
+        )
 
         @cache
         def faiss() -> Path:
-            return inputs.largest_member(self.scratch, inputs.download(self.scratch, "faiss-gpu-cu12==1.14.1.post1"))
+            return inputs.largest_member(
+                self.scratch, inputs.download(self.scratch, "faiss-gpu-cu12==1.14.1.post1")
+            )
 
         def cubloaty() -> Command:
-            return [inputs.virtual_environment(self.scratch / "cubloaty", "cubloaty==0.2.0b1") / "bin/cubloaty"]
+            return [
+                inputs.virtual_environment(self.scratch / "cubloaty", "cubloaty==0.2.0b1") / "bin/cubloaty"
+            ]
 
         job = "size --by kernel"
-        table.row(f"`{job}` on faiss 1.14.1, against cubloaty", partial(self.beside_peer, job, faiss, 9, cubloaty))
+        table.row(
+            f"`{job}` on faiss 1.14.1, against cubloaty", partial(self.beside_peer, job, faiss, 9, cubloaty)
+        )
 
     def beside_release(self, job: str, path: Lazy, runs: int, operands: int = 1) -> list[str]:
         ours, portable, baseline = self.three_programs(job, [path()] * operands, runs)
@@ -123,17 +111,31 @@ class Bench:
         ]
 
     def release(self) -> None:
-        columns = "fatscope", "Portable", "0.1.0", "Faster", "Portable, faster", "CPU, now and then", "Reads, now and then"
+        columns = (
+            "fatscope",
+            "Portable",
+            "0.1.0",
+            "Faster",
+            "Portable, faster",
+            "CPU, now and then",
+            "Reads, now and then",
+        )
         table = self.table("Beside release 0.1.0", "Job", *columns)
         for name, path in self.packages().items():
             table.row(f"`list`, {name}", partial(self.beside_release, "list", path, 3))
         libraries = self.corpus / "cuda-13"
         job = "check --gpu 8.6"
-        table.row(f"`{job}`, the libraries of CUDA 13", partial(self.beside_release, job, lambda: libraries, 15))
+        table.row(
+            f"`{job}`, the libraries of CUDA 13", partial(self.beside_release, job, lambda: libraries, 15)
+        )
 
         def python() -> Path:
             given: Optional[Path] = self.options.python
-            return given or inputs.virtual_environment(self.scratch / "venv", "torch==2.16.0", "torchvision") / "bin/python"
+            return (
+                given
+                or inputs.virtual_environment(self.scratch / "venv", "torch==2.16.0", "torchvision")
+                / "bin/python"
+            )
 
         for gpu in ("8.6", "6.1"):
             job = f"check --gpu {gpu} --python"
@@ -153,11 +155,18 @@ class Bench:
     def beside_list(self, path: Lazy, jobs: list[str]) -> list[str]:
         warm(path())
         operands = [2 if job == "diff" else 1 for job in jobs]
-        commands = [command(self.program, job, *[path()] * count) for job, count in zip(jobs, operands, strict=True)]
+        commands = [
+            command(self.program, job, *[path()] * count) for job, count in zip(jobs, operands, strict=True)
+        ]
         listing, *costs = self.runner.in_turn([command(self.program, "list", path()), *commands], 3)
         ratios = (cost.seconds / listing.seconds / count for cost, count in zip(costs, operands, strict=True))
         written = self.runner.once(command(self.options.baseline, jobs[0], path())).written_mib
-        return [*map(times, ratios), f"{costs[0].peak_mib:,.0f} MiB", f"{costs[0].written_mib:,.0f} MiB", f"{written:,.0f} MiB"]
+        return [
+            *map(times, ratios),
+            f"{costs[0].peak_mib:,.0f} MiB",
+            f"{costs[0].written_mib:,.0f} MiB",
+            f"{written:,.0f} MiB",
+        ]
 
     def questions(self) -> None:
         jobs = ["check --gpu 8.6", "check --gpu all", "verify --arch sm_86", "diff"]
@@ -174,7 +183,10 @@ class Bench:
         table = self.table("With a cold cache", "Job", "Time", "Read", "From disk")
         for job in ("list", "check --gpu 8.6", "kernels --kind cubin --names"):
             table.row(f"`fatscope {job}`", partial(self.cold_cells, command(self.program, job, self.torch)))
-        table.row("`cuobjdump -lelf -lptx`", partial(self.cold_cells, [self.cuobjdump, "-lelf", "-lptx", self.torch]))
+        table.row(
+            "`cuobjdump -lelf -lptx`",
+            partial(self.cold_cells, [self.cuobjdump, "-lelf", "-lptx", self.torch]),
+        )
 
     def growth(self, job: str, operands: Callable[[int], list[Path]]) -> list[str]:
         usual, large = self.runner.in_turn([command(self.program, job, *operands(n)) for n in (1, 10)], 3)
@@ -205,7 +217,13 @@ class Bench:
         add("0.47 GB", torch, "list", "check --gpu 8.6", "kernels --arch sm_86")
         add("25,000 containers", containers, "list", "check --gpu 8.6")
         add("50,000 files", files, "check --gpu 8.6")
-        add("2,000 kernels, twice each", kernels, "size --duplicates", "size --by section", "report -o page.html")
+        add(
+            "2,000 kernels, twice each",
+            kernels,
+            "size --duplicates",
+            "size --by section",
+            "report -o page.html",
+        )
         add("two such builds", lambda n: kernels(n) + kernels(n, first=400 * n), "diff --by template")
 
 
