@@ -1,6 +1,7 @@
 #include "analysis/support.h"
 
 #include "analysis/file_verdict.h"
+#include "base/text.h"
 
 // One has no product; the other is Thor's old number, and would count that GPU twice.
 static bool is_compared(const struct architecture *architecture)
@@ -285,6 +286,18 @@ static enum gpu_change change_of(const struct side *before, const struct side *a
 	return new == VERDICT_JIT ? GPU_NOW_JIT : GPU_NOW_NATIVE;
 }
 
+// Jetsons and GB10 exist only in Arm machines, so a build for x86 neither loses nor gains them.
+static bool has_machine_for(const struct model *model, uint32_t sm)
+{
+	vector_each (file, &model->files)
+		if (file->entries.count && !text_starts_with(file->cpu, "x86") && *file->cpu)
+			return true;
+	vector_each (file, &model->files)
+		if (text_starts_with(file->cpu, "x86"))
+			return !architecture_is_tegra(sm) && sm != 121;
+	return true;
+}
+
 void support_compare(const struct support *before, const struct support *after,
 		     const struct pairing *pairing, size_t column, struct wants *wants,
 		     struct gpu_changes *changes)
@@ -296,6 +309,9 @@ void support_compare(const struct support *before, const struct support *after,
 	for (size_t i = 0; i < before->gpus.count; i++) {
 		const struct gpu_support *old = &before->gpus.items[i];
 		const struct gpu_support *new = &after->gpus.items[i];
+		if (!has_machine_for(before->requirements.model, old->sm) &&
+		    !has_machine_for(after->requirements.model, old->sm))
+			continue;
 		if (old->has_driver && new->has_driver && old->oldest_driver != new->oldest_driver)
 			vector_add(&changes->drivers,
 				   (struct driver_change){old->sm, old->oldest_driver,

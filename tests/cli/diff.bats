@@ -17,9 +17,9 @@ setup() {
 	assert_line 'GPUs lost: +Kepler \(3\.5 3\.7\)'
 	expect 1 diff --json "$OLD" "$NEW"
 	assert_json '[.same, .targets.added, .targets.removed]' '[false,["sm_120"],["sm_35"]]'
-	assert_json .gpus '{"lost":["3.5","3.7"],"gained":[],"now_jit":[],"now_native":["12.0","12.1"]}'
+	assert_json .gpus '{"lost":["3.5","3.7"],"gained":[],"now_jit":[],"now_native":["12.0"]}'
 	expect 1 diff --json "$NEW" "$OLD"
-	assert_json '[.gpus.gained, .gpus.now_jit]' '[["3.5","3.7"],["12.0","12.1"]]'
+	assert_json '[.gpus.gained, .gpus.now_jit]' '[["3.5","3.7"],["12.0"]]'
 }
 
 @test "a change in coverage is shown, and loses the GPU" {
