@@ -18,6 +18,27 @@ static unsigned floor_of_selected(const struct diff_request *request, const stru
 	return selected.driver_floor;
 }
 
+// A folder's size is not known: only its files with device code are.
+static void measure_build(struct compared_build *build)
+{
+	const struct model *model = build->model;
+	const struct node *first = model->files.count ? model->files.items->node : NULL;
+	bool is_lone = model->files.count == 1 && first->parent->kind == NODE_OPERAND;
+	build->package_bytes = model_package_bytes(model);
+	vector_each (file, &model->files)
+		if (!is_lone && !node_above(file->node, NODE_MEMBER))
+			build->package_bytes = 0;
+	build->shipped_bytes = build->package_bytes;
+	if (!build->package_bytes && is_lone && first->kind != NODE_SAVED)
+		build->shipped_bytes = model->files.items->size;
+}
+
+static struct size_request size_request_of(const struct diff_request *request)
+{
+	return (struct size_request){.grouping = request->grouping,
+				     .selection = request->selection};
+}
+
 static void describe_build(struct diff *diff, const struct rules *rules, struct wants *wants,
 			   struct compared_build *build)
 {
@@ -27,6 +48,10 @@ static void describe_build(struct diff *diff, const struct rules *rules, struct 
 	build->is_whole = model_is_complete(build->model);
 	if (request->with_kernels)
 		selection_want(request->selection, build->model, WANT_CODE, wants);
+	struct size_request sizes = size_request_of(request);
+	if (!request->with_kernels)
+		sizes_want(build->model, &sizes, wants);
+	measure_build(build);
 	vector_each (file, &build->model->files)
 		coverage_add(&build->coverage, file, request->selection);
 	vector_each (row, &build->coverage.targets)
@@ -164,12 +189,14 @@ static void apply_gate(struct diff *diff, struct compared_build *build)
 					[GROWTH] = (double)build->coverage.stored_bytes > allowed,
 					[NOW_JIT] = build->gpus.of[GPU_NOW_JIT].count,
 					[REMOVED_TARGET] = build->removed.count,
-					[REMOVED_KERNEL] = build->kernels.removed.count};
+					[REMOVED_KERNEL] = build->kernels.removed.count,
+					[OVER_SIZE] = build->shipped_bytes > request->size_limit};
 	for (enum condition i = 0; i < CONDITIONS; i++) {
 		build->violates[i] = request->chosen[i] && holds[i];
 		diff->is_violated |= build->violates[i];
 	}
 	diff->cannot_tell_removals |= request->chosen[REMOVED_KERNEL] && build->kernels.uncompared;
+	diff->cannot_tell_size |= request->chosen[OVER_SIZE] && !build->shipped_bytes;
 }
 
 static void conclude(struct diff *diff)
@@ -189,7 +216,7 @@ static void conclude(struct diff *diff)
 	}
 	if (request->is_gate ? diff->is_violated : diff->differs)
 		diff->conclusion = CONCLUSION_NO;
-	else if (!diff->is_whole || diff->cannot_tell_removals)
+	else if (!diff->is_whole || diff->cannot_tell_removals || diff->cannot_tell_size)
 		diff->conclusion = CONCLUSION_CANNOT_TELL;
 }
 
@@ -218,6 +245,8 @@ void diff_make(const model_list *models, const struct diff_request *request, str
 	for (size_t i = 1; i < diff->count && request->with_kernels; i++)
 		kernel_diff_make(models, &diff->pairing, i, request->selection,
 				 &diff->builds[i].kernels);
+	if (request->grouping != SIZE_BY_TARGET)
+		size_diff_make(models, size_request_of(request), request->demangling, &diff->sizes);
 	compare_libraries(diff);
 	conclude(diff);
 }
@@ -234,6 +263,7 @@ void diff_release(struct diff *diff)
 		gpu_changes_release(&build->gpus);
 		kernel_diff_release(&build->kernels);
 	}
+	size_diff_release(&diff->sizes);
 	free(diff->builds);
 	free(diff->targets.items);
 	free(diff->pairing.cells.items);

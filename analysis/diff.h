@@ -3,6 +3,7 @@
 
 #include "analysis/conclusion.h"
 #include "analysis/kernel_diff.h"
+#include "analysis/size_diff.h"
 #include "analysis/support.h"
 #include "model/coverage.h"
 
@@ -14,6 +15,7 @@ enum condition {
 	NOW_JIT,
 	REMOVED_TARGET,
 	REMOVED_KERNEL,
+	OVER_SIZE,
 	CONDITIONS
 };
 
@@ -25,14 +27,19 @@ struct diff_request {
 	bool is_gate; // only the chosen conditions fail, and not every difference
 	bool chosen[CONDITIONS];
 	double growth_percent;
+	uint64_t size_limit;
+	enum size_grouping grouping;	   // SIZE_BY_TARGET needs no rows of its own
+	struct demangling_job *demangling; // for the other groupings
 };
 
 struct compared_build {
 	const struct model *model;
 	struct coverage coverage; // of all its files
 	struct support support;
-	unsigned driver_floor; // for the selected targets
-	bool is_whole;	       // everything was read and understood
+	unsigned driver_floor;	// for the selected targets
+	bool is_whole;		// everything was read and understood
+	uint64_t package_bytes; // 0 unless it is a package, or a folder of them
+	uint64_t shipped_bytes; // that, or the size of a lone file; else 0
 
 	// Against the first build. Nothing counts as gone from a build that is not whole.
 	target_list added, removed, coverage_changed;
@@ -64,8 +71,10 @@ struct diff {
 	target_list targets; // of any build
 	struct pairing pairing;
 	VECTOR(struct library_cell) libraries; // as the cells of the pairing
+	struct size_diff sizes;
 	bool differs, is_whole, is_violated;
 	bool cannot_tell_removals; // of kernels, which the gate asks about
+	bool cannot_tell_size;
 	enum conclusion conclusion;
 };
 

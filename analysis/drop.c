@@ -3,11 +3,11 @@
 static void weigh(const struct model *model, struct drop *drop)
 {
 	AUTO_FREE target_list held = {0};
+	bool is_weighed = model_is_weighed(model);
 	vector_each (file, &model->files)
 		vector_each (entry, &file->entries)
 			if (target_list_has(drop->targets, entry->target)) {
-				drop->stored_bytes += entry->header_bytes + entry->stored_bytes;
-				drop->decoded_bytes += entry->header_bytes + entry->decoded_bytes;
+				cost_add(&drop->saving, entry_cost(file, entry, is_weighed));
 				target_list_add(&held, entry->target);
 			}
 	vector_each (target, drop->targets)

@@ -1,12 +1,13 @@
 // What leaving some targets out would save, and which GPUs it would lose.
 #pragma once
 
+#include "analysis/cost.h"
 #include "analysis/support.h"
 
 struct drop {
 	const target_list *targets;
-	target_list absent;		      // those of them that the build does not have
-	uint64_t stored_bytes, decoded_bytes; // of their entries, headers included
+	target_list absent; // those of them that the build does not have
+	struct cost saving; // of their entries, headers included
 	struct gpu_changes gpus;
 };
 

@@ -1,33 +1,26 @@
 #include "analysis/sizes.h"
 
+#include "analysis/parts.h"
 #include "fatbin/kernel_name.h"
-
-enum overhead { REST, SHARED, UNREAD, UNSELECTED, RELOCATABLE, HEADERS, PADDING, HOST, OVERHEADS };
-
-static const char *const overhead_labels[OVERHEADS] = {
-	[SHARED] = "[symbols, tables and shared code]",
-	[UNREAD] = "[entries that cannot be looked into]",
-	[UNSELECTED] = "[entries not selected]",
-	[RELOCATABLE] = "[relocatable code]",
-	[HEADERS] = "[headers]",
-	[PADDING] = "[padding]",
-	[HOST] = "[host code and data]",
-};
 
 struct measuring {
 	const struct size_request *request;
 	struct sizes *sizes; // until the end, its rows go by the number of their label
-	struct size_row overheads[OVERHEADS];
+	struct cost overheads[PART_KINDS];
 	uint32_t *row_of_name; // plus one
 };
 
-static void charge(struct size_row *row, uint64_t stored, uint64_t decoded)
-{
-	if (!row)
-		return;
-	row->stored_bytes += stored;
-	row->decoded_bytes += decoded;
-}
+static const char *const section_labels[SECTION_KINDS] = {
+	[SECTION_CODE] = "code",
+	[SECTION_SECOND_CODE] = "code, second form (.nv.capmerc, .nv.merc)",
+	[SECTION_CONSTANTS] = "constants",
+	[SECTION_VARIABLES] = "initialised variables",
+	[SECTION_ATTRIBUTES] = "attributes",
+	[SECTION_SYMBOLS] = "symbols",
+	[SECTION_RELOCATIONS] = "relocations",
+	[SECTION_UNWIND] = "unwind tables",
+	[SECTION_DEBUG] = "debug information",
+};
 
 static struct size_row *row_labelled(struct sizes *sizes, struct bytes label)
 {
@@ -55,120 +48,93 @@ static struct size_row *row_of_kernel(struct measuring *measuring, const struct 
 	return row;
 }
 
-static void charge_kernels(struct measuring *measuring, const struct kernel_set *set,
-			   uint64_t stored, uint64_t decoded)
-{
-	double ratio = decoded ? (double)stored / (double)decoded : 0;
-	vector_each (kernel, set) {
-		uint64_t own = MIN(kernel->file_bytes, decoded);
-		uint64_t share = MIN((uint64_t)((double)own * ratio), stored);
-		charge(row_of_kernel(measuring, kernel->name), share, own);
-		stored -= share;
-		decoded -= own;
-	}
-	charge(&measuring->overheads[SHARED], stored, decoded);
-}
-
-static void charge_entry(struct measuring *measuring, const struct host_file *file,
-			 const struct entry *entry, bool is_leftover)
+static struct size_row *row_of_entry(struct measuring *measuring, const struct part *part)
 {
 	enum size_grouping grouping = measuring->request->grouping;
-	bool is_padded = entry->packed_bytes && !entry->group_bytes;
-	uint64_t stored =
-		is_padded ? MIN(entry->packed_bytes, entry->stored_bytes) : entry->stored_bytes;
-	uint64_t padding = entry->stored_bytes - stored;
-	struct target_name target = target_name(entry->target);
-	struct size_row *row = NULL;
-	charge(&measuring->overheads[PADDING], padding, padding);
-
-	if (is_leftover)
-		row = &measuring->overheads[RELOCATABLE];
-	else if (!selection_has(measuring->request->selection, entry->target))
-		row = &measuring->overheads[UNSELECTED];
-	else if (grouping < SIZE_BY_KERNEL)
-		row = row_labelled(measuring->sizes,
-				   bytes_of(grouping == SIZE_BY_TARGET ? target.text
-					    : grouping == SIZE_BY_FILE
-						    ? file->node->path
-						    : kind_of(entry->target.kind)->name));
-	else if (kernels_of(file, entry))
-		charge_kernels(measuring, kernels_of(file, entry), stored, entry->decoded_bytes);
-	else
-		row = &measuring->overheads[UNREAD];
-	charge(row, stored, entry->decoded_bytes);
+	struct target target = part->entry->target;
+	if (grouping == SIZE_BY_TARGET)
+		return row_labelled(measuring->sizes, bytes_of(target_name(target).text));
+	if (grouping != SIZE_BY_FILE)
+		return row_labelled(measuring->sizes, bytes_of(kind_of(target.kind)->name));
+	struct size_row *row = row_labelled(measuring->sizes, bytes_of(part->file->node->path));
+	if (row)
+		row->file = part->file;
+	return row;
 }
 
-static void charge_file(struct measuring *measuring, const struct host_file *file)
+static void charge(void *context, const struct part *part)
 {
-	bool has_loadable = host_file_has_loadable(file);
-	uint64_t host = file->size;
-	vector_each (container, &file->containers) {
-		struct entry_span entries = container_entries(file, container);
-		uint64_t headers = container->size;
-		host -= MIN(host, container->size);
-		vector_each (entry, &entries) {
-			headers -= MIN(headers, entry->stored_bytes);
-			charge_entry(measuring, file, entry,
-				     has_loadable && !container_is_loadable(container));
-		}
-		charge(&measuring->overheads[HEADERS], headers, headers);
-	}
-	charge(&measuring->overheads[*file->cpu ? HOST : PADDING], host, host);
+	struct measuring *measuring = context;
+	struct size_row *row = NULL;
+	if (part->kind == PART_ENTRY)
+		row = row_of_entry(measuring, part);
+	else if (part->kind == PART_KERNEL)
+		row = row_of_kernel(measuring, part->kernel->name);
+	else if (part->kind == PART_SECTION)
+		row = row_labelled(measuring->sizes, bytes_of(section_labels[part->section]));
+	cost_add(row ? &row->cost : &measuring->overheads[part->kind], part->cost);
+	cost_add(&measuring->sizes->total, part->cost);
+	measuring->sizes->lacks_sections |= part->kind == PART_UNSAVED;
 }
 
 static int compare_rows(const void *a, const void *b)
 {
 	const struct size_row *left = a;
 	const struct size_row *right = b;
-	return left->stored_bytes != right->stored_bytes
-		       ? COMPARE(right->stored_bytes, left->stored_bytes)
-		       : strcmp(left->label, right->label);
+	int order = cost_compare(left->cost, right->cost);
+	return order ? order : strcmp(left->label, right->label);
 }
 
-static void finish(struct measuring *measuring)
+static void fold_rows(struct sizes *sizes, size_t top)
 {
-	struct sizes *sizes = measuring->sizes;
-	size_t top = measuring->request->top;
-	vector_sort(&sizes->rows, compare_rows);
-	AUTO_FREE char *rest =
-		string_printf("[%zu more]", sizes->rows.count - MIN(top, sizes->rows.count));
-	const struct name *rest_label = names_add(&sizes->labels, bytes_of(rest ? rest : ""));
-	for (; top && sizes->rows.count > top; sizes->rows.count--)
-		charge(&measuring->overheads[REST], vector_last(&sizes->rows)->stored_bytes,
-		       vector_last(&sizes->rows)->decoded_bytes);
+	if (!top || sizes->rows.count <= top)
+		return;
+	AUTO_FREE char *text = string_printf("[%zu more]", sizes->rows.count - top);
+	const struct name *label = names_add(&sizes->labels, bytes_of(text ? text : ""));
+	struct size_row rest = {.label = label ? label->text : "", .is_overhead = true};
+	for (; sizes->rows.count > top; sizes->rows.count--)
+		cost_add(&rest.cost, vector_last(&sizes->rows)->cost);
+	vector_add(&sizes->rows, rest);
+}
 
-	for (enum overhead i = 0; i < OVERHEADS && rest_label; i++) {
-		struct size_row row = measuring->overheads[i];
-		row.label = i == REST ? rest_label->text : overhead_labels[i];
-		row.is_overhead = true;
-		if (row.decoded_bytes || row.stored_bytes || i >= HEADERS)
-			vector_add(&sizes->rows, row);
-	}
-	vector_each (row, &sizes->rows) {
-		sizes->stored_bytes += row->stored_bytes;
-		sizes->decoded_bytes += row->decoded_bytes;
-	}
+void sizes_want(const struct model *model, const struct size_request *request, struct wants *wants)
+{
+	if (groups_by_name(request->grouping))
+		selection_want(request->selection, model, WANT_RESOURCES, wants);
+	if (request->grouping != SIZE_BY_SECTION)
+		return;
+	vector_each (file, &model->files)
+		vector_each (entry, &file->entries)
+			if (entry->target.kind == KIND_CUBIN &&
+			    selection_has(request->selection, entry->target))
+				want_kernels(wants, file, entry, WANT_RESOURCES);
 }
 
 void sizes_measure(const struct model *model, const struct size_request *request,
-		   struct wants *wants, struct sizes *sizes)
+		   struct sizes *sizes)
 {
-	if (request->grouping >= SIZE_BY_KERNEL)
-		selection_want(request->selection, model, WANT_RESOURCES, wants);
-	if (wants_any(wants, model))
-		return;
-	if (request->grouping >= SIZE_BY_KERNEL)
+	enum part_kind finest = request->grouping == SIZE_BY_SECTION ? PART_SECTION : PART_ENTRY;
+	if (groups_by_name(request->grouping)) {
+		finest = PART_KERNEL;
 		demangler_prepare(request->demangler, model);
+	}
 	AUTO_FREE uint32_t *row_of_name =
 		memory_array(model->kernel_names.all.count, sizeof(uint32_t));
 	struct measuring measuring = {
 		.request = request, .sizes = sizes, .row_of_name = row_of_name};
 	if (!row_of_name)
 		return;
-	vector_each (file, &model->files)
-		if (file->containers.count)
-			charge_file(&measuring, file);
-	finish(&measuring);
+	sizes->is_packed = model_is_weighed(model);
+	parts_visit(model, &(struct partition){request->selection, finest, charge, &measuring});
+
+	vector_sort(&sizes->rows, compare_rows);
+	fold_rows(sizes, request->top);
+	for (enum part_kind kind = PART_SHARED; kind < PART_KINDS; kind++) {
+		struct cost cost = measuring.overheads[kind];
+		if (cost.decoded || cost.stored || cost.packed || kind >= PART_HEADERS)
+			vector_add(&sizes->rows,
+				   (struct size_row){part_label(kind), NULL, cost, true});
+	}
 }
 
 void sizes_release(struct sizes *sizes)

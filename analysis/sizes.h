@@ -1,20 +1,37 @@
 // Where a build's bytes go. Every byte of every file with device code lands in exactly one row.
 #pragma once
 
+#include "analysis/cost.h"
 #include "model/demangler.h"
 #include "model/selection.h"
 
-enum size_grouping { SIZE_BY_TARGET, SIZE_BY_FILE, SIZE_BY_KIND, SIZE_BY_KERNEL, SIZE_BY_TEMPLATE };
+// From SIZE_BY_KERNEL on, entries are decoded.
+enum size_grouping {
+	SIZE_BY_TARGET,
+	SIZE_BY_FILE,
+	SIZE_BY_KIND,
+	SIZE_BY_KERNEL,
+	SIZE_BY_TEMPLATE,
+	SIZE_BY_SECTION,
+};
+
+static inline bool groups_by_name(enum size_grouping grouping)
+{
+	return grouping == SIZE_BY_KERNEL || grouping == SIZE_BY_TEMPLATE;
+}
 
 struct size_row {
 	const char *label;
-	uint64_t stored_bytes, decoded_bytes;
+	const struct host_file *file; // when grouping by file
+	struct cost cost;
 	bool is_overhead; // host code, headers and the like, rather than one of the groups
 };
 
 struct sizes {
 	VECTOR(struct size_row) rows; // the groups, largest first; then the overheads
-	uint64_t stored_bytes, decoded_bytes;
+	struct cost total;
+	bool is_packed;	     // the costs include bytes in the package
+	bool lacks_sections; // an old snapshot did not save them
 	struct names labels;
 };
 
@@ -22,11 +39,11 @@ struct size_request {
 	enum size_grouping grouping;
 	const struct selection *selection;
 	size_t top;		     // further groups share one row; 0 for no limit
-	struct demangler *demangler; // for kernels and templates
+	struct demangler *demangler; // of this model, for kernels and templates
 };
 
-// An entry is compressed as a whole, so its stored bytes are shared among its kernels in
-// proportion to their decoded bytes.
+void sizes_want(const struct model *model, const struct size_request *request, struct wants *wants);
+// Only once nothing more is wanted.
 void sizes_measure(const struct model *model, const struct size_request *request,
-		   struct wants *wants, struct sizes *sizes);
+		   struct sizes *sizes);
 void sizes_release(struct sizes *sizes);

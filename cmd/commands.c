@@ -64,6 +64,8 @@ static const struct {
 	 {"max-expansion", 0, OPTION_NUMBER, LIMIT(expansion), "N",
 	  "a member's largest ratio, past its first GiB (500)", NULL}},
 	{TAKES_NAMES,
+	 {"full-names", 0, OPTION_FLAG, AT(full_names), NULL, "shorten no kernel's name", NULL}},
+	{TAKES_NAMES,
 	 {"max-mangled", 0, OPTION_SIZE, LIMIT(mangled_bytes), "SIZE",
 	  "the longest name to demangle (16000)", NULL}},
 	{TAKES_NAMES,

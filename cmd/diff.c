@@ -6,12 +6,12 @@
 #include "cmd/session.h"
 
 #define MOST_BUILDS 26
-#define DEFAULT_TOP 5
 
 struct settings {
 	word_list fail_on;
 	const char *driver;
 	uint64_t top;
+	unsigned grouping;
 	bool with_kernels, verbose;
 };
 
@@ -30,29 +30,43 @@ static void job_release(struct job *job)
 	free(job->models.items);
 }
 
+// What follows "NAME=", or NULL.
+static const char *amount_of(const char *text, enum condition condition)
+{
+	size_t length = strlen(condition_name(condition));
+	bool has_amount = text_starts_with(text, condition_name(condition)) &&
+			  (text[length] == '=' || text[length] == ':');
+	return has_amount ? text + length + 1 : NULL;
+}
+
 static bool parse_condition(struct bytes word, struct diff_request *request, struct error *error)
 {
 	AUTO_FREE char *text = string_from(text_trim(word));
-	const char *growth = condition_name(GROWTH);
 	if (!text)
 		return fail_memory(error);
 	for (enum condition i = 0; i < CONDITIONS; i++)
-		if (i != GROWTH && text_equal(text, condition_name(i))) {
+		if (i != GROWTH && i != OVER_SIZE && text_equal(text, condition_name(i))) {
 			request->chosen[i] = true;
 			return true;
 		}
-	const char *amount = text_starts_with(text, growth) ? text + strlen(growth) : "";
-	if ((*amount == '=' || *amount == ':') && is_digit(amount[1])) {
+	const char *amount = amount_of(text, OVER_SIZE);
+	if (amount) {
+		static const struct option limit = {.name = "fail-on size", .type = OPTION_SIZE};
+		request->chosen[OVER_SIZE] = true;
+		return option_parse_amount(&limit, amount, &request->size_limit, error);
+	}
+	if ((amount = amount_of(text, GROWTH)) && is_digit(*amount)) {
 		char *end;
-		request->growth_percent = strtod(amount + 1, &end);
+		request->growth_percent = strtod(amount, &end);
 		request->chosen[GROWTH] = true;
 		if (!*end || text_equal(end, "%"))
 			return true;
 	}
-	return fail_usage(error,
-			  "--fail-on takes lost-gpu, driver-floor, growth=PERCENT, now-jit, "
-			  "removed-target or removed-kernel, not '%.40s'",
-			  text);
+	return fail_usage(
+		error,
+		"--fail-on takes lost-gpu, driver-floor, growth=PERCENT, size=SIZE, now-jit, "
+		"removed-target or removed-kernel, not '%.40s'",
+		text);
 }
 
 static bool parse_request(const struct settings *settings, struct diff_request *request,
@@ -95,11 +109,15 @@ static enum status conclude(struct session *session, const struct diff *diff)
 
 static enum status run(struct session *session, void *given)
 {
+	static const enum size_grouping groupings[] = {SIZE_BY_TARGET, SIZE_BY_KERNEL,
+						       SIZE_BY_TEMPLATE, SIZE_BY_SECTION};
 	const struct settings *settings = given;
 	AUTO(job_release)
 	struct job job = {.request = {.selection = &session->selection,
 				      .rules = session->shared.rules,
 				      .with_kernels = settings->with_kernels,
+				      .grouping = groupings[settings->grouping],
+				      .demangling = &session->screen.demangling,
 				      .is_gate = settings->fail_on.count > 0}};
 	struct error error;
 	size_t count = session->operands.count;
@@ -108,6 +126,7 @@ static enum status run(struct session *session, void *given)
 	if (!parse_request(settings, &job.request, &error))
 		return session_misuse(session, "%s", error.message);
 
+	session->shared.scan.weighs_packages = job.request.grouping != SIZE_BY_TARGET;
 	for (size_t i = 0; i < count; i++) {
 		session_scan_paths(session, &session->operands.items[i], 1, WITH_PAYLOADS,
 				   &job.scans[i]);
@@ -118,8 +137,7 @@ static enum status run(struct session *session, void *given)
 	if (memory_ran_out())
 		return STATUS_ERROR;
 	diff_show(&(struct diff_view){&job.diff, &session->screen,
-				      settings->top ? (size_t)settings->top : DEFAULT_TOP,
-				      settings->verbose});
+				      (size_t)MIN(settings->top, SIZE_MAX), settings->verbose});
 	return conclude(session, &job.diff);
 }
 
@@ -137,6 +155,7 @@ const struct command diff_command = {
 	.examples =
 		(const struct example[]){
 			{"fatscope diff old.whl new.whl", "what changed?"},
+			{"fatscope diff --by template old.whl new.whl", "what grew?"},
 			{"fatscope diff --kernels --arch sm_86 old.whl new.whl",
 			 "which kernels, for one target?"},
 			{"fatscope diff --fail-on lost-gpu,growth=10 --format markdown old.whl "
@@ -148,17 +167,19 @@ const struct command diff_command = {
 		(const struct option[]){
 			{"kernels", 0, OPTION_FLAG, AT(with_kernels), NULL,
 			 "compare each kernel's code and resources", NULL},
+			{"by", 0, OPTION_CHOICE, AT(grouping), "target|kernel|template|section",
+			 "also show which of these grew and shrank", NULL},
 			{"driver", 'd', OPTION_TEXT, AT(driver), "VERSION",
 			 "count GPUs as served with this driver: 535 or cuda12.2", NULL},
-			{"top", 0, OPTION_NUMBER, AT(top), "N", "show N kernels in each list (5)",
-			 NULL},
+			{"top", 0, OPTION_NUMBER, AT(top), "N",
+			 "show N kernels in each list (5), or N rows of --by (20)", NULL},
 			{"fail-on", 0, OPTION_LIST, AT(fail_on), "WHAT",
-			 "exit 1 only for: lost-gpu, driver-floor, growth=PERCENT, now-jit, "
-			 "removed-target, "
+			 "exit 1 only for: lost-gpu, driver-floor, growth=PERCENT, size=SIZE, "
+			 "now-jit, removed-target, "
 			 "removed-kernel",
 			 NULL},
 			{"verbose", 'v', OPTION_FLAG, AT(verbose), NULL,
-			 "show every target and library", NULL},
+			 "show every target, library and row", NULL},
 			{0},
 		},
 	.settings_size = sizeof(struct settings),

@@ -7,7 +7,7 @@
 struct settings {
 	unsigned grouping;
 	uint64_t top;
-	bool all;
+	bool all, duplicates, no_advice;
 	word_list drop;
 };
 
@@ -16,12 +16,17 @@ struct job {
 	struct size_request request;
 	const struct rules *rules;
 	target_list dropped;
+	bool finds_duplicates, advises;
 	struct sizes sizes;
 	struct drop drop;
+	struct duplicates duplicates;
+	struct advice advice;
 };
 
 static void job_release(struct job *job)
 {
+	advice_release(&job->advice);
+	duplicates_release(&job->duplicates);
 	drop_release(&job->drop);
 	sizes_release(&job->sizes);
 	free(job->dropped.items);
@@ -31,46 +36,81 @@ static void job_release(struct job *job)
 static void ask(void *context, struct wants *wants)
 {
 	struct job *job = context;
+	const struct model *model = &job->scan.model;
 	drop_release(&job->drop);
-	sizes_release(&job->sizes);
+	advice_release(&job->advice);
 	if (job->dropped.count)
-		drop_make(&job->scan.model, job->rules, &job->dropped, wants, &job->drop);
-	sizes_measure(&job->scan.model, &job->request, wants, &job->sizes);
+		drop_make(model, job->rules, &job->dropped, wants, &job->drop);
+	if (job->advises)
+		advice_make(model, wants, &job->advice);
+	if (job->finds_duplicates)
+		selection_want(job->request.selection, model, WANT_CODE, wants);
+	else
+		sizes_want(model, &job->request, wants);
+}
+
+// Advice goes with the plain question only.
+static bool is_plain(const struct session *session, const struct settings *settings)
+{
+	return settings->grouping == SIZE_BY_TARGET && !settings->duplicates &&
+	       !settings->drop.count && selection_is_everything(&session->selection);
 }
 
 static enum status run(struct session *session, void *given)
 {
 	const struct settings *settings = given;
-	bool by_name = settings->grouping >= SIZE_BY_KERNEL;
-	AUTO_DEMANGLER demangler = {.job = &session->screen.demangling};
+	AUTO_DEMANGLER demangler = {.job = &session->screen.demangling, .stabilizes = true};
+	size_t top = (size_t)MIN(settings->top, SIZE_MAX);
+	size_t top_names =
+		top || settings->all || screen_wants_json(&session->screen) ? top : DEFAULT_TOP;
 	AUTO(job_release)
 	struct job job = {.request = {settings->grouping, &session->selection,
-				      (size_t)MIN(settings->top, SIZE_MAX), &demangler},
-			  .rules = &session->shared.rules};
+				      groups_by_name(settings->grouping) ? top_names : top,
+				      &demangler},
+			  .rules = &session->shared.rules,
+			  .finds_duplicates = settings->duplicates,
+			  .advises = !settings->no_advice && is_plain(session, settings)};
+	const struct model *model = &job.scan.model;
 	struct error error;
 	if (!session_parse_targets(&settings->drop, 0, false, &job.dropped, &error))
 		return session_misuse(session, "%s", error.message);
-	if (by_name && !settings->top && !settings->all && !screen_wants_json(&session->screen))
-		job.request.top = DEFAULT_TOP;
 
-	session_scan(session, by_name || job.dropped.count ? WITH_PAYLOADS : HEADERS_ONLY,
-		     &job.scan);
+	bool decodes = settings->grouping >= SIZE_BY_KERNEL || job.dropped.count ||
+		       job.finds_duplicates || job.advises;
+	session->shared.scan.weighs_packages = true;
+	session_scan(session, decodes ? WITH_PAYLOADS : HEADERS_ONLY, &job.scan);
 	learn_and_ask(&job.scan, 1, ask, &job);
-	size_show(&session->screen, &job.scan.model, &job.request, &job.sizes, &job.drop);
-	return session_conclude(session, &job.scan.model, STATUS_YES);
+	sizes_measure(model, &job.request, &job.sizes);
+	if (job.finds_duplicates)
+		duplicates_find(model, &session->selection, &demangler, &job.duplicates);
+	if (memory_ran_out())
+		return STATUS_ERROR;
+	size_show(&(struct size_view){.screen = &session->screen,
+				      .model = model,
+				      .request = &job.request,
+				      .sizes = &job.sizes,
+				      .drop = job.dropped.count ? &job.drop : NULL,
+				      .duplicates = job.finds_duplicates ? &job.duplicates : NULL,
+				      .advice = job.advises ? &job.advice : NULL,
+				      .top = top_names});
+	return session_conclude(session, model, STATUS_YES);
 }
 
 #define AT(field) offsetof(struct settings, field)
 
 const struct command size_command = {
 	.name = "size",
-	.summary = "where the bytes go, and what dropping a target would save",
+	.summary = "where the bytes go, and what could be cut",
 	.usage = "[OPTION]... PATH...",
 	.description =
-		"The rows add up to the size of the files that hold device code, unpacked. An\n"
-		"entry is compressed as a whole, so a kernel's stored bytes are its share.",
+		"STORED adds up to the files that hold device code, unpacked. For a package,\n"
+		"PACKED adds up to its own size; how that is shared among rows is an estimate.\n"
+		"An entry is compressed as a whole, so a kernel's or section's bytes are its\n"
+		"share. Without options, it also says which flags would save the most.",
 	.examples =
 		(const struct example[]){
+			{"fatscope size torch.whl", "why is it so large, and what would help?"},
+			{"fatscope size --duplicates libfaiss.so", "what is in there twice?"},
 			{"fatscope size --by template libtorch_cuda.so",
 			 "which templates cost the most?"},
 			{"fatscope size --drop sm_50,sm_60 torch.whl",
@@ -79,7 +119,8 @@ const struct command size_command = {
 		},
 	.options =
 		(const struct option[]){
-			{"by", 0, OPTION_CHOICE, AT(grouping), "target|file|kind|kernel|template",
+			{"by", 0, OPTION_CHOICE, AT(grouping),
+			 "target|file|kind|kernel|template|section",
 			 "a template is all its instantiations together", NULL},
 			{"top", 0, OPTION_NUMBER, AT(top), "N",
 			 "sum up all but N rows (20 kernels or templates)", NULL},
@@ -87,6 +128,10 @@ const struct command size_command = {
 			 NULL},
 			{"drop", 0, OPTION_LIST, AT(drop), "LIST",
 			 "show the effect of leaving these targets out", NULL},
+			{"duplicates", 0, OPTION_FLAG, AT(duplicates), NULL,
+			 "list the kernels and files that are there more than once", NULL},
+			{"no-advice", 0, OPTION_FLAG, AT(no_advice), NULL,
+			 "do not decode a sample to measure savings", NULL},
 			{0},
 		},
 	.settings_size = sizeof(struct settings),

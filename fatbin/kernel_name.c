@@ -288,3 +288,58 @@ void kernel_name_mask(struct bytes text, struct buffer *into)
 	}
 	buffer_append(into, bytes_from(text, copied));
 }
+
+// As "THRUST_200301_750_800_NS", "CUB_300001_SM_750", "_V_300200_SM_750" and "_INTERNAL_1f2e_...".
+static bool is_unstable_namespace(struct bytes word)
+{
+	if (bytes_take(&word, "_INTERNAL_"))
+		return true;
+	uint64_t version = 0;
+	return (bytes_take(&word, "THRUST_") || bytes_take(&word, "CUB_") ||
+		bytes_take(&word, "_V_")) &&
+	       bytes_take_number(&word, &version) && version >= 100000;
+}
+
+void kernel_name_stabilize(struct bytes demangled, struct buffer *into)
+{
+	// A name that could not be demangled still has its lengths.
+	if (bytes_find(demangled, LITERAL("::")) == NOT_FOUND) {
+		kernel_name_mask(demangled, into);
+		return;
+	}
+	into->size = 0;
+	for (size_t end; (end = bytes_find(demangled, LITERAL("::"))) != NOT_FOUND;) {
+		size_t start = end;
+		while (start && is_identifier(bytes_slice(demangled, start - 1, 1)))
+			start--;
+		bool is_kept = !is_unstable_namespace(bytes_slice(demangled, start, end - start));
+		buffer_append(into, bytes_slice(demangled, 0, is_kept ? end + 2 : start));
+		demangled = bytes_from(demangled, end + 2);
+	}
+	buffer_append(into, demangled);
+}
+
+// nvcc writes the file into the names of what has internal linkage: MARK HASH_9_reduce_cu_HASH.
+void kernel_name_find_source(struct bytes text, struct buffer *into)
+{
+	enum { HASH_DIGITS = 8, LONGEST = 255 };
+	static const char *const marks[] = {"_INTERNAL_", "_GLOBAL__N__"};
+	into->size = 0;
+	array_each (mark, marks) {
+		size_t at = bytes_find(text, bytes_of(*mark));
+		struct bytes rest =
+			bytes_from(text, saturating_add(at, strlen(*mark) + HASH_DIGITS));
+		uint64_t length;
+		if (!bytes_take(&rest, "_") || !bytes_take_number(&rest, &length) ||
+		    !bytes_take(&rest, "_") || length > MIN(rest.size, LONGEST) ||
+		    !is_identifier(bytes_slice(rest, 0, length)))
+			continue;
+		buffer_append(into, bytes_slice(rest, 0, length));
+		for (size_t dot = into->size; dot--;)
+			if (into->data[dot] == '_') {
+				into->data[dot] = '.';
+				break;
+			}
+		return;
+	}
+}

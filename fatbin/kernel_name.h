@@ -22,6 +22,13 @@ void kernel_name_template(struct bytes demangled, struct buffer *into);
 // Hides the most deeply nested arguments first, until the name has at most `width` bytes.
 void kernel_name_shorten(struct bytes demangled, size_t width, struct buffer *into);
 
+// Leaves out the namespaces that follow the build's folder, targets or version of CCCL, so that a
+// kernel has the same name in two builds.
+void kernel_name_stabilize(struct bytes demangled, struct buffer *into);
+
+// The source file that some mangled name in the text tells of, as "reduce.cu"; or nothing.
+void kernel_name_find_source(struct bytes text, struct buffer *into);
+
 // Replaces the parts that follow the build's folder, temporary files or list of targets.
 // Works on any text that holds mangled names, such as PTX.
 void kernel_name_mask(struct bytes text, struct buffer *into);

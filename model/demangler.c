@@ -15,10 +15,14 @@ static bool make_room(struct demangler *demangler, size_t count)
 static void demangle_into_place(struct demangler *demangler, const struct name *name)
 {
 	AUTO_BUFFER text = {0};
+	AUTO_BUFFER stable = {0};
 	enum demangling result = kernel_name_demangle(name->text, &demangler->job->limits, &text);
 	demangler->job->too_long += result == INPUT_TOO_LONG;
 	demangler->job->too_large += result == OUTPUT_TOO_LONG;
-	demangler->done.items[name->number] = string_from(buffer_view(&text));
+	if (demangler->stabilizes)
+		kernel_name_stabilize(buffer_view(&text), &stable);
+	demangler->done.items[name->number] =
+		string_from(buffer_view(demangler->stabilizes ? &stable : &text));
 }
 
 const char *demangled(struct demangler *demangler, const struct name *name)
@@ -31,13 +35,17 @@ const char *demangled(struct demangler *demangler, const struct name *name)
 						   : name->text;
 }
 
+const char *name_to_fit(struct demangler *demangler, const char *name, size_t width)
+{
+	if (demangler->job->keeps_whole)
+		return name;
+	kernel_name_shorten(bytes_of(name), MIN(width, WIDEST_NAME), &demangler->scratch);
+	return buffer_text(&demangler->scratch);
+}
+
 const char *demangled_to_fit(struct demangler *demangler, const struct name *name, size_t width)
 {
-	const char *whole = demangled(demangler, name);
-	if (width == SIZE_MAX)
-		return whole;
-	kernel_name_shorten(bytes_of(whole), width, &demangler->scratch);
-	return buffer_text(&demangler->scratch);
+	return name_to_fit(demangler, demangled(demangler, name), width);
 }
 
 struct preparation {

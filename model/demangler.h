@@ -1,10 +1,12 @@
-// Kernel names for output: demangled once each, and shortened only on a terminal.
+// Kernel names for output: demangled once each, and shortened for people.
 #pragma once
 
 #include <stdatomic.h>
 
 #include "base/limits.h"
 #include "model/model.h"
+
+#define WIDEST_NAME 160
 
 // What all the demanglers of a command share.
 struct demangling_job {
@@ -17,6 +19,7 @@ struct demangling_job {
 // For the names of one model.
 struct demangler {
 	struct demangling_job *job;
+	bool stabilizes;     // see kernel_name_stabilize()
 	VECTOR(char *) done; // by the name's number
 	struct buffer scratch;
 };
@@ -25,8 +28,10 @@ struct demangler {
 
 // Lives as long as the demangler. Gives the raw name when it cannot be demangled.
 const char *demangled(struct demangler *demangler, const struct name *name);
-// At most `width` bytes, unless that is SIZE_MAX. Valid until the next call.
+// At most `width` bytes, and never more than WIDEST_NAME. Valid until the next call.
 const char *demangled_to_fit(struct demangler *demangler, const struct name *name, size_t width);
+// The same for a name that is demangled already.
+const char *name_to_fit(struct demangler *demangler, const char *name, size_t width);
 // Does them all ahead of time, on several threads.
 void demangler_prepare(struct demangler *demangler, const struct model *model);
 void demangler_release(struct demangler *demangler);

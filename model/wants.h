@@ -12,6 +12,7 @@ enum wanted {
 	WANT_RESOURCES,
 	WANT_CODE,
 	WANT_BODIES,
+	WANT_REPACKING, // of an entry
 };
 
 struct want {

@@ -2,6 +2,7 @@
 
 #include "fatbin/code_hash.h"
 #include "fatbin/cubin_front.h"
+#include "fatbin/kernel_name.h"
 #include "fatbin/nvidia_names.h"
 #include "fatbin/ptx.h"
 
@@ -19,11 +20,15 @@ struct reading {
 	bool with_bodies;
 	VECTOR(struct named_kernel) kernels;
 	uint64_t other_hash;
+	bool knows_sections;
+	struct section_sizes sections;
+	struct buffer source;
 };
 
 static void reading_release(struct reading *reading)
 {
 	free(reading->kernels.items);
+	buffer_release(&reading->source);
 }
 
 static uint32_t clamp(uint64_t value)
@@ -41,6 +46,8 @@ static bool read_cubin(struct bytes bytes, struct reading *reading, struct error
 	AUTO_CUBIN_HASHER hasher = {.cubin = &cubin};
 	if (hashing)
 		reading->other_hash = cubin_hash_variables(&cubin, &resources);
+	if ((reading->knows_sections = reading->detail >= DETAIL_RESOURCES))
+		reading->sections = cubin_section_sizes(&cubin);
 
 	vector_each (function, &resources.functions) {
 		uint64_t hash = hashing ? cubin_hash_function(&hasher, function) : 0;
@@ -126,8 +133,11 @@ static bool read_entry(struct payloads *payloads, const struct entry *entry,
 	    read_front(payloads, entry, reading))
 		return true;
 	struct bytes bytes;
-	return payloads_decode(payloads, entry, &bytes, error) &&
-	       (is_cubin ? read_cubin : read_ptx)(bytes, reading, error);
+	if (!payloads_decode(payloads, entry, &bytes, error))
+		return false;
+	if (reading->detail == DETAIL_CODE)
+		kernel_name_find_source(bytes, &reading->source);
+	return (is_cubin ? read_cubin : read_ptx)(bytes, reading, error);
 }
 
 bool entry_glance(struct payloads *payloads, const struct entry *entry, struct glance *glance,
@@ -176,10 +186,14 @@ static bool load_entry(void *context, struct payloads *payloads, size_t index, s
 	*set = (struct kernel_set){.items = memory_array(count, sizeof(struct kernel)),
 				   .bodies = reading.with_bodies ? memory_array(count, 1) : NULL,
 				   .other_hash = reading.other_hash,
-				   .detail = reading.detail};
+				   .detail = reading.detail,
+				   .knows_sections = reading.knows_sections,
+				   .sections = reading.sections};
 	if (!set->items)
 		return fail_memory(error);
 	lock_acquire(&scan->lock);
+	if (reading.source.size)
+		set->source = names_add(&scan->model.kernel_names, buffer_view(&reading.source));
 	vector_each (found, &reading.kernels) {
 		if (!(found->kernel.name = names_add(&scan->model.kernel_names, found->name)))
 			break;

@@ -3,6 +3,7 @@
 #include "scan/builds.h"
 #include "scan/facts.h"
 #include "scan/kernels.h"
+#include "scan/repacking.h"
 
 static int compare_wants(const void *a, const void *b)
 {
@@ -28,6 +29,8 @@ static void fetch(struct scan *scan, const struct want *want, const index_list *
 		facts_examine(scan, file, indexes);
 	else if (want->wanted == WANT_LINKS)
 		facts_find_links(scan, file);
+	else if (want->wanted == WANT_REPACKING)
+		repackings_try(scan, file, indexes);
 	else
 		kernels_load(scan, file, indexes, want->wanted);
 }

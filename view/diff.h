@@ -2,12 +2,13 @@
 #pragma once
 
 #include "analysis/diff.h"
+#include "view/json.h"
 #include "view/screen.h"
 
 struct diff_view {
 	const struct diff *diff;
 	struct screen *screen;
-	size_t top; // kernels in each list
+	size_t top; // kernels in each list, or rows of sizes; 0 for the usual number
 	bool verbose;
 };
 
@@ -33,4 +34,10 @@ const char *library_status_name(enum library_status status);
 void diff_list_violations(const struct diff *diff, string_list *violations);
 
 void diff_print_kernels(const struct diff_view *view, size_t build);
+void diff_print_sizes(const struct diff_view *view);
+void diff_write_sizes(const struct diff *diff, struct json *json);
+// For each row of the pairing: its name, and its folders where another has that name too.
+void diff_name_libraries(const struct diff *diff, word_list *names);
+// Adds the keys that compare targets, GPUs, builds and libraries to the open object.
+void diff_write_comparison(const struct diff *diff, struct json *json);
 void diff_write_json(const struct diff_view *view);

@@ -4,9 +4,9 @@
 
 const char *condition_name(enum condition condition)
 {
-	static const char *const names[CONDITIONS] = {"lost-gpu",	"driver-floor",
-						      "growth",		"now-jit",
-						      "removed-target", "removed-kernel"};
+	static const char *const names[CONDITIONS] = {
+		"lost-gpu",	  "driver-floor",   "growth", "now-jit",
+		"removed-target", "removed-kernel", "size"};
 	return names[condition];
 }
 
@@ -42,6 +42,11 @@ static void describe_violation(const struct diff *diff, const struct compared_bu
 	else if (condition == REMOVED_TARGET)
 		buffer_printf(into, " lacks %s of A's",
 			      as_many(build->removed.count, "target").text);
+	else if (condition == OVER_SIZE)
+		buffer_printf(into, " takes %s, which is %s over the limit of %s",
+			      as_size(build->shipped_bytes).text,
+			      as_size(build->shipped_bytes - diff->request->size_limit).text,
+			      as_size(diff->request->size_limit).text);
 	else
 		buffer_add(into, " lacks kernels that A has");
 }

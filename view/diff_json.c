@@ -3,14 +3,13 @@
 #include "view/diff.h"
 #include "view/gpu_changes.h"
 
-static void write_build(struct json *json, const struct diff_view *view, size_t index)
+static void write_build(struct json *json, const struct compared_build *build)
 {
-	const struct compared_build *build = &view->diff->builds[index];
-
 	json_object(json, NULL);
 	json_string(json, "path", build_path(build));
 	json_bool(json, "complete", build->is_whole);
 	json_bool(json, "differs", build->differs);
+	json_optional(json, "packed_bytes", build->package_bytes, build->package_bytes);
 	json_version(json, "toolkit", build->coverage.toolkit.newest);
 	json_driver(json, "driver_floor", build->driver_floor);
 	json_array(json, "gpus");
@@ -28,10 +27,13 @@ static void write_build(struct json *json, const struct diff_view *view, size_t 
 
 static void write_libraries(struct json *json, const struct diff *diff)
 {
+	AUTO_FREE word_list names = {0};
+	diff_name_libraries(diff, &names);
 	json_array(json, "libraries");
-	for (size_t row = 0; row < pairing_rows(&diff->pairing); row++) {
+	for (size_t row = 0; row < names.count; row++) {
 		const struct host_file **files = pairing_row(&diff->pairing, row);
 		json_row(json, NULL);
+		json_string(json, "name", names.items[row]);
 		json_string(json, "status",
 			    library_status_name(diff_library(diff, row, diff->count - 1)->status));
 		json_array(json, "paths");
@@ -100,6 +102,23 @@ static void write_kernels(struct json *json, struct screen *screen,
 	json_close(json);
 }
 
+void diff_write_comparison(const struct diff *diff, struct json *json)
+{
+	const struct compared_build *last = &diff->builds[diff->count - 1];
+	json_object(json, "targets");
+	json_targets(json, "added", &last->added);
+	json_targets(json, "removed", &last->removed);
+	json_targets(json, "changed", &last->coverage_changed);
+	json_close(json);
+	write_gpu_changes(json, &last->gpus);
+
+	json_array(json, "builds");
+	for (size_t i = 0; i < diff->count; i++)
+		write_build(json, &diff->builds[i]);
+	json_close(json);
+	write_libraries(json, diff);
+}
+
 void diff_write_json(const struct diff_view *view)
 {
 	const struct diff *diff = view->diff;
@@ -113,18 +132,9 @@ void diff_write_json(const struct diff_view *view)
 	vector_each (violation, &violations)
 		json_string(&json, NULL, *violation);
 	json_close(&json);
-	json_object(&json, "targets");
-	json_targets(&json, "added", &last->added);
-	json_targets(&json, "removed", &last->removed);
-	json_targets(&json, "changed", &last->coverage_changed);
-	json_close(&json);
-	write_gpu_changes(&json, &last->gpus);
-
-	json_array(&json, "builds");
-	for (size_t i = 0; i < diff->count; i++)
-		write_build(&json, view, i);
-	json_close(&json);
-	write_libraries(&json, diff);
+	diff_write_comparison(diff, &json);
+	if (diff->request->grouping != SIZE_BY_TARGET)
+		diff_write_sizes(diff, &json);
 	if (diff->request->with_kernels)
 		write_kernels(&json, view->screen, &last->kernels);
 	json_finish_all(&json, &diff->models);

@@ -4,6 +4,8 @@
 #include "view/table.h"
 #include "view/units.h"
 
+#define DEFAULT_TOP 5
+
 static void print_counts(struct output *out, const struct kernel_diff *kernels)
 {
 	static const char *const titles[] = {"PAIRED", "CHANGED", "ADDED", "REMOVED"};
@@ -78,9 +80,10 @@ static void print_list(const struct diff_view *view, const char *title,
 	AUTO(names_release) struct names taken = {0};
 	AUTO_FREE change_list picked = {0};
 	AUTO_DEMANGLER demangler = {.job = &view->screen->demangling};
+	size_t top = view->top ? view->top : DEFAULT_TOP;
 	for (enum kernel_measure measure = 0; measure < (by_every_measure ? MEASURES : 1);
 	     measure++)
-		pick(changes, measure, measure ? (view->top + 1) / 2 : view->top, &taken, &picked);
+		pick(changes, measure, measure ? top / 2 + top % 2 : top, &taken, &picked);
 	if (!picked.count)
 		return;
 

@@ -2,6 +2,8 @@
 #include "base/text.h"
 #include "view/diff.h"
 #include "view/gpu_changes.h"
+#include "view/short_names.h"
+#include "view/size.h"
 #include "view/table.h"
 #include "view/units.h"
 #include "view/words.h"
@@ -9,13 +11,35 @@
 #define FEW_TARGETS 8
 #define FEW_LIBRARIES 6
 
-static void start_table(const struct diff *diff, struct table *table, const char *title)
+// Text has a target's containers and its size in one cell. Markdown gives each a column.
+static bool has_coverage_columns(const struct table *table)
+{
+	return table->out->format == FORMAT_MARKDOWN;
+}
+
+static void start_table(const struct diff *diff, struct table *table, const char *title,
+			bool with_coverage)
 {
 	table_column(table, title, LEFT);
-	for (size_t i = 0; i < diff->count; i++)
+	for (size_t i = 0; i < diff->count; i++) {
 		table_column(table, (const char[]){build_letter(i), '\0'}, RIGHT);
+		if (with_coverage)
+			table_column(table, "CONTAINERS", RIGHT);
+	}
 	table_column(table, diff->count > 2 ? "FIRST TO LAST" : "CHANGE", RIGHT);
 	table_column(table, "", LEFT);
+}
+
+// A build's cell in the table of targets. `containers` may be empty.
+static void add_cell(struct table *table, enum style style, const char *value,
+		     const char *containers)
+{
+	if (*containers && !has_coverage_columns(table))
+		table_cell(table, style, "%s %9s", containers, value);
+	else
+		table_text(table, style, value);
+	if (has_coverage_columns(table))
+		table_text(table, style, containers);
 }
 
 static void end_row(struct table *table, uint64_t before, uint64_t after, enum style style,
@@ -45,13 +69,13 @@ static void add_target(const struct diff *diff, struct table *table, struct targ
 		const struct target_coverage *row = coverage_find(coverage, target);
 		bytes = row ? row->stored_bytes : 0;
 		first_bytes = i ? first_bytes : bytes;
+		AUTO_BUFFER some = {0};
 		if (!row)
-			table_text(table, DIM, diff->builds[i].is_whole ? "-" : "?");
+			add_cell(table, DIM, diff->builds[i].is_whole ? "-" : "?", "");
 		else if (row->containers == coverage->containers)
-			table_cell(table, PLAIN, "all %9s", as_size(bytes).text);
-		else
-			table_cell(table, DOUBTFUL, "%zu/%zu %9s", row->containers,
-				   coverage->containers, as_size(bytes).text);
+			add_cell(table, PLAIN, as_size(bytes).text, "all");
+		else if (buffer_printf(&some, "%zu/%zu", row->containers, coverage->containers))
+			add_cell(table, DOUBTFUL, as_size(bytes).text, buffer_text(&some));
 	}
 	if (target_list_has(&last->removed, target))
 		end_row(table, first_bytes, bytes, BAD, "removed");
@@ -74,9 +98,23 @@ static void add_sum(const struct diff *diff, struct table *table, const char *la
 		vector_each (row, &diff->builds[i].coverage.targets)
 			bytes += only_quiet && is_news(diff, row->target) ? 0 : row->stored_bytes;
 		first_bytes = i ? first_bytes : bytes;
-		table_text(table, PLAIN, as_size(bytes).text);
+		add_cell(table, PLAIN, as_size(bytes).text, "");
 	}
 	end_row(table, first_bytes, bytes, DIM, only_quiet ? "same coverage; -v lists them" : "");
+}
+
+static void add_package(const struct diff *diff, struct table *table)
+{
+	uint64_t first = diff->builds[0].package_bytes;
+	uint64_t last = diff->builds[diff->count - 1].package_bytes;
+	if (!first && !last)
+		return;
+	table_text(table, PLAIN, "Package");
+	for (size_t i = 0; i < diff->count; i++) {
+		uint64_t bytes = diff->builds[i].package_bytes;
+		add_cell(table, bytes ? PLAIN : DIM, bytes ? as_size(bytes).text : "?", "");
+	}
+	end_row(table, first && last ? first : last, last, PLAIN, "");
 }
 
 enum property { CONTAINERS, TOOLKIT, ISA, CODEC, FLOOR, PROPERTIES };
@@ -107,9 +145,9 @@ static void add_property(const struct diff *diff, struct table *table, enum prop
 	table_text(table, PLAIN, labels[property]);
 	for (size_t i = 0; i < diff->count; i++) {
 		describe_property(&diff->builds[i], property, &text);
-		table_text(table,
-			   text_equal(buffer_text(&first), buffer_text(&text)) ? PLAIN : ACCENT,
-			   buffer_text(&text));
+		add_cell(table,
+			 text_equal(buffer_text(&first), buffer_text(&text)) ? PLAIN : ACCENT,
+			 buffer_text(&text), "");
 	}
 	bool rose = diff->builds[diff->count - 1].driver_floor > diff->builds[0].driver_floor &&
 		    diff->builds[0].driver_floor;
@@ -125,7 +163,7 @@ static void print_targets(const struct diff_view *view)
 		quiet += !is_news(diff, *target);
 	bool folds = !view->verbose && diff->targets.count > FEW_TARGETS && quiet > 1;
 
-	start_table(diff, &table, "TARGET");
+	start_table(diff, &table, "TARGET", has_coverage_columns(&table));
 	vector_each (target, &diff->targets)
 		if (!folds || is_news(diff, *target))
 			add_target(diff, &table, *target);
@@ -134,6 +172,7 @@ static void print_targets(const struct diff_view *view)
 			as_many(quiet, quiet < diff->targets.count ? "other" : "target").text,
 			true);
 	add_sum(diff, &table, "Device code", false);
+	add_package(diff, &table);
 	for (enum property property = 0; property < PROPERTIES; property++)
 		add_property(diff, &table, property);
 }
@@ -166,15 +205,24 @@ const char *library_status_name(enum library_status status)
 	return names[status];
 }
 
-static void add_library(const struct diff *diff, struct table *table,
+void diff_name_libraries(const struct diff *diff, word_list *names)
+{
+	for (size_t row = 0; row < pairing_rows(&diff->pairing); row++) {
+		const struct host_file **files = pairing_row(&diff->pairing, row);
+		size_t named = diff->count - 1;
+		while (named && !files[named])
+			named--;
+		vector_add(names, files[named]->node->path);
+	}
+	paths_shorten(names);
+}
+
+static void add_library(const struct diff *diff, struct table *table, const char *name,
 			const struct library_row *shown)
 {
 	const struct host_file **files = pairing_row(&diff->pairing, shown->row);
 	size_t last = diff->count - 1;
-	size_t named = last;
-	while (named && !files[named])
-		named--;
-	table_text(table, PLAIN, host_file_name(files[named]));
+	table_text(table, PLAIN, name);
 	for (size_t i = 0; i < diff->count; i++)
 		table_text(table, files[i] ? PLAIN : DIM,
 			   files[i] ? as_size(cell_bytes(diff, shown->row, i)).text : "-");
@@ -190,7 +238,9 @@ static void print_libraries(const struct diff_view *view)
 	const struct diff *diff = view->diff;
 	struct output *out = &view->screen->out;
 	AUTO_FREE VECTOR(struct library_row) rows = {0};
-	size_t count = pairing_rows(&diff->pairing);
+	AUTO_FREE word_list names = {0};
+	diff_name_libraries(diff, &names);
+	size_t count = names.count;
 	for (size_t row = 0; row < count && count > 1; row++) {
 		uint64_t before = cell_bytes(diff, row, 0);
 		uint64_t after = cell_bytes(diff, row, diff->count - 1);
@@ -208,9 +258,9 @@ static void print_libraries(const struct diff_view *view)
 	size_t shown = view->verbose ? rows.count : MIN(rows.count, FEW_LIBRARIES);
 	print_blank_line(out);
 	struct table table = table_start(out, 2);
-	start_table(diff, &table, "LIBRARY");
+	start_table(diff, &table, "LIBRARY", false);
 	for (size_t i = 0; i < shown; i++)
-		add_library(diff, &table, &rows.items[i]);
+		add_library(diff, &table, names.items[rows.items[i].row], &rows.items[i]);
 	table_finish(&table);
 	if (shown < count)
 		print_line(out, DIM, "  %zu more differ and %zu are the same; -v lists them.",
@@ -256,6 +306,8 @@ static void print_diff(const struct diff_view *view)
 			print_line(out, DIM, "  The same GPUs are served, with the same drivers.");
 	}
 	print_libraries(view);
+	if (diff->request->grouping != SIZE_BY_TARGET)
+		diff_print_sizes(view);
 	for (size_t i = 1; i < diff->count && diff->request->with_kernels; i++)
 		diff_print_kernels(view, i);
 	print_conclusion(view);
@@ -269,8 +321,14 @@ void diff_show(const struct diff_view *view)
 		diff_write_json(view);
 	else if (diff->targets.count)
 		print_diff(view);
-	vector_each (model, &diff->models)
+	vector_each (model, &diff->models) {
+		if (!has_old && model_has_old_snapshot(*model))
+			note_unsaved_sizes(view->screen, *model, diff->sizes.lacks_sections);
 		has_old |= model_has_old_snapshot(*model);
+	}
+	if (diff->cannot_tell_size)
+		screen_note(view->screen, "cannot tell the size of a build that is neither a "
+					  "package nor one file");
 	if (has_old && diff->differs)
 		screen_note(view->screen, "a snapshot of version 1 does not say what links what, "
 					  "so neither is that compared");

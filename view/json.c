@@ -98,6 +98,13 @@ void json_number(struct json *json, const char *key, uint64_t number)
 	add_word(json, key, digits);
 }
 
+void json_signed(struct json *json, const char *key, int64_t number)
+{
+	char digits[24];
+	snprintf(digits, sizeof(digits), "%" PRId64, number);
+	add_word(json, key, digits);
+}
+
 void json_real(struct json *json, const char *key, double number)
 {
 	char digits[48];

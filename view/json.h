@@ -31,6 +31,7 @@ void json_close(struct json *json);
 void json_string(struct json *json, const char *key, const char *text);
 void json_bytes(struct json *json, const char *key, struct bytes text);
 void json_number(struct json *json, const char *key, uint64_t number);
+void json_signed(struct json *json, const char *key, int64_t number);
 void json_real(struct json *json, const char *key, double number);
 void json_bool(struct json *json, const char *key, bool value);
 void json_null(struct json *json, const char *key);

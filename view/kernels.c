@@ -44,10 +44,14 @@ static void add_row(const struct kernels_view *view, struct table *table,
 		add_number(table, is_cubin, kernel->constant_bytes);
 		add_number(table, true, kernel->code_bytes);
 	}
+	struct demangler *demangler = view->request->demangler;
+	// Names alone, in a pipe, are for programs.
+	bool is_whole = view->request->names_only && table_room(table) == SIZE_MAX &&
+			view->screen->out.format == FORMAT_TEXT;
 	table_text(table, PLAIN,
 		   view->mangled ? kernel->name->text
-				 : demangled_to_fit(view->request->demangler, kernel->name,
-						    table_room(table)));
+		   : is_whole	 ? demangled(demangler, kernel->name)
+				 : demangled_to_fit(demangler, kernel->name, table_room(table)));
 }
 
 static void print_rows(const struct kernels_view *view)

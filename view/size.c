@@ -1,102 +1,191 @@
 #include "view/size.h"
 
-#include "fatbin/kernel_name.h"
 #include "view/gpu_changes.h"
 #include "view/problems.h"
+#include "view/reasons.h"
 #include "view/table.h"
 #include "view/units.h"
 
 #define BAR_COLUMNS 16
 
-static void print_sizes(struct output *out, const struct sizes *sizes, enum size_grouping grouping)
+const char *grouping_title(enum size_grouping grouping)
 {
-	static const char *const titles[] = {"TARGET", "FILE", "KIND", "KERNEL", "TEMPLATE"};
-	AUTO_TABLE table = table_start(out, 0);
-	AUTO_BUFFER label = {0};
-	bool bars = output_draws_bars(out);
-	uint64_t largest = 0;
+	static const char *const titles[] = {"TARGET", "FILE",	   "KIND",
+					     "KERNEL", "TEMPLATE", "SECTION"};
+	return titles[grouping];
+}
+
+static void add_row(const struct sizes *sizes, struct table *table, const struct size_row *row,
+		    uint64_t largest)
+{
+	const struct output *out = table->out;
+	bool is_total = !largest;
+	enum style style = is_total ? BOLD : PLAIN;
+	uint64_t shipped = cost_shipped(row->cost, sizes->is_packed);
+	// The rest of a package is not unpacked here.
+	bool is_unpacked = row->cost.stored || !row->cost.packed;
+	table_text(table, style, as_size(shipped).text);
+	table_text(table, style,
+		   as_share(shipped, cost_shipped(sizes->total, sizes->is_packed)).text);
+	if (output_draws_bars(out))
+		table_text(table, row->is_overhead ? DIM : ACCENT,
+			   is_total ? ""
+				    : as_bar(shipped, largest, BAR_COLUMNS, out->unicode).text);
+	if (sizes->is_packed)
+		table_text(table, style, is_unpacked ? as_size(row->cost.stored).text : "-");
+	table_text(table, is_total ? BOLD : DIM,
+		   is_unpacked ? as_size(row->cost.decoded).text : "-");
+}
+
+static const char *label_of(const struct size_view *view, const struct size_row *row, size_t room)
+{
+	if (row->file)
+		return short_path(view->model, row->file);
+	bool is_name = groups_by_name(view->request->grouping) && !row->is_overhead;
+	return is_name ? name_to_fit(view->request->demangler, row->label, room) : row->label;
+}
+
+static void print_sizes(const struct size_view *view)
+{
+	const struct sizes *sizes = view->sizes;
+	AUTO_TABLE table = table_start(&view->screen->out, 0);
+	uint64_t largest = 1;
 	vector_each (row, &sizes->rows)
-		largest = MAX(largest, row->stored_bytes);
+		largest = MAX(largest, cost_shipped(row->cost, sizes->is_packed));
 	// Padded to their full width, so that the room for names is known from the first row.
-	table_column(&table, "  STORED", RIGHT);
+	table_column(&table, sizes->is_packed ? "  PACKED" : "  STORED", RIGHT);
 	table_column(&table, "SHARE", RIGHT);
-	if (bars)
+	if (output_draws_bars(table.out))
 		table_column(&table, "                ", LEFT);
+	if (sizes->is_packed)
+		table_column(&table, "  STORED", RIGHT);
 	table_column(&table, " DECODED", RIGHT);
-	table_column(&table, titles[grouping], LEFT);
+	table_column(&table, grouping_title(view->request->grouping), LEFT);
 
 	vector_each (row, &sizes->rows) {
-		bool is_name = grouping >= SIZE_BY_KERNEL && !row->is_overhead;
-		kernel_name_shorten(bytes_of(row->label), is_name ? table_room(&table) : SIZE_MAX,
-				    &label);
-		table_text(&table, PLAIN, as_size(row->stored_bytes).text);
-		table_text(&table, PLAIN, as_share(row->stored_bytes, sizes->stored_bytes).text);
-		if (bars)
-			table_text(
-				&table, row->is_overhead ? DIM : ACCENT,
-				as_bar(row->stored_bytes, largest, BAR_COLUMNS, out->unicode).text);
-		table_text(&table, DIM, as_size(row->decoded_bytes).text);
-		table_text(&table, row->is_overhead ? DIM : PLAIN, buffer_text(&label));
+		add_row(sizes, &table, row, largest);
+		table_text(&table, row->is_overhead ? DIM : PLAIN,
+			   label_of(view, row, table_room(&table)));
 	}
-	table_text(&table, BOLD, as_size(sizes->stored_bytes).text);
-	table_text(&table, BOLD, "100%");
-	if (bars)
-		table_text(&table, PLAIN, "");
-	table_text(&table, BOLD, as_size(sizes->decoded_bytes).text);
+	add_row(sizes, &table, &(struct size_row){.cost = sizes->total}, 0);
 	table_text(&table, BOLD, "total");
+}
+
+static void print_estimates(const struct size_view *view)
+{
+	struct output *out = &view->screen->out;
+	if (view->sizes->is_packed)
+		print_line(out, DIM,
+			   "PACKED is in the package: its total is exact, its rows are estimates.");
+	if (view->request->grouping >= SIZE_BY_KERNEL)
+		print_line(out, DIM, "STORED is an estimate where entries are compressed.");
 }
 
 static void print_drop(struct output *out, const struct drop *drop, const struct sizes *sizes)
 {
 	AUTO_BUFFER names = {0};
+	struct cost saving = drop->saving;
+	uint64_t package = sizes->total.packed;
 	target_list_describe(drop->targets, &names);
 	print_blank_line(out);
-	print_line(out, BOLD, "Dropping %s would save %s (%s).", buffer_text(&names),
-		   as_size(drop->stored_bytes).text,
-		   as_share(drop->stored_bytes, sizes->stored_bytes).text);
+	if (sizes->is_packed) {
+		print_line(out, BOLD, "Dropping %s would save about %s of the package (%s).",
+			   buffer_text(&names), as_size(saving.packed).text,
+			   as_share(saving.packed, package).text);
+		print_labelled_format(out, "Package:       ", "from %s to about %s",
+				      as_size(package).text,
+				      as_size(package - MIN(package, saving.packed)).text);
+		print_labelled_format(out, "Unpacked:      ", "%s less (%s)",
+				      as_size(saving.stored).text,
+				      as_share(saving.stored, sizes->total.stored).text);
+	} else {
+		print_line(out, BOLD, "Dropping %s would save %s (%s).", buffer_text(&names),
+			   as_size(saving.stored).text,
+			   as_share(saving.stored, sizes->total.stored).text);
+	}
 	print_gpu_changes(out, &drop->gpus);
 	if (!drop->gpus.of[GPU_LOST].count)
 		print_line(out, PLAIN, "  No GPU would be lost.");
 }
 
-static void write_sizes(struct output *out, const struct model *model, const struct sizes *sizes,
-			const struct drop *drop)
+void json_cost(struct json *json, struct cost cost, bool is_packed)
 {
-	struct json json = json_start(out);
-	json_number(&json, "stored_bytes", sizes->stored_bytes);
-	json_number(&json, "decoded_bytes", sizes->decoded_bytes);
+	json_number(json, "stored_bytes", cost.stored);
+	json_number(json, "decoded_bytes", cost.decoded);
+	json_optional(json, "packed_bytes", is_packed, cost.packed);
+}
+
+static void write_sizes(const struct size_view *view)
+{
+	const struct sizes *sizes = view->sizes;
+	struct json json = json_start(&view->screen->out);
+	json_cost(&json, sizes->total, sizes->is_packed);
 	json_array(&json, "rows");
 	vector_each (row, &sizes->rows) {
 		json_row(&json, NULL);
 		json_string(&json, "name", row->label);
 		json_bool(&json, "overhead", row->is_overhead);
-		json_number(&json, "stored_bytes", row->stored_bytes);
-		json_number(&json, "decoded_bytes", row->decoded_bytes);
+		json_cost(&json, row->cost, sizes->is_packed);
 		json_close(&json);
 	}
 	json_close(&json);
-	if (drop->targets) {
+	if (view->drop) {
 		json_object(&json, "drop");
-		json_targets(&json, "targets", drop->targets);
-		json_number(&json, "stored_bytes", drop->stored_bytes);
-		json_number(&json, "decoded_bytes", drop->decoded_bytes);
-		write_gpu_changes(&json, &drop->gpus);
+		json_targets(&json, "targets", view->drop->targets);
+		json_cost(&json, view->drop->saving, sizes->is_packed);
+		write_gpu_changes(&json, &view->drop->gpus);
 		json_close(&json);
 	}
-	json_finish(&json, model);
+	if (view->duplicates)
+		write_duplicates(view, &json);
+	if (view->advice)
+		write_advice(&json, view->advice, sizes->is_packed);
+	json_finish(&json, view->model);
 }
 
-void size_show(struct screen *screen, const struct model *model, const struct size_request *request,
-	       const struct sizes *sizes, const struct drop *drop)
+static void print_all(const struct size_view *view)
 {
-	if (screen_wants_json(screen)) {
-		write_sizes(&screen->out, model, sizes, drop);
-	} else if (model_has_device_code(model)) {
-		print_sizes(&screen->out, sizes, request->grouping);
-		if (drop->stored_bytes && !model_has_errors(model))
-			print_drop(&screen->out, drop, sizes);
+	struct output *out = &view->screen->out;
+	if (view->duplicates) {
+		print_duplicates(view);
+	} else {
+		print_sizes(view);
+		print_estimates(view);
 	}
-	vector_each (target, &drop->absent)
-		screen_note(screen, "there is no %s to drop", target_name(*target).text);
-	note_empty_selection(screen, request->selection, model);
+	if (model_has_errors(view->model))
+		return;
+	if (view->drop && view->drop->saving.stored)
+		print_drop(out, view->drop, view->sizes);
+	if (view->advice)
+		print_advice(out, view->advice, view->sizes->is_packed);
+}
+
+void note_unsaved_sizes(struct screen *screen, const struct model *model, bool lacks_sections)
+{
+	bool was_package = false;
+	vector_each (file, &model->files)
+		was_package |= host_file_is_from_old_snapshot(file) &&
+			       file->node->kind == NODE_MEMBER && !file->node->in_static_library;
+	if (was_package)
+		screen_note(screen, "a snapshot of version 1 does not record a package's size; "
+				    "save it again to get that");
+	if (lacks_sections)
+		screen_note(screen,
+			    "a snapshot of version 1 does not record the sections of cubins");
+}
+
+void size_show(const struct size_view *view)
+{
+	struct screen *screen = view->screen;
+	if (screen_wants_json(screen))
+		write_sizes(view);
+	else if (model_has_device_code(view->model))
+		print_all(view);
+	for (size_t i = 0; view->drop && i < view->drop->absent.count; i++)
+		screen_note(screen, "there is no %s to drop",
+			    target_name(view->drop->absent.items[i]).text);
+	note_unsaved_sizes(screen, view->model, view->sizes->lacks_sections);
+	if (view->advice && view->advice->is_unmeasured)
+		screen_note(screen, "a snapshot holds no code, so compression was not tried");
+	note_empty_selection(screen, view->request->selection, view->model);
 }

@@ -1,10 +1,37 @@
-// Where the bytes go, and what dropping targets would do.
+// Where the bytes go, and what could be cut.
 #pragma once
 
+#include "analysis/advice.h"
 #include "analysis/drop.h"
+#include "analysis/duplicates.h"
 #include "analysis/sizes.h"
+#include "view/json.h"
 #include "view/screen.h"
 
-// The drop is zeroed if none was asked about.
-void size_show(struct screen *screen, const struct model *model, const struct size_request *request,
-	       const struct sizes *sizes, const struct drop *drop);
+struct size_view {
+	struct screen *screen;
+	const struct model *model;
+	const struct size_request *request;
+	const struct sizes *sizes;
+	// Each is NULL unless it was asked for.
+	const struct drop *drop;
+	const struct duplicates *duplicates;
+	const struct advice *advice;
+	size_t top; // duplicates in each list; 0 for all
+};
+
+void size_show(const struct size_view *view);
+
+// What the views of sizes share.
+
+// "TARGET", "TEMPLATE", ...
+const char *grouping_title(enum size_grouping grouping);
+// Adds its three keys to the open object.
+void json_cost(struct json *json, struct cost cost, bool is_packed);
+// Says what the model's snapshot did not save, if anything.
+void note_unsaved_sizes(struct screen *screen, const struct model *model, bool lacks_sections);
+
+void print_duplicates(const struct size_view *view);
+void write_duplicates(const struct size_view *view, struct json *json);
+void print_advice(struct output *out, const struct advice *advice, bool is_packed);
+void write_advice(struct json *json, const struct advice *advice, bool is_packed);

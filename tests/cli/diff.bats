@@ -119,9 +119,9 @@ setup() {
 
 @test "Markdown has a table" {
 	expect 1 diff --format markdown "$OLD" "$NEW"
-	assert_line '^\| TARGET \| A \| B \| CHANGE \|  \|$'
-	assert_line '^\|---\|--:\|--:\|--:\|---\|$'
-	assert_line '^\| sm_35 \| all +4\.01 KiB \| - \| -4\.01 KiB \| removed \|$'
+	assert_line '^\| TARGET \| A \| CONTAINERS \| B \| CONTAINERS \| CHANGE \|  \|$'
+	assert_line '^\|---(\|--:){5}\|---\|$'
+	assert_line '^\| sm_35 \| 4\.01 KiB \| all \| - \|  \| -4\.01 KiB \| removed \|$'
 }
 
 @test "--kernels drops the numbers of PTX labels, and of nothing else" {

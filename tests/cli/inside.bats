@@ -77,7 +77,7 @@ setup() {
 @test "size rows add up to the files, however they are grouped" {
 	files=("$FIXTURES"/{libdemo.so,liblinked.so,concat.fatbin,scale.dll,lto.fatbin,scale.ptx})
 	total=$(cat "${files[@]}" | wc -c)
-	for grouping in target file kind kernel template; do
+	for grouping in target file kind kernel template section; do
 		for more in '' '--top 2' '--arch sm_75'; do
 			# shellcheck disable=SC2086
 			expect 0 size --json --by "$grouping" $more "${files[@]}"

@@ -32,10 +32,18 @@ fits() {
 @test "verify" { fits verify '--arch 8.6+PTX' '--exact --any --arch sm_35'; }
 @test "extract" { fits extract '-o out --force'; }
 @test "check" { fits check '-g 7.5 -g GT730 -d 535' '--gpu all'; }
-@test "diff" { fits diff "--fail-on lost-gpu $FIXTURES/libdemo-next.so" "--kernels $FIXTURES/libdemo-next.so"; }
+@test "diff" { fits diff "--fail-on lost-gpu $FIXTURES/libdemo-next.so" "--kernels --by template $FIXTURES/libdemo-next.so"; }
 @test "snapshot" { fits snapshot '-o saved --kernels'; }
 @test "kernels" { fits kernels '' --names; }
-@test "size" { fits size '--by template' '--drop sm_35'; }
+@test "size" {
+	cat "$FIXTURES"/moved-{a,b}.fatbin >twice
+	assemble fatbin spare '300* sm_80 sm_86'
+	zip -q more.whl twice spare
+	fatscope size --json more.whl >advice.json
+	fatscope size --json --duplicates more.whl more.whl >duplicates.json
+	fits size '--by template' '--drop sm_35'
+}
+
 @test "dump" { fits dump '--ptx --elf --headers'; }
 
 @test "jit" {

@@ -1,0 +1,9 @@
+// Targets that a build could do without, all of them together.
+#pragma once
+
+#include "model/model.h"
+
+// In each container that has one of them, every GPU that it serves has another image: a cubin for
+// a cubin, and either kind for PTX. The newest PTX stays, for GPUs to come; so do `a` and `f`
+// targets, which may hold other kernels.
+void spare_targets_find(const struct model *model, target_list *spare);
