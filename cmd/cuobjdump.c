@@ -84,6 +84,13 @@ static enum status examine(struct session *session, const struct cuobjdump_setti
 	return conclude(&job);
 }
 
+// Triton takes a cuobjdump only if this has "release N.N".
+static void print_version(struct output *out)
+{
+	print_line(out, PLAIN, "cuobjdump: fatscope %s", FATSCOPE_VERSION);
+	print_line(out, PLAIN, "Gives the output of NVIDIA's cuobjdump, release 13.2");
+}
+
 static enum status run(struct session *session, void *own)
 {
 	struct cuobjdump_settings *settings = own;
@@ -95,7 +102,7 @@ static enum status run(struct session *session, void *own)
 	if (settings->help)
 		help_command(&session->screen.out, session->command);
 	else if (settings->version)
-		print_line(&session->screen.out, PLAIN, "cuobjdump: fatscope %s", FATSCOPE_VERSION);
+		print_version(&session->screen.out);
 	else
 		return examine(session, settings);
 	return STATUS_YES;

@@ -7,7 +7,7 @@
 #include "fatbin/ptx.h"
 #include "jit/nvdisasm.h"
 #include "scan/payload.h"
-#include "view/cuobjdump_text.h"
+#include "view/cuobjdump_elf.h"
 
 struct choice {
 	const struct entry *entry;
@@ -27,17 +27,20 @@ struct task {
 	struct cuobjdump_job *job;
 	struct payloads *payloads;
 	const struct choice *choice;
-	struct buffer header, name;
+	struct buffer header, name, stem;
 	struct page page;
-	struct bytes contents; // to extract
-	item_list missing;     // of the functions that were asked for
+	struct bytes contents;	// to extract
+	struct elf_image cubin; // whose functions' code is to be listed or extracted
+	item_list missing;	// of the functions that were asked for
 };
 
 static void task_release(struct task *task)
 {
 	buffer_release(&task->header);
 	buffer_release(&task->name);
+	buffer_release(&task->stem);
 	buffer_release(&task->page.text);
+	elf_image_release(&task->cubin);
 	free(task->missing.items);
 }
 
@@ -67,8 +70,9 @@ static void split_lists(const word_list *words, item_list *items)
 void cuobjdump_job_prepare(struct cuobjdump_job *job)
 {
 	const struct cuobjdump_settings *settings = job->settings;
-	bool extracts = settings->extract_elf.count || settings->extract_ptx.count;
-	bool lists = settings->list_elf || settings->list_ptx;
+	bool extracts = settings->extract_elf.count || settings->extract_ptx.count ||
+			settings->extract_text.count;
+	bool lists = settings->list_elf || settings->list_ptx || settings->list_text;
 	job->mode = extracts ? MODE_EXTRACT : lists ? MODE_LIST : MODE_DUMP;
 	job->series[SERIES_ELF] = (struct series){
 		.label = "ELF",
@@ -76,6 +80,9 @@ void cuobjdump_job_prepare(struct cuobjdump_job *job)
 	job->series[SERIES_PTX] = (struct series){
 		.label = "PTX",
 		.is_wanted = extracts ? settings->extract_ptx.count > 0 : settings->list_ptx};
+	job->text.is_wanted = !job->series[SERIES_ELF].is_wanted &&
+			      (extracts ? settings->extract_text.count > 0 : settings->list_text);
+	split_lists(&settings->extract_text, &job->text.patterns);
 	split_lists(&settings->extract_elf, &job->series[SERIES_ELF].patterns);
 	split_lists(&settings->extract_ptx, &job->series[SERIES_PTX].patterns);
 	split_lists(&settings->functions, &job->functions);
@@ -85,6 +92,7 @@ void cuobjdump_job_release(struct cuobjdump_job *job)
 {
 	array_each (series, job->series)
 		free(series->patterns.items);
+	free(job->text.patterns.items);
 	free(job->functions.items);
 	free(job->nvdisasm);
 }
@@ -206,9 +214,11 @@ static bool dump_cubin(struct task *task, struct error *error)
 	AUTO_ELF_IMAGE cubin = {0};
 	AUTO(cubin_resources_release) struct cubin_resources resources = {0};
 	struct bytes bytes;
-	if (!settings->resources && !settings->sass && !settings->symbols)
+	if (!settings->elf && !settings->resources && !settings->sass && !settings->symbols)
 		return true;
 	if (!decode_cubin(task, &bytes, &cubin, &resources, error))
+		return false;
+	if (settings->elf && !page_add_elf(&task->page, &cubin, &resources, error))
 		return false;
 	if (settings->resources || settings->sass)
 		find_missing(task, &resources);
@@ -265,6 +275,24 @@ static bool dump_entry(struct task *task, struct error *error)
 	return true;
 }
 
+// The functions are numbered through the file, so they get their lines only in turn.
+static bool open_for_text(struct task *task, bool is_bare, struct error *error)
+{
+	AUTO(cubin_resources_release) struct cubin_resources resources = {0};
+	struct bytes source = bytes_until(entry_identifier(buffer_view(&task->header)), '\0');
+	struct bytes bytes;
+	if (!source.size)
+		source = bytes_of(is_bare ? task->job->stem_path : "x");
+	cuobjdump_entry_name(source, 0, task->choice->entry->target, &task->stem);
+	size_t ending =
+		strlen("..cubin") + strlen(cuobjdump_target_name(task->choice->entry->target).text);
+	task->stem.size -= MIN(task->stem.size, ending);
+	if (decode_cubin(task, &bytes, &task->cubin, &resources, error))
+		return true;
+	elf_image_release(&task->cubin);
+	return false;
+}
+
 static bool prepare_task(struct task *task, bool is_bare, struct error *error)
 {
 	const struct entry *entry = task->choice->entry;
@@ -273,6 +301,8 @@ static bool prepare_task(struct task *task, bool is_bare, struct error *error)
 		return false;
 	if (task->job->mode == MODE_DUMP)
 		return dump_entry(task, error);
+	if (task->job->text.is_wanted && entry->target.kind == KIND_CUBIN)
+		return entry->obfuscated || open_for_text(task, is_bare, error);
 	if (!series || !series->is_wanted)
 		return true;
 	name_entry(task, is_bare);
@@ -295,18 +325,65 @@ static bool write_file(struct task *task, struct error *error)
 	return new_file_write(name, task->contents, NEW_FILE_REPLACE, error);
 }
 
+static bool deliver_file(struct task *task)
+{
+	struct error error;
+	if (write_file(task, &error))
+		return true;
+	cuobjdump_say(task->job->screen, "fatal", "Could not write '%s': %s",
+		      buffer_text(&task->name), error.message);
+	task->job->stopped = true;
+	return false;
+}
+
+// "x-FUNCTION.sm_80.elf.bin".
+static void name_text(struct task *task, struct bytes function)
+{
+	task->name.size = 0;
+	buffer_append(&task->name, buffer_view(&task->stem));
+	buffer_add_char(&task->name, '-');
+	buffer_append(&task->name, function);
+	buffer_printf(&task->name, ".%s.elf.bin",
+		      cuobjdump_target_name(task->choice->entry->target).text);
+}
+
+static bool deliver_text(struct task *task)
+{
+	struct series *series = &task->job->text;
+	bool extracts = task->job->mode == MODE_EXTRACT;
+	vector_each (section, &task->cubin.sections) {
+		struct bytes function = section->name;
+		if (!bytes_take(&function, ".text."))
+			continue;
+		series->count++;
+		name_text(task, function);
+		if (extracts && !matches(&series->patterns, buffer_view(&task->name)))
+			continue;
+		if (extracts) {
+			for (size_t at = 0; at < task->name.size; at++)
+				task->name.data[at] =
+					task->name.data[at] == '/' ? '_' : task->name.data[at];
+			cuobjdump_make_file_name(&task->name);
+			task->contents = section->contents;
+			if (!deliver_file(task))
+				return false;
+		}
+		buffer_printf(&task->page.text,
+			      "%sSASS text section %zu : ", extracts ? "Extracting " : "",
+			      series->count);
+		page_add_name(&task->page, buffer_view(&task->name));
+		buffer_add_char(&task->page.text, '\n');
+	}
+	return true;
+}
+
 // In turn, so that of two entries with one name the later is kept.
 static void deliver(struct task *task)
 {
 	struct cuobjdump_job *job = task->job;
 	struct screen *screen = job->screen;
-	struct error error;
-	if (task->contents.data && !write_file(task, &error)) {
-		cuobjdump_say(screen, "fatal", "Could not write '%s': %s", buffer_text(&task->name),
-			      error.message);
-		job->stopped = true;
+	if (!(task->contents.data ? deliver_file(task) : deliver_text(task)))
 		return;
-	}
 	output_raw(&screen->out, buffer_view(&task->page.text));
 	if (task->choice->entry->obfuscated)
 		cuobjdump_say(screen, "warning",
@@ -410,7 +487,9 @@ static void show_file(struct cuobjdump_job *job, const struct host_file *file)
 		vector_add(&indexes, i);
 	if (!job->stopped && find_disassembler(job))
 		payloads_run(job->scan, file, &indexes,
-			     job->mode == MODE_LIST ? ONE_BY_ONE : TAKING_TURNS, show_entry, &pass);
+			     job->mode == MODE_LIST && !job->text.is_wanted ? ONE_BY_ONE
+									    : TAKING_TURNS,
+			     show_entry, &pass);
 	free(pass.choices.items);
 }
 

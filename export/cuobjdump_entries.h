@@ -8,9 +8,9 @@
 #include "view/screen.h"
 
 struct cuobjdump_settings {
-	bool list_elf, list_ptx;
-	word_list extract_elf, extract_ptx; // each word is a list with commas
-	bool ptx, sass, resources, symbols;
+	bool list_elf, list_ptx, list_text;
+	word_list extract_elf, extract_ptx, extract_text; // each word is a list with commas
+	bool elf, ptx, sass, resources, symbols;
 	word_list functions; // each word is a list with commas
 	const char *arch;
 	bool all, help, version;
@@ -40,6 +40,8 @@ struct cuobjdump_job {
 	const char *stem_path;	// what entries without an identifier are named after
 	enum cuobjdump_mode mode;
 	struct series series[SERIES_COUNT];
+	struct series
+		text; // the code of functions, which stands in for cubins unless they are wanted
 	item_list functions;
 	char *nvdisasm;
 	atomic_bool stopped; // by a failure that has been reported, and that would only repeat

@@ -9,7 +9,13 @@ typedef VECTOR(struct bytes) item_list;
 struct page {
 	struct buffer text;
 	bool unicode;
+	uint64_t limit; // on the text, for listings that a hostile cubin could blow up
 };
+
+static inline bool page_is_full(const struct page *page)
+{
+	return page->text.size > page->limit;
+}
 
 void page_add_name(struct page *page, struct bytes name);
 void page_add_lines(struct page *page, struct bytes lines);

@@ -54,6 +54,9 @@ PTX file    2: libk.so.2.sm_100f.ptx"
 		-res-usage -fun x|--dump-resource-usage --function x
 		-symbols|--dump-elf-symbols
 		-arch sm_86|--gpu-architecture=sm_86
+		-elf|--dump-elf
+		-ltext|--list-text
+		-xtext all|--extract-text=all
 		-V|--version
 		-h|--help
 	END
@@ -294,8 +297,7 @@ STT_FUNC         STB_GLOBAL STO_ENTRY      _ZN4demo3sumEPKfPf
 		assert_contains "$stderr" "$message"
 		assert_equal "$output" ""
 	done <<-END
-		-elf|does not support the option '-elf'
-		--list-text|does not support the option '-ltext' (--list-text)
+		--sort-functions|does not support the option '-sort' (--sort-functions)
 		-findex=3|does not support the option '-findex'
 		-foo|cuobjdump fatal   : Unknown option 'foo'
 		-arch|argument expected after '-arch'

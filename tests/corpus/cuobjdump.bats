@@ -51,10 +51,22 @@ as_13_2() {
 		scale.sm_{75,75.abi7,90a,90a.abi7,100f}.cubin absent; do
 		for options in '' -lelf -lptx '-all -lelf -lptx' -ptx -res-usage -symbols '-xelf all' \
 			'-xelf sm_75,90a -xptx all' '-arch sm_86 -lelf' '-arch sm_90a -ptx' \
-			'-res-usage -fun scale,absent' -foo; do
+			'-res-usage -fun scale,absent' -foo -ltext '-all -ltext -lptx' '-ltext -lelf' \
+			'-xtext all' '-xtext sm_86,90a -xptx all'; do
 			# shellcheck disable=SC2086
 			same "$CUOBJDUMP_13_2" $options "$FIXTURES/$name"
 		done
+	done
+}
+
+@test "13.2: -elf prints nothing that the real one does not, but for relocations' types" {
+	needs cuobjdump-13.2
+	for name in {suffixes,moved-a,changes/none,changes/cluster,stubs/stubs}.fatbin libdemo-next.so \
+		libscale.a scale.sm_{75,90a}.abi7.cubin; do
+		"$CUOBJDUMP_13_2" -elf "$FIXTURES/$name" 2>/dev/null | sort -u >real
+		fatscope cuobjdump -elf "$FIXTURES/$name" | grep -vE '^0x[0-9a-f]+    [^ ]' | sort -u >ours
+		grep -q EIATTR_REGCOUNT ours
+		assert_equal "$(comm -13 real ours)" ""
 	done
 }
 
