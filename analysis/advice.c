@@ -2,7 +2,11 @@
 
 #include "analysis/spare_targets.h"
 
-#define SAMPLES 32 // for each codec
+// For each codec.
+#define MOST_SAMPLES 32
+#define FEWEST_SAMPLES 10
+#define SAMPLE_BYTES (64 * MIB)
+
 #define LEAST_SAVING (256 * KIB)
 #define LEAST_PERCENT 3
 
@@ -14,6 +18,7 @@ struct amounts {
 struct population {
 	size_t count, tried;
 	struct cost all;
+	double size_products; // the sum of stored times decoded bytes
 	// Weighted sums over the sample.
 	struct amounts sample, saved_by_zstd, saved_without_debug;
 };
@@ -43,13 +48,21 @@ static void add_sample(struct population *population, const struct entry *entry,
 	population->saved_without_debug.packed += weight * debug_share * (double)cost.packed;
 }
 
+// Fewer where the entries are large, so that advice adds little to the wait.
+static size_t count_samples(const struct population *population)
+{
+	double typical = population->size_products / (double)population->all.stored;
+	return (size_t)MAX(MIN(SAMPLE_BYTES / (typical + 1), MOST_SAMPLES), FEWEST_SAMPLES);
+}
+
 // Picks the entries that lie at even steps through the stored bytes, so large ones more often.
 static void take_sample(const struct model *model, enum codec codec, struct population *population,
 			struct wants *wants)
 {
 	bool is_weighed = model_is_weighed(model);
-	bool takes_all = population->count <= SAMPLES;
-	uint64_t step = population->all.stored / SAMPLES + 1;
+	size_t samples = count_samples(population);
+	bool takes_all = population->count <= samples;
+	uint64_t step = population->all.stored / samples + 1;
 	uint64_t at = step / 2;
 	vector_each (file, &model->files)
 		vector_each (entry, &file->entries) {
@@ -118,6 +131,8 @@ void advice_make(const struct model *model, struct wants *wants, struct advice *
 			}
 			if (can_be_tried(file, entry)) {
 				populations[entry->codec].count++;
+				populations[entry->codec].size_products +=
+					(double)cost.stored * (double)cost.decoded;
 				cost_add(&populations[entry->codec].all, cost);
 			}
 		}

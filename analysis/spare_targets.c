@@ -1,6 +1,7 @@
 #include "analysis/spare_targets.h"
 
 #include "analysis/images.h"
+#include "model/coverage.h"
 
 static bool is_plain(struct target target)
 {
@@ -63,15 +64,25 @@ static bool all_do_without(const struct model *model, const struct candidates *c
 	return true;
 }
 
+// One that few sources are built for was put there for their sake, as sm_89 is for FP8.
+static bool is_sliver(const struct coverage *coverage, struct target target)
+{
+	const struct target_coverage *row = coverage_find(coverage, target);
+	return !row || row->stored_bytes < coverage->stored_bytes / 100;
+}
+
 void spare_targets_find(const struct model *model, target_list *spare)
 {
 	AUTO(candidates_release) struct candidates candidates = {0};
+	AUTO_COVERAGE coverage = {0};
 	if (!model_is_complete(model))
 		return;
-	vector_each (file, &model->files)
+	vector_each (file, &model->files) {
+		coverage_add(&coverage, file, NULL);
 		vector_each (entry, &file->entries)
 			if (is_plain(entry->target) && architecture_of(entry->target.sm))
 				target_list_add(&candidates.targets, entry->target);
+	}
 	size_t count = candidates.targets.count;
 	candidates.serves = memory_array(count, sizeof(uint64_t));
 	candidates.is_dropped = memory_array(count, sizeof(bool));
@@ -81,6 +92,8 @@ void spare_targets_find(const struct model *model, target_list *spare)
 		candidates.serves[i] = gpus_served(candidates.targets.items[i]);
 	// From the end: PTX before cubins, and the newer before the older that stands in for it.
 	for (size_t i = count; i--;) {
+		if (is_sliver(&coverage, candidates.targets.items[i]))
+			continue;
 		candidates.is_dropped[i] = true;
 		candidates.is_dropped[i] = all_do_without(model, &candidates);
 		if (candidates.is_dropped[i])

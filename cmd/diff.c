@@ -127,6 +127,8 @@ static enum status run(struct session *session, void *given)
 		return session_misuse(session, "%s", error.message);
 
 	session->shared.scan.weighs_packages = job.request.grouping != SIZE_BY_TARGET;
+	session->shared.scan.decodes_little =
+		!job.request.with_kernels && job.request.grouping == SIZE_BY_TARGET;
 	for (size_t i = 0; i < count; i++) {
 		session_scan_paths(session, &session->operands.items[i], 1, WITH_PAYLOADS,
 				   &job.scans[i]);

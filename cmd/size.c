@@ -75,8 +75,9 @@ static enum status run(struct session *session, void *given)
 	if (!session_parse_targets(&settings->drop, 0, false, &job.dropped, &error))
 		return session_misuse(session, "%s", error.message);
 
-	bool decodes = settings->grouping >= SIZE_BY_KERNEL || job.dropped.count ||
-		       job.finds_duplicates || job.advises;
+	bool decodes_all = settings->grouping >= SIZE_BY_KERNEL || job.finds_duplicates;
+	bool decodes = decodes_all || job.dropped.count || job.advises;
+	session->shared.scan.decodes_little = !decodes_all;
 	session->shared.scan.weighs_packages = true;
 	session_scan(session, decodes ? WITH_PAYLOADS : HEADERS_ONLY, &job.scan);
 	learn_and_ask(&job.scan, 1, ask, &job);

@@ -2,7 +2,7 @@
 C_FOLDERS := $(LAYERS) $(wildcard tests bench packaging)
 C_FILES = $(shell find $(C_FOLDERS) -name '*.[ch]' | sort)
 PYTHON_TOOLS := $(BUILD)/lint-venv
-LINTS := lint-format lint-layers lint-shell lint-python lint-man lint-tidy
+LINTS := lint-format lint-layers lint-shell lint-python lint-web lint-man lint-tidy
 
 .PHONY: lint format lint-deps $(LINTS)
 
@@ -36,6 +36,15 @@ lint-python: $(PYTHON_TOOLS)/installed
 $(PYTHON_TOOLS)/installed: scripts/lint-requirements.txt | lint-deps
 	$(call show,VENV,$(@D))
 	$(Q)/usr/bin/python3 -m venv $(@D) && $(@D)/bin/pip install -q -r $< && touch $@
+
+# Debian keeps its modules where a node from elsewhere does not look.
+lint-web: export NODE_PATH := /usr/share/nodejs
+lint-web: | lint-deps
+	$(call show,LINT,'the report')
+	$(Q)eslint --format unix view/report scripts/check-css.js
+	$(Q)tsc -p view/report
+	$(Q)node scripts/check-css.js view/report/page.css
+	$(Q)tidy -q -e --drop-empty-elements no view/report/page.html
 
 MAN_SOURCES := $(wildcard man/*.[1-8])
 

@@ -6,14 +6,6 @@
 #define ELF_HEADER_BYTES 64
 #define CHEAP_CUBIN (256 * KIB)
 
-// Cubins first, since only their front is needed.
-static bool is_cheaper(const struct entry *a, const struct entry *b)
-{
-	if ((a->target.kind == KIND_CUBIN) != (b->target.kind == KIND_CUBIN))
-		return a->target.kind == KIND_CUBIN;
-	return a->decoded_bytes < b->decoded_bytes;
-}
-
 // One target may have kernels that another lacks, so "none" needs every entry.
 static bool examine(void *context, struct payloads *payloads, size_t index, struct error *error)
 {
@@ -26,7 +18,7 @@ static bool examine(void *context, struct payloads *payloads, size_t index, stru
 		if (!entry_is_readable_code(entry) && entry->target.kind != KIND_INDEX)
 			return true;
 		else if (entry_is_readable_code(entry) &&
-			 (!cheapest || is_cheaper(entry, cheapest)))
+			 (!cheapest || entry_is_cheaper(entry, cheapest)))
 			cheapest = entry;
 
 	if (cheapest && !entry_glance(payloads, cheapest, &glance, error))

@@ -1,5 +1,6 @@
 #include "view/size.h"
 
+#include "base/text.h"
 #include "view/gpu_changes.h"
 #include "view/problems.h"
 #include "view/reasons.h"
@@ -71,12 +72,28 @@ static void print_sizes(const struct size_view *view)
 	table_text(&table, BOLD, "total");
 }
 
+// Deflate looks back only 32 KiB, so there a target costs the same whatever else is built.
+static bool may_share_bytes(const struct model *model)
+{
+	static const char *const deflated[] = {".whl", ".zip", ".gz", ".tgz", STANDARD_INPUT_NAME};
+	const struct node *package = model->files.items->node;
+	while (package->kind == NODE_MEMBER)
+		package = package->parent;
+	array_each (ending, deflated)
+		if (text_ends_with(package->path, *ending))
+			return false;
+	return true;
+}
+
 static void print_estimates(const struct size_view *view)
 {
 	struct output *out = &view->screen->out;
 	if (view->sizes->is_packed)
 		print_line(out, DIM,
 			   "PACKED is in the package: its total is exact, its rows are estimates.");
+	if (view->sizes->is_packed && may_share_bytes(view->model))
+		print_line(out, DIM,
+			   "Here they are rough: like code shares bytes, and the first copy pays.");
 	if (view->request->grouping >= SIZE_BY_KERNEL)
 		print_line(out, DIM, "STORED is an estimate where entries are compressed.");
 }

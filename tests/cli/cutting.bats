@@ -129,6 +129,7 @@ ptx() {
 	# One container needs sm_86; the newest PTX is for GPUs to come; a small saving is no news.
 	assert_equal "$(spare '300* sm_80 sm_86 sm_89' 'sm_86 sm_89')" sm_89
 	assert_equal "$(spare '3000* compute_75 compute_80 compute_90')" compute_80
+	assert_equal "$(spare '300* sm_80 sm_86' 'sm_80 sm_89')" sm_86
 	assert_equal "$(spare 'sm_80 sm_86')" ''
 }
 

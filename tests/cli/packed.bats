@@ -88,6 +88,10 @@ assert_near() {
 	assert_line 'total is exact, its rows are estimates'
 	assert_line '^Dropping sm_35 would save about .* of the package'
 	assert_line '^  Unpacked: +4\.2[0-9] KiB less'
+	assert_lacks "$output" rough
+	tar -C "$FIXTURES" --zstd -cf a.tar.zst libdemo.so
+	expect 0 size a.tar.zst
+	assert_line 'rough: like code shares bytes'
 }
 
 @test "the figures depend neither on the threads nor on a snapshot" {
