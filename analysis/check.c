@@ -62,6 +62,66 @@ static struct build_verdict judge_row(const struct check_row *row, const struct 
 	return worst;
 }
 
+static bool is_in_row(const struct check *check, const struct check_row *row,
+		      const struct finding *finding)
+{
+	const struct requirements *requirements = &check->requirements;
+	const struct node *node = finding->compiler ? finding->compiler->node : NULL;
+	vector_each (index, &row->builds) {
+		const struct build *build = &requirements->builds.items[*index];
+		const struct host_file *file = requirements->files.items[build->files.items[0]].file;
+		// A row for a whole operand takes all that is found in there.
+		const struct node *whole = row_node(check, file);
+		if (whole && (node || finding->file) &&
+		    whole == node_above(node ? node : finding->file->node, NODE_OPERAND))
+			return true;
+		if (finding->file && (build->node ? build->node == finding->file->build : file == finding->file))
+			return true;
+	}
+	return false;
+}
+
+static void apply_findings(const struct check *check, const finding_list *findings,
+			   struct gpu_check *result)
+{
+	vector_each (finding, findings) {
+		result->answer.verdict = MAX(result->answer.verdict, finding->effect);
+		for (size_t i = 0; finding->effect && i < check->rows.count; i++)
+			if (finding->effect > result->rows[i].verdict &&
+			    is_in_row(check, &check->rows.items[i], finding)) {
+				result->rows[i].verdict = finding->effect;
+				result->row_findings[i] = *finding;
+			}
+	}
+}
+
+static void check_environment(struct check *check, struct wants *wants, struct gpu_check *result)
+{
+	const struct machine *machine = check->request->machine;
+	result->of_images = result->answer.verdict;
+	findings_of_compilers(check->requirements.model, result->answer.platform.sm, &result->findings);
+	findings_of_jit_settings(&check->requirements, &result->answer, machine ? &machine->jit : NULL,
+				 wants, &result->findings);
+	result->row_findings = memory_array(check->rows.count, sizeof(*result->row_findings));
+	if (!result->rows || !result->row_findings)
+		return;
+	apply_findings(check, &check->findings, result);
+	apply_findings(check, &result->findings, result);
+	findings_group(&result->findings);
+}
+
+static void add_machine_findings(const struct machine *machine, finding_list *findings)
+{
+	if (machine->trouble)
+		vector_add(findings, (struct finding){.kind = FINDING_DRIVER_FAILS,
+						      .text = machine->trouble});
+	if (machine->prohibited)
+		vector_add(findings, (struct finding){.kind = FINDING_PROHIBITED_GPU,
+						      .effect = machine->has_usable_gpu ? VERDICT_NATIVE
+											: VERDICT_NONE,
+						      .text = machine->prohibited});
+}
+
 static void check_gpu(struct check *check, struct wants *wants, struct gpu_check *result)
 {
 	const struct check_request *request = check->request;
@@ -76,6 +136,7 @@ static void check_gpu(struct check *check, struct wants *wants, struct gpu_check
 	result->rows = memory_array(check->rows.count, sizeof(*result->rows));
 	for (size_t i = 0; result->rows && i < check->rows.count; i++)
 		result->rows[i] = judge_row(&check->rows.items[i], &result->answer);
+	check_environment(check, wants, result);
 }
 
 // Over the meanings of one question.
@@ -106,6 +167,11 @@ void check_make(const struct model *model, const struct check_request *request, 
 	*check = (struct check){.request = request};
 	requirements_make(model, &request->rules, wants, &check->requirements);
 	make_rows(check);
+	findings_of_links(&check->requirements, request->driver, &check->findings);
+	findings_of_remarks(model, &check->findings);
+	if (request->machine)
+		add_machine_findings(request->machine, &check->findings);
+	list_outside_needs(model, &check->outside_needs);
 	vector_each (question, &request->questions) {
 		size_t first = check->gpus.count;
 		vector_each (gpu, &question->meanings)
@@ -122,6 +188,13 @@ void check_make(const struct model *model, const struct check_request *request, 
 					    : CONCLUSION_CANNOT_TELL;
 	if (request->has_no_gpu || !model_has_device_code(model))
 		check->verdict = VERDICT_UNCERTAIN;
+
+	findings_group(&check->findings);
+	check->on_any_gpu = check->findings.count ? check->findings.items->effect : VERDICT_NATIVE;
+	check->verdict = MAX(check->verdict, check->on_any_gpu);
+	// No GPU is needed to know that.
+	if (request->has_no_gpu && check->on_any_gpu == VERDICT_NONE)
+		check->conclusion = CONCLUSION_NO;
 }
 
 static bool has_file_from(const struct model *model, const char *import)
@@ -157,6 +230,8 @@ void check_release(struct check *check)
 		answer_release(&gpu->answer);
 		stubs_release(&gpu->stubs);
 		free(gpu->rows);
+		free(gpu->row_findings);
+		free(gpu->findings.items);
 	}
 	vector_each (row, &check->rows)
 		free(row->builds.items);
@@ -165,6 +240,8 @@ void check_release(struct check *check)
 	free(check->gpus.items);
 	free(check->rows.items);
 	free(check->shadowings.items);
+	free(check->findings.items);
+	names_release(&check->outside_needs);
 	requirements_release(&check->requirements);
 	*check = (struct check){0};
 }

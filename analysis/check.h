@@ -3,11 +3,22 @@
 
 #include "analysis/conclusion.h"
 #include "analysis/diagnosis.h"
+#include "analysis/findings.h"
 #include "analysis/questions.h"
 #include "analysis/stubs.h"
 
+// What asking this machine's driver showed.
+struct machine {
+	const char *driver_path; // of the libcuda that was loaded, or NULL
+	const char *trouble;	 // why that one does not start; NULL if it does, or finds no GPU
+	const char *prohibited;	 // a GPU whose compute mode admits no process, or NULL
+	bool has_usable_gpu;
+	struct jit_settings jit;
+};
+
 struct check_request {
 	question_list questions;
+	const struct machine *machine; // NULL if the user named the GPUs
 	struct driver driver;
 	struct rules rules;
 	bool is_survey;	 // every generation, rather than named GPUs
@@ -27,9 +38,12 @@ struct gpu_check {
 	const struct question *question;
 	const struct gpu *gpu;
 	enum verdict of_question; // uncertain if some of its meanings load and some do not
-	struct answer answer;
+	struct answer answer; // its verdict includes the findings
+	enum verdict of_images; // the same without them
+	finding_list findings; // those for this GPU alone
 
 	struct build_verdict *rows; // by row
+	struct finding *row_findings; // by row: the one that decides, if its effect is not 0
 	stub_list stubs;
 };
 
@@ -45,6 +59,9 @@ struct check {
 	VECTOR(struct check_row) rows;
 	VECTOR(struct gpu_check) gpus;
 	VECTOR(struct shadowing) shadowings;
+	finding_list findings; // those for any GPU
+	enum verdict on_any_gpu; // the worst of their effects
+	struct names outside_needs;
 	enum verdict verdict; // the worst
 	enum conclusion conclusion;
 };

@@ -121,7 +121,8 @@ static enum outcome outcome_before_driver(const struct entry *entry, bool awaits
 {
 	enum fit fit = fit_on_platform(entry, platform);
 	bool is_cubin = entry->target.kind == KIND_CUBIN;
-	if (fit == FIT_NO || is_overlooked(platform->without, entry->target))
+	if (fit == FIT_NO || is_overlooked(platform->without, entry->target) ||
+	    (is_cubin ? platform->takes_no_cubin : platform->takes_no_ptx))
 		return OUTCOME_MISSING;
 	// Its PTX serves only if every other input of the link to come has some too.
 	if (fit == FIT_DOUBTFUL || entry->obfuscated || entry->broken || (!is_cubin && awaits_link))

@@ -128,6 +128,21 @@ static void group_into_builds(struct requirements *requirements)
 	}
 }
 
+// NCCL's wheel has its device API as LTO IR, for those who compile against it.
+static void excuse_compiler_inputs(struct requirements *requirements, const struct build *build)
+{
+	bool has_kernels = false;
+	vector_each (index, &build->files)
+		has_kernels |= requirements->files.items[*index].has_kernels;
+	vector_each (index, &build->files) {
+		struct file_requirements *needs = &requirements->files.items[*index];
+		enum unread_code unread = needs->file->unread;
+		if (has_kernels && unread && unread != UNREAD_HOST_LTO &&
+		    !needs->file->node->in_static_library)
+			needs->reason = REASON_COMPILER_INPUT;
+	}
+}
+
 static bool is_own(const struct requirement *row)
 {
 	return !row->is_nvidias &&
@@ -214,8 +229,11 @@ void requirements_make(const struct model *model, const struct rules *rules, str
 		struct file_requirements *needs = vector_last(&requirements->files);
 		if (!rules->strict)
 			needs->library = library_of(file, &rules->dispatching, &rules->optional);
-		container_roles_assign(rules, wants, needs);
-		needs->reason = needs->has_kernels ? REASON_ALONE : REASON_NO_KERNELS;
+		if (!file->is_shadowed)
+			container_roles_assign(rules, wants, needs);
+		needs->reason = needs->has_kernels  ? REASON_ALONE
+				: file->is_shadowed ? REASON_SHADOWED
+						    : REASON_NO_KERNELS;
 	}
 	if (!rules->strict) {
 		excuse_optional(requirements);
@@ -225,8 +243,10 @@ void requirements_make(const struct model *model, const struct rules *rules, str
 	group_into_builds(requirements);
 	if (rules->strict || memory_ran_out())
 		return;
-	vector_each (build, &requirements->builds)
+	vector_each (build, &requirements->builds) {
+		excuse_compiler_inputs(requirements, build);
 		excuse_suffixed(requirements, build, wants);
+	}
 	main_code_find(requirements, wants);
 }
 

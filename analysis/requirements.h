@@ -45,6 +45,8 @@ enum role {
 	X(NOT_LINKED, ROLE_SIDE)                                                                   \
 	X(OPTIONAL_BY_USER, ROLE_EXCUSED)                                                          \
 	X(OPTIONAL_BY_TABLE, ROLE_EXCUSED)                                                         \
+	X(COMPILER_INPUT, ROLE_EXCUSED)                                                            \
+	X(SHADOWED, ROLE_IGNORED)                                                                  \
 	X(NO_KERNELS, ROLE_IGNORED)                                                                \
 	/* Sets of files. */                                                                       \
 	X(NAMED_FOR_GPU, ROLE_ONE_OF)                                                              \

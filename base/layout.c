@@ -41,5 +41,6 @@ void layout_release(struct layout *layout)
 	free(layout->sections.items);
 	free(layout->soname);
 	string_list_release(&layout->needed);
+	load_info_release(&layout->loading);
 	*layout = (struct layout){0};
 }

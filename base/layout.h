@@ -1,6 +1,7 @@
 // The sections of a host file, as elf/ and pe/ both report them.
 #pragma once
 
+#include "base/load_info.h"
 #include "base/source.h"
 
 struct section {
@@ -16,6 +17,7 @@ struct layout {
 	uint64_t tables_end;		 // of a section table that may follow the sections
 	char *soname;			 // or NULL
 	string_list needed;		 // shared libraries that it links to
+	struct load_info loading;
 };
 
 // A reader fills in what it can, and returns false with the first fault that it met.

@@ -3,20 +3,27 @@
 #include <stdio.h>
 
 #include "analysis/driver_text.h"
+#include "base/environment.h"
+#include "base/process.h"
 #include "cmd/session.h"
 #include "jit/devices.h"
-#include "scan/python.h"
+#include "scan/environments.h"
 #include "view/gpus.h"
 
 struct settings {
 	word_list gpus;
-	const char *driver, *python;
-	bool no_jit, each, kernels, verbose;
+	const char *driver, *python, *root;
+	bool follow, no_jit, each, kernels, verbose;
 };
 
 struct job {
 	struct check_request request;
+	struct devices devices;
+	struct error no_gpu;
+	struct machine machine;
+	char *python;
 	struct python_imports imports;
+	string_list paths_in_root;
 	// First all that was named or imported; then each copy of a package that another shadows.
 	struct scan *scans;
 	size_t scan_count;
@@ -29,23 +36,73 @@ static void job_release(struct job *job)
 	for (size_t i = 0; i < job->scan_count; i++)
 		scan_release(&job->scans[i]);
 	free(job->scans);
+	free(job->devices.all.items);
+	free(job->python);
+	string_list_release(&job->paths_in_root);
 	python_imports_release(&job->imports);
 	questions_release(&job->request.questions);
 }
 
-static bool ask_about_this_machine(struct check_request *request, struct error *error)
+static void ask_about_this_machine(struct job *job)
 {
-	struct devices devices = {0};
-	bool found = devices_query(&devices, error);
-	vector_each (device, &devices.all) {
+	struct check_request *request = &job->request;
+	struct devices *devices = &job->devices;
+	bool found = devices_query(devices, &job->no_gpu);
+	job->machine =
+		(struct machine){.driver_path = *devices->file.path ? devices->file.path : NULL,
+				 .trouble = devices->file.fails ? job->no_gpu.message : NULL,
+				 .jit = jit_settings_here()};
+	vector_each (device, &devices->all) {
 		struct gpu gpu = {.sm = device->sm};
 		snprintf(gpu.name, sizeof(gpu.name), "%s", device->name);
 		questions_add(&request->questions, gpu);
+		job->machine.has_usable_gpu |= !device->is_prohibited;
+		if (device->is_prohibited)
+			job->machine.prohibited = device->name;
 	}
-	if (found && !request->driver.cuda)
-		request->driver.cuda = devices.cuda;
-	free(devices.all.items);
-	return found;
+	request->machine = &job->machine;
+	request->is_survey = request->has_no_gpu = !found;
+	if (!request->driver.cuda)
+		request->driver.cuda = devices->cuda;
+}
+
+// `python -m fatscope` sets the variable.
+static char *active_python(void)
+{
+	char *python = environment_path("FATSCOPE_PYTHON");
+	python = python ? python : program_on_path(PYTHON_COMMAND);
+	return python ? python : program_on_path("python");
+}
+
+static bool settle_root(struct session *session, const char *root, struct job *job,
+			struct error *error)
+{
+	if (!file_is_readable(root, FILE_DIRECTORY))
+		return fail_usage(error, "--root: %.200s is not a folder that can be read", root);
+	vector_each (operand, &session->operands)
+		if (string_list_take(&job->paths_in_root, path_in_root(root, *operand)))
+			*operand = *vector_last(&job->paths_in_root);
+	return session->operands.count || vector_add(&session->operands, root) ||
+	       fail_memory(error);
+}
+
+static bool settle_operands(struct session *session, const struct settings *settings,
+			    struct job *job, struct error *error)
+{
+	if (settings->root && settings->python)
+		return fail_usage(error,
+				  "--root finds its Python packages itself, and runs nothing "
+				  "from there; leave out --python");
+	if (settings->root)
+		return settle_root(session, settings->root, job, error);
+	if (settings->python)
+		job->python = string_from(bytes_of(settings->python));
+	else if (!session->operands.count && settings->follow)
+		return fail_usage(error, "name the program or library to follow");
+	else if (!session->operands.count && !(job->python = active_python()))
+		return fail_usage(error, "there is no Python on PATH; name a file or folder, or an "
+					 "interpreter with --python");
+	return true;
 }
 
 static bool parse_request(const struct settings *settings, struct check_request *request,
@@ -78,7 +135,11 @@ static void scan_all(struct session *session, const struct settings *settings, s
 			session_scan_paths(session, &import->path, 1, WITH_PAYLOADS,
 					   &job->scans[job->scan_count++]);
 	options->snapshots_anywhere = settings->each;
-	options->interpreter = settings->python;
+	options->interpreter = job->python;
+	options->python = &job->imports;
+	options->finds_environments = true;
+	options->follows = settings->follow;
+	options->root = settings->root;
 	options->imports = imported;
 	session_scan(session, WITH_PAYLOADS, job->scans);
 	options->imports = (word_list){0};
@@ -108,35 +169,38 @@ static enum status run(struct session *session, void *given)
 				      .finds_stubs = settings->kernels,
 				      .for_each = settings->each}};
 	struct error error;
-	struct error no_gpu = {0};
-	if (!session->operands.count && !settings->python)
-		return session_misuse(session,
-				      "name a file or folder, or an interpreter with --python");
-	if (!parse_request(settings, &job.request, &error))
+	if (!parse_request(settings, &job.request, &error) ||
+	    !settle_operands(session, settings, &job, &error))
 		return session_misuse(session, "%s", error.message);
 	note_cuda_versions(&session->screen, &job.request.questions);
-	if (!settings->gpus.count && !ask_about_this_machine(&job.request, &no_gpu))
-		job.request.is_survey = job.request.has_no_gpu = true;
+	if (job.python && !settings->python)
+		screen_note(&session->screen, "checking what %s would import", job.python);
+	if (!settings->gpus.count)
+		ask_about_this_machine(&job);
 	if (job.request.is_survey)
 		questions_add_generations(&job.request.questions);
-	if (settings->python && !python_list_imports(settings->python, &job.imports, &error))
-		return session_fail(session, "%s: %s", settings->python, error.message);
+	if (job.python && !python_list_imports(job.python, &job.imports, &error))
+		return session_fail(session, "%s: %s", job.python, error.message);
 
 	scan_all(session, settings, &job);
 	learn_and_ask(job.scans, job.scan_count, ask, &job);
 	if (memory_ran_out())
 		return STATUS_ERROR;
+	const struct model *model = &job.scans->model;
 	check_show(&(struct check_view){&job.check, &session->screen, settings->verbose});
-	if (job.request.has_no_gpu && model_has_device_code(&job.scans->model))
+	if (job.request.has_no_gpu && model_has_device_code(model))
 		screen_note(&session->screen, "no GPU to ask: %s; name one with --gpu",
-			    no_gpu.message);
-	return session_conclude(session, &job.scans->model, status_of(job.check.conclusion));
+			    job.no_gpu.message);
+	enum status answer = status_of(job.check.conclusion);
+	enum status status = session_conclude(session, model, answer);
+	// What is missing may be the very library that has the code.
+	return status == STATUS_NO_CODE && job.check.on_any_gpu && answer ? answer : status;
 }
 
 const struct command check_command = {
 	.name = "check",
 	.summary = "will it load on this GPU, and if not, why not?",
-	.usage = "[--gpu GPU]... [--driver VERSION] [OPTION]... PATH...",
+	.usage = "[--gpu GPU]... [--driver VERSION] [OPTION]... [PATH]...",
 	.description =
 		"Finds the image that the driver would load from each container, and answers:\n"
 		"  native     every required container has a usable cubin\n"
@@ -144,15 +208,17 @@ const struct command check_command = {
 		"  uncertain  it rests on an unpromised rule, or on whether a file is used\n"
 		"  partial    some kernels have no image\n"
 		"  none       the main code has none\n"
-		"Without --gpu it asks this machine. Loading is not proof that a program works.",
+		"Without --gpu it asks this machine, and without a path it checks the active\n"
+		"Python. In a Python, an image or a root, it follows the dynamic linker too.\n"
+		"Loading is not proof that a program works.",
 	.examples =
 		(const struct example[]){
 			{"fatscope check --gpu 'RTX 3060' torch.whl",
 			 "will this wheel load on that card?"},
 			{"fatscope check --gpu 8.6 --driver 535 libtorch_cuda.so",
 			 "and with that driver?"},
-			{"fatscope check --python python3",
-			 "what this Python imports, on this machine's GPU"},
+			{"fatscope check", "what the active Python imports, on this machine's GPU"},
+			{"fatscope check --follow ./server", "a program, with all that it loads"},
 			{"fatscope check --each --gpu 6.1 wheels/*.whl",
 			 "which of these do I install?"},
 			{"fatscope check --gpu all torch.whl", "which generations does it serve?"},
@@ -166,6 +232,10 @@ const struct command check_command = {
 			 "535, 535.183.01 or cuda12.2", NULL},
 			{"python", 0, OPTION_TEXT, offsetof(struct settings, python), "FILE",
 			 "check what this interpreter would import", NULL},
+			{"follow", 0, OPTION_FLAG, offsetof(struct settings, follow), NULL,
+			 "also check the libraries that each path would load", NULL},
+			{"root", 0, OPTION_TEXT, offsetof(struct settings, root), "DIR",
+			 "check an unpacked image, or follow the paths in it", NULL},
 			{"each", 0, OPTION_FLAG, offsetof(struct settings, each), NULL,
 			 "a row for each build, or for each of several paths", NULL},
 			{"kernels", 0, OPTION_FLAG, offsetof(struct settings, kernels), NULL,

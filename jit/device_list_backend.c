@@ -12,11 +12,11 @@ static bool open_list(void *state, const struct worker_setup *setup, struct test
 {
 	struct device_list *list = state;
 	(void)setup;
-	if (!libcuda_open(&list->driver, error))
-		return false;
+	bool has_started = libcuda_open(&list->driver, error);
+	tester->file = list->driver.file;
 	tester->cuda = list->driver.cuda;
 	tester->device_count = list->driver.device_count;
-	return true;
+	return has_started;
 }
 
 static void describe_next(void *state, const struct task *task, struct reply *reply)

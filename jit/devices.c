@@ -25,8 +25,10 @@ static bool await_reply(struct worker *worker, struct reply *reply, struct error
 
 static bool list_devices(struct worker *worker, struct devices *found, struct error *error)
 {
-	struct reply reply;
-	if (!await_reply(worker, &reply, error))
+	struct reply reply = {0};
+	bool has_started = await_reply(worker, &reply, error);
+	found->file = reply.tester.file;
+	if (!has_started)
 		return false;
 	found->cuda = reply.tester.cuda;
 	for (int left = reply.tester.device_count; left > 0; left--) {
@@ -49,6 +51,7 @@ bool devices_query(struct devices *devices, struct error *error)
 	bool has_listed = list_devices(&worker, &found, error);
 	// It has no context to release.
 	worker_stop(&worker, 0, NULL);
+	devices->file = found.file;
 	if (has_listed) {
 		*devices = found;
 		found.all.items = NULL;

@@ -40,6 +40,11 @@ static bool open_gpu(void *state, const struct worker_setup *setup, struct teste
 	if (!libcuda_describe(driver, setup->device, &tester->device, error))
 		return false;
 	tester->cuda = driver->cuda;
+	if (tester->device.is_prohibited)
+		return fail(
+			error, ERROR_IO, NO_OFFSET,
+			"the GPU's compute mode is Prohibited, so no process can use it; root can "
+			"change that with 'nvidia-smi --compute-mode=DEFAULT'");
 	cuda_result code = driver->get_device(&gpu->device, setup->device);
 	code = code ? code : driver->retain_context(&context, gpu->device);
 	code = code ? code : driver->set_context(context);

@@ -76,6 +76,11 @@ static cuda_module link_and_load(const struct libcuda *driver, const struct task
 	cuda_module module = NULL;
 	void *cubin = NULL;
 	reply->linked_inputs = task->input_count;
+	if (!driver->begin_link || !driver->add_to_link || !driver->complete_link ||
+	    !driver->destroy_link) {
+		reply_fail(reply, CAUSE_UNEXPECTED, "this driver has no linker");
+		return NULL;
+	}
 	if (!driver_succeeds(
 		    driver,
 		    driver->begin_link(COUNT_OF(log.options), log.options, log.values, &link),

@@ -58,6 +58,8 @@ static bool find_calls(struct libcuda *driver, struct error *error)
 	if (!library)
 		return fail(error, ERROR_IO, NO_OFFSET, "no NVIDIA driver was found (%s)",
 			    error->message);
+	AUTO_FREE char *path = library_path(library);
+	snprintf(driver->file.path, sizeof(driver->file.path), "%s", path ? path : LIBCUDA_NAME);
 	array_each (symbol, symbols) {
 		void *address = library_symbol(library, symbol->name);
 		if (!address && !symbol->is_optional)
@@ -69,13 +71,31 @@ static bool find_calls(struct libcuda *driver, struct error *error)
 	return true;
 }
 
+static bool start(struct libcuda *driver, int *version, struct error *error)
+{
+	const char *path = driver->file.path;
+	cuda_result code = driver->get_version(version);
+	code = code ? code : driver->init(0);
+	driver->file.fails = code && code != DRIVER_NO_DEVICE;
+	if (code == DRIVER_SYSTEM_DRIVER_MISMATCH && strstr(path, "compat"))
+		return fail(
+			error, ERROR_IO, NO_OFFSET,
+			"%.120s is from cuda-compat, and does not match the kernel module; put the "
+			"host's driver ahead of it in LD_LIBRARY_PATH and ld.so.conf, since a "
+			"reboot will not help (%s)",
+			path, libcuda_error_name(driver, code).text);
+	if (libcuda_check(driver, code, "start", error))
+		return true;
+	struct error cause = *error;
+	return driver->file.fails && fail(error, ERROR_IO, NO_OFFSET,
+					  "%.200s; it was loaded from %.130s", cause.message, path);
+}
+
 bool libcuda_open(struct libcuda *driver, struct error *error)
 {
 	int version = 0;
 	*driver = (struct libcuda){0};
-	if (!find_calls(driver, error) ||
-	    !libcuda_check(driver, driver->get_version(&version), "give its version", error) ||
-	    !libcuda_check(driver, driver->init(0), "start", error) ||
+	if (!find_calls(driver, error) || !start(driver, &version, error) ||
 	    !libcuda_check(driver, driver->count_devices(&driver->device_count), "count its GPUs",
 			   error))
 		return false;
@@ -89,11 +109,15 @@ bool libcuda_describe(const struct libcuda *driver, int ordinal, struct device *
 	int handle = 0;
 	int major = 0;
 	int minor = 0;
+	int mode = 0;
 	*device = (struct device){0};
 	cuda_result code = driver->get_device(&handle, ordinal);
 	code = code ? code : driver->get_name(device->name, sizeof(device->name) - 1, handle);
 	code = code ? code : driver->get_attribute(&major, ATTRIBUTE_MAJOR, handle);
 	code = code ? code : driver->get_attribute(&minor, ATTRIBUTE_MINOR, handle);
 	device->sm = (uint32_t)(major * 10 + minor);
+	device->is_prohibited = !code &&
+				!driver->get_attribute(&mode, ATTRIBUTE_COMPUTE_MODE, handle) &&
+				mode == COMPUTE_MODE_PROHIBITED;
 	return libcuda_check(driver, code, "describe a GPU", error);
 }

@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "base/error.h"
+#include "jit/driver_file.h"
 
 #define LIBCUDA_NAME CUDA_DRIVER_LIBRARY
 
@@ -38,13 +39,6 @@ typedef struct CUlinkState_st *cuda_link;
 	  (cuda_module *, const void *, unsigned, CUDA_ENUM(CUjit_option) *, void **))             \
 	X(unload, cuModuleUnload, (cuda_module))                                                   \
 	X(get_function, cuModuleGetFunction, (cuda_function *, cuda_module, const char *))         \
-	X(begin_link, cuLinkCreate_v2,                                                             \
-	  (unsigned, CUDA_ENUM(CUjit_option) *, void **, cuda_link *))                             \
-	X(add_to_link, cuLinkAddData_v2,                                                           \
-	  (cuda_link, CUDA_ENUM(CUjitInputType), void *, size_t, const char *, unsigned,           \
-	   CUDA_ENUM(CUjit_option) *, void **))                                                    \
-	X(complete_link, cuLinkComplete, (cuda_link, void **, size_t *))                           \
-	X(destroy_link, cuLinkDestroy, (cuda_link))                                                \
 	X(allocate, cuMemAlloc_v2, (cuda_address *, size_t))                                       \
 	X(deallocate, cuMemFree_v2, (cuda_address))                                                \
 	X(copy_in, cuMemcpyHtoD_v2, (cuda_address, const void *, size_t))                          \
@@ -53,8 +47,15 @@ typedef struct CUlinkState_st *cuda_link;
 	  (cuda_function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,    \
 	   cuda_stream, void **, void **))
 
-// NULL where the driver lacks them: the first came with CUDA 11.0, the others with 12.4.
+// NULL where the driver lacks them. Most jobs need no link; the last three came with CUDA 12.4.
 #define CUDA_OPTIONAL_CALLS(X)                                                                     \
+	X(begin_link, cuLinkCreate_v2,                                                             \
+	  (unsigned, CUDA_ENUM(CUjit_option) *, void **, cuda_link *))                             \
+	X(add_to_link, cuLinkAddData_v2,                                                           \
+	  (cuda_link, CUDA_ENUM(CUjitInputType), void *, size_t, const char *, unsigned,           \
+	   CUDA_ENUM(CUjit_option) *, void **))                                                    \
+	X(complete_link, cuLinkComplete, (cuda_link, void **, size_t *))                           \
+	X(destroy_link, cuLinkDestroy, (cuda_link))                                                \
 	X(release_context, cuDevicePrimaryCtxRelease_v2, (int))                                    \
 	X(count_functions, cuModuleGetFunctionCount, (unsigned *, cuda_module))                    \
 	X(list_functions, cuModuleEnumerateFunctions, (cuda_function *, unsigned, cuda_module))    \
@@ -62,6 +63,8 @@ typedef struct CUlinkState_st *cuda_link;
 
 // Our name, cuda.h's name, value.
 #define CUDA_CONSTANTS(X)                                                                          \
+	X(ATTRIBUTE_COMPUTE_MODE, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, 20)                            \
+	X(COMPUTE_MODE_PROHIBITED, CU_COMPUTEMODE_PROHIBITED, 2)                                   \
 	X(ATTRIBUTE_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                       \
 	X(ATTRIBUTE_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                       \
 	X(JIT_ERROR_LOG, CU_JIT_ERROR_LOG_BUFFER, 5)                                               \
@@ -127,6 +130,7 @@ struct libcuda {
 #undef AS_FIELD
 	unsigned cuda; // the newest CUDA version that it supports, as a VERSION
 	int device_count;
+	struct driver_file file;
 };
 
 // Loads and initialises the driver, which must have a GPU. It stays loaded: only workers do this.

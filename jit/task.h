@@ -100,6 +100,7 @@ struct tester {
 	struct device device; // for ptxas, only the number
 	unsigned cuda;	      // the VERSION of the driver or of ptxas; 0 if it is not known
 	int device_count;
+	struct driver_file file;
 };
 
 // Sent as it is: both ends are the same program.

@@ -31,6 +31,7 @@ void host_file_release(struct host_file *file)
 	free(file->soname);
 	string_list_release(&file->needed);
 	free(file->place);
+	load_info_release(&file->loading);
 	free(file->containers.items);
 	free(file->entries.items);
 	free(file->kernels);
@@ -56,6 +57,9 @@ void model_release(struct model *model)
 	host_file_list_release(&model->hosts);
 	node_list_release(&model->nodes);
 	free(model->operands.items);
+	vector_each (environment, &model->environments)
+		environment_release(environment);
+	free(model->environments.items);
 	names_release(&model->kernel_names);
 	*model = (struct model){0};
 }

@@ -2,10 +2,12 @@
 // way. Only scan/ changes it; all that is asked or shown takes it as a constant.
 #pragma once
 
+#include "base/load_info.h"
 #include "base/names.h"
 #include "fatbin/entry.h"
 #include "fatbin/sections.h"
 #include "fatbin/stub.h"
+#include "model/environment.h"
 #include "model/node.h"
 
 // Where a container lies. Snapshots store these by name.
@@ -95,6 +97,9 @@ struct host_file {
 	uint64_t size;
 	char *soname;	    // or NULL
 	string_list needed; // the shared libraries that it links
+	struct load_info loading;
+	unsigned compiler_release; // in its version text; looked for only in an image's compilers
+	bool is_shadowed;	   // another copy is loaded wherever it is needed
 	enum unread_code unread;
 	bool has_unlisted_cubins; // bare ones, beside its containers
 
@@ -139,6 +144,7 @@ struct model {
 	node_list nodes;
 	host_file_list files; // operand by operand
 	host_file_list hosts; // without device code; they tell what links what
+	VECTOR(struct environment) environments;
 	struct names kernel_names;
 	bool knows_builds, knows_toolkits;
 	bool has_uncompared_code; // it was dropped, since an old snapshot cannot show its like

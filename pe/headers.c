@@ -9,6 +9,7 @@ enum {
 	BIG_HEADER_BYTES = 56,
 	DOS_HEADER_BYTES = 64,
 	PE_OFFSET_FIELD = 0x3c,
+	IS_DLL = 0x2000,
 	PE32_MAGIC = 0x10b,
 	PE32_PLUS_MAGIC = 0x20b,
 };
@@ -37,12 +38,14 @@ static bool load_front(const struct source *source, uint64_t size, struct coff_h
 }
 
 static bool find_directories(struct bytes front, size_t optional_at, size_t optional_bytes,
-			     struct symbol_table *symbols, struct error *error)
+			     struct coff_headers *headers, struct symbol_table *symbols,
+			     struct error *error)
 {
 	unsigned magic = bytes_u16(front, optional_at);
 	size_t count_field = magic == PE32_MAGIC ? 92 : 108;
 	if ((magic != PE32_MAGIC && magic != PE32_PLUS_MAGIC) || optional_bytes < count_field + 4)
 		return fail_damaged(error, optional_at, "the PE optional header is not valid");
+	headers->is_wide = magic == PE32_PLUS_MAGIC;
 	symbols->directories_at = optional_at + count_field;
 	symbols->directories_bytes = optional_bytes - count_field;
 	return true;
@@ -73,10 +76,11 @@ static bool read_file_header(const struct source *source, struct coff_headers *h
 	size_t optional_bytes = bytes_u16(front, at + 16);
 	headers->machine = bytes_u16(front, at);
 	headers->section_count = bytes_u16(front, at + 2);
+	headers->is_dll = bytes_u16(front, at + 18) & IS_DLL;
 	headers->table_offset = (size_t)at + FILE_HEADER_BYTES + optional_bytes;
 	*symbols = (struct symbol_table){.offset_field = (size_t)at + 8, .row_bytes = 18};
 	return !headers->is_image || find_directories(front, (size_t)at + FILE_HEADER_BYTES,
-						      optional_bytes, symbols, error);
+						      optional_bytes, headers, symbols, error);
 }
 
 static bool load_strings(const struct source *source, struct bytes front,
@@ -134,6 +138,15 @@ static void mend_sections(struct coff_headers *headers, size_t strings_size)
 	}
 }
 
+static void keep_directories(struct coff_headers *headers, const struct symbol_table *symbols)
+{
+	struct bytes table = bytes_slice(buffer_view(&headers->copy), symbols->directories_at,
+					 symbols->directories_bytes);
+	for (size_t i = 0; i < MIN(bytes_u32(table, 0), COUNT_OF(headers->directories)); i++)
+		headers->directories[i] = (struct data_directory){bytes_u32(table, 4 + 8 * i),
+								  bytes_u32(table, 8 + 8 * i)};
+}
+
 bool coff_headers_read(const struct source *source, struct coff_headers *headers,
 		       struct error *error)
 {
@@ -149,6 +162,7 @@ bool coff_headers_read(const struct source *source, struct coff_headers *headers
 			  &headers->damage))
 		strings.size = 0;
 	mend_sections(headers, strings.size);
+	keep_directories(headers, &symbols);
 
 	// The copy has no symbols, and its string table follows the section table.
 	size_t strings_at = headers->copy.size;

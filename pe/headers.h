@@ -6,8 +6,13 @@
 
 #define COFF_SECTION_BYTES 40
 
+struct data_directory {
+	uint32_t address, size;
+};
+
 struct coff_headers {
-	bool is_image;
+	bool is_image, is_dll, is_wide;
+	struct data_directory directories[16]; // of an image
 	unsigned machine;
 	uint32_t section_count;
 	size_t table_offset;

@@ -262,5 +262,5 @@ void choose_members(const struct visit *visit)
 			found->met_member |=
 				visit->only && path_is_within(file->node->path, visit->only);
 	}
-	listing_list_release(&found->listings);
+	
 }

@@ -176,10 +176,10 @@ void excerpts_tap(void *context, uint64_t offset, struct bytes chunk)
 	}
 }
 
-void excerpts_start(struct excerpts *excerpts, layout_reader *read_layout)
+void excerpts_start(struct excerpts *excerpts, layout_reader *read_layout, size_t head_bytes)
 {
 	*excerpts = (struct excerpts){.read_layout = read_layout};
-	vector_add(&excerpts->planned, (struct excerpt){.to = HEAD_BYTES});
+	vector_add(&excerpts->planned, (struct excerpt){.to = MAX(head_bytes, HEAD_BYTES)});
 }
 
 void excerpts_release(struct excerpts *excerpts)

@@ -30,7 +30,8 @@ struct excerpts {
 	VECTOR(struct excerpt) missed; // in the current run of the reader
 };
 
-void excerpts_start(struct excerpts *excerpts, layout_reader *read_layout);
+// At least the first `head_bytes` are kept.
+void excerpts_start(struct excerpts *excerpts, layout_reader *read_layout, size_t head_bytes);
 reader_tap excerpts_tap;
 // Reads from what was kept; any other range fails with ERROR_UNSUPPORTED.
 struct source excerpts_source(struct excerpts *const *excerpts, uint64_t file_size);

@@ -1,14 +1,15 @@
 // Scans an ELF, PE or COFF file or a bare fatbin, from a file or in one pass over a stream.
-#include <stdio.h>
-
 #include "base/text.h"
 #include "scan/embedded.h"
 #include "scan/excerpts.h"
+#include "scan/linking.h"
+#include "scan/release_text.h"
 #include "scan/visit.h"
 
 #define LARGE_SECTION (16 * MIB)
 #define LONGEST_PADDING (4 * KIB) // between a program and the zip that is appended to it
 #define MOST_ZIP_QUESTIONS 256
+#define SYMBOLS_LIE_WITHIN (24 * MIB) // of the start, unless patchelf has moved them to the end
 
 struct host_scan {
 	const struct visit *visit;
@@ -21,6 +22,7 @@ struct host_scan {
 	struct embedded_search embedded;
 	struct spool *spool;
 	struct excerpts *excerpts; // of a stream
+	struct release_search release;
 	unsigned zip_questions;
 	bool has_appended_zip; // at the reader's offset
 };
@@ -120,6 +122,18 @@ static void scan_seekable(struct host_scan *host, struct reader *input)
 	host->has_appended_zip = host->code.embedded && seek_appended_zip(&host->layout, input);
 }
 
+static void tap_compiler(void *context, uint64_t offset, struct bytes chunk)
+{
+	struct host_scan *host = context;
+	excerpts_tap(host->excerpts, offset, chunk);
+	release_search_feed(&host->release, chunk);
+}
+
+static bool is_in_followed_image(const struct visit *visit)
+{
+	return visit->is_in_layer && visit->options->finds_environments;
+}
+
 static void scan_stream(struct host_scan *host, struct reader *input)
 {
 	AUTO(excerpts_release) struct excerpts excerpts = {0};
@@ -128,9 +142,13 @@ static void scan_stream(struct host_scan *host, struct reader *input)
 	host->code.has_ended = host->code.embedded ? is_appended_zip : NULL;
 	host->code.context = host;
 	if (host->read_layout) {
-		excerpts_start(kept, host->read_layout);
+		bool is_followed = is_in_followed_image(host->visit);
+		excerpts_start(kept, host->read_layout, is_followed ? SYMBOLS_LIE_WITHIN : 0);
 		excerpts.keeps_library_names = host->visit->options->will_decode;
-		reader_set_tap(input, excerpts_tap, kept);
+		if (is_followed && is_named_as_compiler(host->visit->node->name))
+			reader_set_tap(input, tap_compiler, host);
+		else
+			reader_set_tap(input, excerpts_tap, kept);
 	}
 	find_containers(input, UINT64_MAX, &host->visit->options->reading.limits, host->spool,
 			&host->code);
@@ -167,7 +185,7 @@ bool scan_host(const struct visit *visit, struct reader *input, layout_reader *r
 	       struct host_file *file)
 {
 	AUTO(host_scan_release)
-	struct host_scan host = {.visit = visit, .read_layout = read_layout, .file = file};
+	struct host_scan host = {.visit = visit, .read_layout = linking_reader(read_layout, is_in_followed_image(visit)), .file = file};
 	const struct scan_options *options = visit->options;
 	bool streamed = !reader_is_seekable(input);
 	if (options->will_decode && !reader_can_be_reread(input) &&
@@ -187,14 +205,9 @@ bool scan_host(const struct visit *visit, struct reader *input, layout_reader *r
 		host_file_add_problem(file, &host.code.keeping, NULL);
 	else
 		origin_set_spool(file, file->containers.count ? host.spool : NULL);
-	snprintf(file->format, sizeof(file->format), "%s",
-		 host.layout.format ? host.layout.format : "");
-	snprintf(file->cpu, sizeof(file->cpu), "%s", host.layout.cpu ? host.layout.cpu : "");
-	file->soname = host.layout.soname;
-	host.layout.soname = NULL;
 	if (read_layout)
 		add_to_tally(&host.layout, &visit->found->tally);
-	file->needed = host.layout.needed;
-	host.layout.needed = (string_list){0};
+	linking_take(&host.layout, file);
+	file->compiler_release = host.release.release;
 	return host.has_appended_zip;
 }

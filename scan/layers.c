@@ -97,6 +97,10 @@ static void add_visible(struct overlay *overlay, const struct listing *layer,
 					    NULL);
 		} else {
 			listing_add(&overlay->files, name_bytes(name), listed.type, listed.target);
+			struct listed *shown =
+				listed.document ? listing_find(&overlay->files, name_bytes(name)) : NULL;
+			if (shown)
+				shown->document = string_from(bytes_of(listed.document));
 		}
 	}
 }
@@ -165,7 +169,9 @@ static void report_absent_layer(const struct stacking *stacking, const char *nam
 static void apply_image(struct stacking *stacking, const struct image *image,
 			const struct node *root, struct host_file *file)
 {
-	struct overlay overlay = {.files.archive = root};
+	struct overlay overlay = {.files = {.archive = root, .is_image = true}};
+	vector_each (variable, &image->variables)
+		string_list_take(&overlay.files.variables, string_from(bytes_of(*variable)));
 	for (size_t i = image->layers.count; i--;) {
 		const struct listing *layer = find_layer(stacking, image->layers.items[i]);
 		if (layer)

@@ -46,7 +46,7 @@ static void drop_last_part(struct buffer *path)
 		;
 }
 
-static bool follow(const struct listing *listing, struct bytes path, unsigned *links,
+static bool follow(member_finder *find, void *tree, struct bytes path, unsigned *links,
 		   struct buffer *resolved)
 {
 	if (path.size > LONGEST_PATH)
@@ -60,24 +60,34 @@ static bool follow(const struct listing *listing, struct bytes path, unsigned *l
 			continue;
 		buffer_separate(resolved, "/");
 		buffer_append(resolved, part);
-		const struct listed *listed = listing_find(listing, buffer_view(resolved));
+		const struct listed *listed = find(tree, buffer_view(resolved));
 		if (!listed || !listed->target)
 			continue;
 		drop_last_part(resolved);
 		if (listed->type == MEMBER_HARD_LINK || listed->target[0] == '/')
 			resolved->size = 0;
 		if (++*links > MOST_LINKS ||
-		    !follow(listing, bytes_of(listed->target), links, resolved))
+		    !follow(find, tree, bytes_of(listed->target), links, resolved))
 			return false;
 	}
 	return true;
 }
 
-bool listing_resolve(const struct listing *listing, struct bytes path, struct buffer *resolved)
+bool links_resolve(member_finder *find, void *tree, struct bytes path, struct buffer *resolved)
 {
 	unsigned links = 0;
 	resolved->size = 0;
-	return follow(listing, path, &links, resolved);
+	return follow(find, tree, path, &links, resolved);
+}
+
+static const struct listed *find_listed(void *listing, struct bytes name)
+{
+	return listing_find(*(const struct listing **)listing, name);
+}
+
+bool listing_resolve(const struct listing *listing, struct bytes path, struct buffer *resolved)
+{
+	return links_resolve(find_listed, &listing, path, resolved);
 }
 
 void listing_release(struct listing *listing)
@@ -86,6 +96,7 @@ void listing_release(struct listing *listing)
 		listed_release(listed);
 	free(listing->members.items);
 	names_release(&listing->names);
+	string_list_release(&listing->variables);
 	*listing = (struct listing){0};
 }
 

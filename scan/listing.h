@@ -8,13 +8,15 @@
 struct listed {
 	enum member_type type;
 	char *target;	// of a link
-	char *document; // the text of a file that may be part of an image's manifest
+	char *document; // the text of a file that may describe an image, or the system in one
 };
 
 struct listing {
 	const struct node *archive;
 	struct names names;
 	VECTOR(struct listed) members; // by the number of the name
+	bool is_image; // it is what a container would see
+	string_list variables; // that container's: "NAME=VALUE"
 };
 
 typedef VECTOR(struct listing) listing_list;
@@ -29,5 +31,8 @@ void listing_add(struct listing *listing, struct bytes name, enum member_type ty
 struct listed *listing_find(const struct listing *listing, struct bytes name);
 // Follows the links in every part of the path. False for a loop.
 bool listing_resolve(const struct listing *listing, struct bytes path, struct buffer *resolved);
+// The same for any tree. `find` gives NULL for what is no link.
+typedef const struct listed *member_finder(void *tree, struct bytes name);
+bool links_resolve(member_finder *find, void *tree, struct bytes path, struct buffer *resolved);
 void listing_release(struct listing *listing);
 void listing_list_release(listing_list *listings);

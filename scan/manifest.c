@@ -19,13 +19,6 @@ static void document_release(json_object **document)
 	json_object_put(*document);
 }
 
-bool manifest_may_be_named(struct bytes name)
-{
-	return bytes_equal(name, LITERAL("manifest.json")) ||
-	       bytes_equal(name, LITERAL("index.json")) ||
-	       bytes_starts_with(name, LITERAL("blobs/"));
-}
-
 // These take NULL, and give nothing for what is absent or of another type.
 static json_object *field(json_object *object, const char *key)
 {
@@ -62,6 +55,16 @@ static const char *text_in(json_object *object, const char *key)
 	return text_of(field(object, key));
 }
 
+static void read_variables(struct reading *reading, const char *configuration, struct image *image)
+{
+	AUTO(document_release) json_object *document = load(reading, configuration);
+	json_object *variables = field(field(document, "config"), "Env");
+	for (size_t i = 0; i < length_of(variables); i++)
+		if (text_of(item(variables, i)))
+			string_list_take(&image->variables,
+					 string_from(bytes_of(text_of(item(variables, i)))));
+}
+
 static struct image *add_image(struct reading *reading, const char *name)
 {
 	struct image image = {
@@ -79,9 +82,14 @@ static void read_docker(struct reading *reading)
 	for (size_t i = 0; i < length_of(all); i++) {
 		json_object *layers = field(item(all, i), "Layers");
 		json_object *tags = field(item(all, i), "RepoTags");
-		if (!length_of(layers) || !text_in(item(all, i), "Config"))
+		const char *configuration = text_in(item(all, i), "Config");
+		const char *first = text_of(item(layers, 0));
+		// Other programs have a manifest.json with layers of another kind.
+		if (!first || !(configuration || listing_find(reading->archive, bytes_of(first))))
 			continue;
 		struct image *image = add_image(reading, text_of(item(tags, 0)));
+		if (image && configuration)
+			read_variables(reading, configuration, image);
 		for (size_t k = 0; image && k < length_of(layers); k++) {
 			const char *layer = text_of(item(layers, k));
 			string_list_take(&image->layers,
@@ -102,8 +110,9 @@ static char *blob_name(json_object *descriptor)
 }
 
 // Signatures and attestations are stored as images whose layers are no tar archives.
-static void add_oci_image(struct reading *reading, json_object *layers, const char *name)
+static void add_oci_image(struct reading *reading, json_object *manifest, const char *name)
 {
+	json_object *layers = field(manifest, "layers");
 	struct image *image = NULL;
 	for (size_t i = 0; i < length_of(layers); i++) {
 		const char *type = text_in(item(layers, i), "mediaType");
@@ -112,6 +121,9 @@ static void add_oci_image(struct reading *reading, json_object *layers, const ch
 		if (image || (image = add_image(reading, name)))
 			string_list_take(&image->layers, blob_name(item(layers, i)));
 	}
+	AUTO_FREE char *configuration = image ? blob_name(field(manifest, "config")) : NULL;
+	if (configuration)
+		read_variables(reading, configuration, image);
 }
 
 // An index names every platform, but only those that were pulled have their manifests here.
@@ -119,7 +131,7 @@ static void read_oci(struct reading *reading, const char *member, const char *na
 {
 	AUTO(document_release) json_object *document = load(reading, member);
 	json_object *manifests = field(document, "manifests");
-	add_oci_image(reading, field(document, "layers"), name);
+	add_oci_image(reading, document, name);
 	for (size_t i = 0; depth < DEEPEST_INDEX && i < length_of(manifests); i++) {
 		json_object *descriptor = item(manifests, i);
 		const char *cpu = text_in(field(descriptor, "platform"), "architecture");
@@ -147,6 +159,7 @@ void image_list_release(image_list *images)
 	vector_each (image, images) {
 		free(image->name);
 		string_list_release(&image->layers);
+		string_list_release(&image->variables);
 	}
 	free(images->items);
 }

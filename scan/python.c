@@ -31,6 +31,28 @@ static char *find_interpreter(const char *name)
 	return string_printf("%s%s", name, file_exists(name) ? "" : PROGRAM_SUFFIX);
 }
 
+static void take_record(struct python_imports *imports, const char *const fields[static 4])
+{
+	static const char *const remarks[] = {[REMARK_UNCLEAR_LINE] = "unclear",
+					      [REMARK_UNCLEAR_MODULE] = "unclear-module",
+					      [REMARK_UNREADABLE_FOLDER] = "unreadable"};
+	const char *kind = fields[0];
+	if (text_equal(kind, "python")) {
+		imports->executable = fields[1];
+		imports->base_prefix = fields[2];
+	} else if (text_equal(kind, "import")) {
+		vector_add(&imports->all, (struct python_import){fields[1], fields[2],
+								 *fields[3] ? fields[3] : NULL});
+	} else if (text_equal(kind, "folder")) {
+		vector_add(&imports->folders, fields[1]);
+	} else if (text_equal(kind, "suffix")) {
+		vector_add(&imports->suffixes, fields[1]);
+	}
+	for (enum remark_kind remark = 0; remark < COUNT_OF(remarks); remark++)
+		if (text_equal(kind, remarks[remark]))
+			vector_add(&imports->remarks, (struct remark){remark, fields[1], fields[2]});
+}
+
 bool python_list_imports(const char *interpreter, struct python_imports *imports,
 			 struct error *error)
 {
@@ -46,29 +68,43 @@ bool python_list_imports(const char *interpreter, struct python_imports *imports
 	struct bytes complaint = last_line(buffer_view(&complaints));
 	if (status)
 		return fail(error, ERROR_IO, NO_OFFSET,
-			    "it could not list its packages (status %d; Python 3.6 or newer is "
-			    "needed): %.*s",
-			    status, (int)MIN(complaint.size, 200), complaint.data);
+			    "it could not list its packages (status %d%s): %.*s", status,
+			    bytes_starts_with(complaint, LITERAL("SyntaxError"))
+				    ? "; Python 3.6 or newer is needed"
+				    : "",
+			    (int)MIN(complaint.size, 200), complaint.data);
 
 	struct bytes rest = buffer_view(&imports->text);
-	if (rest.size && rest.data[rest.size - 1])
-		return fail(error, ERROR_IO, NO_OFFSET, "it does not answer as Python would");
-	while (rest.size) {
-		struct python_import import;
-		import.name = (const char *)bytes_split(&rest, '\0').data;
-		import.path = (const char *)bytes_split(&rest, '\0').data;
-		import.winner = (const char *)bytes_split(&rest, '\0').data;
-		import.winner = *import.winner ? import.winner : NULL;
-		if (!vector_add(&imports->all, import))
-			return fail_memory(error);
+	while (rest.size && !rest.data[rest.size - 1]) {
+		const char *fields[4];
+		array_each (field, fields)
+			*field = (const char *)bytes_split(&rest, '\0').data;
+		take_record(imports, fields);
 	}
-	return true;
+	return (imports->executable && !rest.size) ||
+	       fail(error, ERROR_IO, NO_OFFSET, "it does not answer as Python would");
 }
 
 void python_imports_release(struct python_imports *imports)
 {
 	free(imports->all.items);
+	free(imports->folders.items);
+	free(imports->suffixes.items);
+	free(imports->remarks.items);
 	buffer_release(&imports->text);
+}
+
+bool python_rejects_module(const struct python_imports *imports, const char *path)
+{
+	static const char *const tagged[] = {".cpython-*.so", ".pypy*.so", ".cp3*.pyd"};
+	const char *suffix = strchr(path_base_name(path), '.');
+	vector_each (own, &imports->suffixes)
+		if (!suffix || text_equal(suffix, *own))
+			return false;
+	array_each (glob, tagged)
+		if (suffix && text_matches(*glob, suffix))
+			return true;
+	return false;
 }
 
 void python_list_paths(const struct python_imports *imports, word_list *paths)

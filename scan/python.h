@@ -1,6 +1,7 @@
 // Python environments: what an interpreter would import.
 #pragma once
 
+#include "model/environment.h"
 #include "base/buffer.h"
 
 struct python_import {
@@ -11,6 +12,10 @@ struct python_import {
 
 struct python_imports {
 	VECTOR(struct python_import) all;
+	const char *executable, *base_prefix;
+	word_list folders; // on its path
+	word_list suffixes; // of its extension modules
+	VECTOR(struct remark) remarks;
 	struct buffer text; // holds the strings
 };
 
@@ -18,6 +23,9 @@ struct python_imports {
 bool python_list_imports(const char *interpreter, struct python_imports *imports,
 			 struct error *error);
 void python_imports_release(struct python_imports *imports);
+
+// Whether the file is named as an extension module for another Python.
+bool python_rejects_module(const struct python_imports *imports, const char *path);
 
 // The copies that win, less those that are only Python source.
 void python_list_paths(const struct python_imports *imports, word_list *paths);

@@ -1,4 +1,5 @@
-#include "scan/inputs.h"
+#include "base/text.h"
+#include "scan/environments.h"
 
 #define LARGEST_USUAL_SM 255 // a cubin's header has eight bits for it
 #define MOST_ODD_TARGETS 1000
@@ -8,7 +9,19 @@ struct pass {
 	struct scan *scan;
 	input_list inputs;
 	struct found_files *found; // by input
+	listing_list images;
 };
+
+static void keep_only_images(const struct scan_options *options, listing_list *listings)
+{
+	size_t kept = 0;
+	vector_each (listing, listings)
+		if (listing->is_image && options->finds_environments)
+			listings->items[kept++] = *listing;
+		else
+			listing_release(listing);
+	listings->count = kept;
+}
 
 static void scan_input(void *context, size_t index, unsigned worker)
 {
@@ -32,6 +45,7 @@ static void scan_input(void *context, size_t index, unsigned worker)
 	visit_disk_file(&visit, input->image_marker ? input->image_marker : path,
 			!input->named_by_user);
 	choose_members(&visit);
+	keep_only_images(pass->options, &visit.found->listings);
 	if (!input->member || visit.found->met_member)
 		return;
 
@@ -44,10 +58,9 @@ static void scan_input(void *context, size_t index, unsigned worker)
 		visit_report(&visit, &error);
 }
 
-static void add_operand(struct model *model, const char *name, bool is_interpreter)
+static void add_operand(struct model *model, const char *name, struct operand operand)
 {
-	struct operand operand = {node_add(&model->nodes, NULL, NODE_OPERAND, name),
-				  .is_interpreter = is_interpreter};
+	operand.node = node_add(&model->nodes, NULL, NODE_OPERAND, name);
 	if (operand.node)
 		vector_add(&model->operands, operand);
 }
@@ -58,9 +71,12 @@ static void begin(const char *const paths[], size_t count, const struct scan_opt
 	scan->reading = options->reading;
 	scan->lock = LOCK_INIT;
 	if (options->interpreter)
-		add_operand(&scan->model, options->interpreter, true);
+		add_operand(&scan->model, options->interpreter,
+			    (struct operand){.is_interpreter = true});
 	for (size_t i = 0; i < count; i++)
-		add_operand(&scan->model, paths[i], false);
+		add_operand(&scan->model, paths[i],
+			    (struct operand){.is_root = options->root &&
+							text_equal(paths[i], options->root)});
 }
 
 static void adopt(struct scan *scan, size_t operand, struct found_files *found)
@@ -74,6 +90,9 @@ static void adopt(struct scan *scan, size_t operand, struct found_files *found)
 				  .tally = *tally};
 	vector_each (file, &found->files)
 		file->operand = operand;
+	vector_each (file, &found->hosts)
+		file->operand = operand;
+	listing_list_release(&found->listings);
 	found_files_merge(&all, found);
 	model->files = all.files;
 	model->hosts = all.hosts;
@@ -111,26 +130,70 @@ static void bound_targets(struct model *model)
 		}
 }
 
+static void scan_inputs(struct pass *pass)
+{
+	uint64_t total = 0;
+	vector_each (input, &pass->inputs)
+		total += input->size;
+	progress_begin(pass->options->reading.progress, "reading", total);
+	pass->found = memory_array(pass->inputs.count, sizeof(*pass->found));
+	if (pass->found)
+		parallel_for(pass->inputs.count, pass->options->reading.threads, scan_input, pass);
+	for (size_t i = 0; pass->found && i < pass->inputs.count; i++) {
+		struct found_files *found = &pass->found[i];
+		vector_each (image, &found->listings)
+			if (!memory_ran_out() && vector_add(&pass->images, *image))
+				*image = (struct listing){0};
+		adopt(pass->scan, pass->inputs.items[i].operand, found);
+	}
+	free(pass->found);
+	inputs_release(&pass->inputs);
+	pass->inputs = (input_list){0};
+}
+
+// Those that Python would not import. Their remarks go with the others of the interpreter.
+static void drop_foreign_modules(struct pass *pass, struct python_imports *python)
+{
+	size_t kept = 0;
+	vector_each (input, &pass->inputs)
+		if (input->operand || input->fault ||
+		    !python_rejects_module(python, input->node->path))
+			pass->inputs.items[kept++] = *input;
+		else
+			vector_add(&python->remarks,
+				   (struct remark){REMARK_OTHER_PYTHON, input->node->path, ""});
+	pass->inputs.count = kept;
+}
+
+// The files from `sorted` on were found later, and join the others of their operand.
+static void sort_by_operand(host_file_list *files, size_t sorted)
+{
+	for (; sorted < files->count; sorted++) {
+		struct host_file file = files->items[sorted];
+		size_t at = sorted;
+		for (; at && files->items[at - 1].operand > file.operand; at--)
+			files->items[at] = files->items[at - 1];
+		files->items[at] = file;
+	}
+}
+
 void scan_paths(const char *const paths[], size_t count, const struct scan_options *options,
 		struct scan *scan)
 {
 	struct pass pass = {.options = options, .scan = scan};
 	begin(paths, count, options, scan);
 	inputs_collect(options, &scan->model, &pass.inputs);
-
-	uint64_t total = 0;
-	vector_each (input, &pass.inputs)
-		total += input->size;
-	progress_begin(options->reading.progress, "reading", total);
-	pass.found = memory_array(pass.inputs.count, sizeof(*pass.found));
-	if (pass.found) {
-		parallel_for(pass.inputs.count, options->reading.threads, scan_input, &pass);
-		for (size_t i = 0; i < pass.inputs.count; i++)
-			adopt(scan, pass.inputs.items[i].operand, &pass.found[i]);
+	if (options->interpreter)
+		drop_foreign_modules(&pass, options->python);
+	scan_inputs(&pass);
+	if (options->finds_environments && !memory_ran_out()) {
+		size_t sorted = scan->model.files.count;
+		environments_find(options, &pass.images, &scan->model, &pass.inputs);
+		scan_inputs(&pass);
+		sort_by_operand(&scan->model.files, sorted);
 	}
+	listing_list_release(&pass.images);
 	bound_targets(&scan->model);
-	free(pass.found);
-	inputs_release(&pass.inputs);
 }
 
 void scan_reader(struct reader *input, const char *name, const struct scan_options *options,

@@ -9,6 +9,7 @@
 #include "base/reader.h"
 #include "base/spool.h"
 #include "model/model.h"
+#include "scan/python.h"
 
 // How files are read, at first and again later.
 struct reading_options {
@@ -30,6 +31,12 @@ struct scan_options {
 	// Makes a first operand of all that this interpreter imports. Archives there are only data.
 	const char *interpreter;
 	word_list imports;
+	struct python_imports *python; // what it said; the scan adds remarks
+
+	// Follow the loader in the interpreter's environment, in images, and as these two ask.
+	bool finds_environments;
+	bool follows;	  // from each operand
+	const char *root; // of the system that the operands lie in; one of them may be that folder
 };
 
 // Where a file's containers can be read again: in the spool, or else on disk.

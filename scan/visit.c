@@ -3,9 +3,7 @@
 
 #include "base/text.h"
 #include "model/snapshot.h"
-#include "scan/manifest.h"
 
-#define LARGEST_MANIFEST (4 * MIB) // as registries have it
 
 static void move_files(host_file_list *into, host_file_list *from)
 {
@@ -70,7 +68,8 @@ static void keep(const struct visit *visit, struct host_file *file)
 	host_file_warn_of_hidden_code(file);
 	if (file->containers.count || file->problems.count)
 		list = &visit->found->files;
-	else if (file->needed.count && visit->options->will_decode)
+	else if ((file->needed.count && visit->options->will_decode) ||
+		 (*file->cpu && visit->is_in_layer && visit->options->finds_environments))
 		list = &visit->found->hosts;
 	if (!list || !vector_add(list, *file))
 		host_file_release(file);
@@ -123,19 +122,15 @@ static void scan_appended_zip(const struct visit *visit, struct reader *input)
 	keep(visit, &zip);
 }
 
-// Keeps what may be part of an image's manifest, and reports what should have been a package.
+// Keeps what may describe an image, and reports what should have been a package.
 static void look_at_other(const struct visit *visit, struct reader *input, struct host_file *file)
 {
 	struct bytes head = bytes_slice(reader_peek(input, 2 * KIB, 0), 0, 2 * KIB);
-	uint8_t first = bytes_u8(text_trim(head), 0);
 	struct error error;
 	if (!reader_failed(input) &&
 	    !download_check(visit->node, visit->named_by_user, head, &error))
 		host_file_add_problem(file, &error, NULL);
-	if (visit->listed && !visit->listed->document && (first == '{' || first == '[') &&
-	    manifest_may_be_named(plain_member_name(visit->node->name)))
-		visit->listed->document = string_from(
-			bytes_slice(reader_peek(input, LARGEST_MANIFEST, 0), 0, LARGEST_MANIFEST));
+	document_keep(visit, input);
 }
 
 // A tar with no members is only its end mark, which has no signature.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/check.h"
+#include "view/json.h"
 #include "view/screen.h"
 
 struct check_view {
@@ -21,8 +22,17 @@ static inline enum style verdict_style(enum verdict verdict)
 
 const char *stub_sign_name(enum stub_sign sign);
 
+// Why it is not native, in a few words.
+void check_summarise_row(const struct gpu_check *gpu, size_t row, struct buffer *into);
+
 void check_print_exceptions(const struct check_view *view, const struct answer *answer);
 void check_print_stubs(const struct check_view *view, const struct gpu_check *gpu);
+// These two give what holds for any GPU, and for `gpu` unless that is NULL. The first says how
+// many it printed.
+size_t check_print_faults(const struct check_view *view, const struct gpu_check *gpu);
+void check_print_environment_notes(const struct check_view *view, const struct gpu_check *gpu);
+void check_print_loading(const struct check_view *view);
+void check_write_environment(struct json *json, const struct check *check);
 void check_print_survey(const struct check_view *view);
 void check_print_each(const struct check_view *view);
 void check_write_json(const struct check_view *view);

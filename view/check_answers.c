@@ -61,6 +61,31 @@ static size_t describe_subject(const struct answer *answer, struct buffer *into)
 	return builds < 2 || verdict_is_yes(answer->verdict) ? builds : affected;
 }
 
+// Where the images are not what decides.
+static void print_environment_sentence(const struct check_view *view, const struct gpu_check *gpu)
+{
+	static const struct {
+		const char *answer, *before, *after;
+	} sentences[] = {
+		[VERDICT_JIT] = {"Yes:", "this will load on", ", but only by the JIT."},
+		[VERDICT_UNCERTAIN] = {"Cannot tell:", "something in this environment may fail on",
+				       "."},
+		[VERDICT_PARTIAL] = {"No:", "this environment stops some code from loading on",
+				     "."},
+		[VERDICT_NONE] = {"No:", "this will not load on", ", because of its environment."},
+	};
+	struct output *out = &view->screen->out;
+	enum verdict verdict = gpu->answer.verdict;
+	bool fails = check_fails(view->check, verdict);
+	AUTO_BUFFER where = {0};
+	describe_gpu(gpu, &where);
+	print(out, fails ? BAD : verdict_style(verdict), "%s",
+	      fails ? "No:" : sentences[verdict].answer);
+	print(out, PLAIN, " %s %s%s", sentences[verdict].before, buffer_text(&where),
+	      sentences[verdict].after);
+	print_line(out, DIM, " [%s]", verdict_name(verdict));
+}
+
 static void print_sentence(const struct check_view *view, const struct gpu_check *gpu)
 {
 	static const struct {
@@ -286,7 +311,9 @@ static void print_answer(const struct check_view *view, const struct gpu_check *
 			vector_add(&blamed, result);
 	vector_sort(&blamed, compare_blame);
 
-	print_sentence(view, gpu);
+	(answer->verdict > gpu->of_images ? print_environment_sentence : print_sentence)(view, gpu);
+	if (check_print_faults(view, gpu) && blamed.count)
+		print_blank_line(out);
 	if (blamed.count > 1) {
 		print_libraries(view, &blamed);
 		print_blank_line(out);
@@ -296,6 +323,7 @@ static void print_answer(const struct check_view *view, const struct gpu_check *
 	if (answer->verdict < VERDICT_NONE)
 		check_print_exceptions(view, answer);
 	check_print_stubs(view, gpu);
+	check_print_environment_notes(view, gpu);
 	if (!answer->platform.driver.cuda && answer->oldest_driver) {
 		describe_drivers(answer->platform.sm, answer->oldest_driver, &drivers);
 		print_labelled(out, "Driver:", buffer_text(&drivers));
@@ -341,6 +369,22 @@ static void print_shadowing(const struct check_view *view, const struct shadowin
 		print_line(out, PLAIN, "  %s. To use it, uninstall the first.", buffer_text(&text));
 }
 
+static void print_overview(const struct check_view *view, bool has_code)
+{
+	const struct check *check = view->check;
+	struct output *out = &view->screen->out;
+	if (has_code)
+		(check->request->for_each ? check_print_each : check_print_survey)(view);
+	if (check->on_any_gpu) {
+		if (has_code)
+			print_blank_line(out);
+		print_line(out, verdict_style(check->on_any_gpu), "On any GPU, the environment %s:",
+			   check->on_any_gpu == VERDICT_NONE ? "is at fault" : "may be at fault");
+		check_print_faults(view, NULL);
+	}
+	check_print_environment_notes(view, NULL);
+}
+
 void check_show(const struct check_view *view)
 {
 	const struct check *check = view->check;
@@ -349,12 +393,15 @@ void check_show(const struct check_view *view)
 		check_write_json(view);
 		return;
 	}
-	if (has_code)
-		(check->request->for_each    ? check_print_each
-		 : check->request->is_survey ? check_print_survey
-					     : print_answers)(view);
+	if (check->request->for_each || check->request->is_survey ||
+	    (!has_code && !check->on_any_gpu))
+		print_overview(view, has_code);
+	else
+		print_answers(view);
 	vector_each (shadowing, &check->shadowings)
 		print_shadowing(view, shadowing);
+	if (view->verbose)
+		check_print_loading(view);
 	if (has_code && view->verbose)
 		print_requirements(&view->screen->out, &check->requirements);
 }

@@ -59,7 +59,7 @@ static void write_build(struct json *json, const struct check *check, const stru
 	if (!build->has_kernels)
 		return;
 	if (build->verdict != VERDICT_NATIVE)
-		diagnosis_summarise(&gpu->answer, build->decisive, &reason);
+		check_summarise_row(gpu, row, &reason);
 	json_row(json, NULL);
 	json_string(json, "name", check->rows.items[row].name);
 	write_gpu_key(json, gpu);
@@ -162,5 +162,6 @@ void check_write_json(const struct check_view *view)
 	if (check->request->finds_stubs)
 		write_all_stubs(&json, &demangler, check);
 	write_shadowings(&json, check);
+	check_write_environment(&json, check);
 	json_finish(&json, check->requirements.model);
 }

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "view/check.h"
 #include "view/diagnosis.h"
+#include "view/findings.h"
 #include "view/reasons.h"
 #include "view/table.h"
 #include "view/units.h"
@@ -131,6 +132,7 @@ static void print_footnotes(const struct check_view *view)
 {
 	AUTO_BUFFER excepted = {0};
 	AUTO_BUFFER stubbed = {0};
+	AUTO_BUFFER hindered = {0};
 	vector_each (gpu, &view->check->gpus) {
 		bool has_exception = false;
 		bool has_stubs = false;
@@ -140,6 +142,9 @@ static void print_footnotes(const struct check_view *view)
 				VERDICT_NONE;
 		vector_each (found, &gpu->stubs)
 			has_stubs |= found->stubs.count > 0;
+		if (gpu->findings.count && gpu->findings.items->effect > gpu->of_images)
+			buffer_printf(&hindered, " %s",
+				      capability_name(gpu->answer.platform.sm).text);
 		if (has_exception)
 			buffer_printf(&excepted, " %s",
 				      capability_name(gpu->answer.platform.sm).text);
@@ -147,6 +152,12 @@ static void print_footnotes(const struct check_view *view)
 			buffer_printf(&stubbed, " %s",
 				      capability_name(gpu->answer.platform.sm).text);
 	}
+	if (hindered.size)
+		print_labelled_format(
+			&view->screen->out, "Also:",
+			"a run-time compiler or a variable stands in the way on%s. The "
+			"answer for one GPU names it.",
+			buffer_text(&hindered));
 	if (excepted.size)
 		print_labelled_format(&view->screen->out, "Except:",
 				      "code for other GPUs, or optional code, is excused on%s. The "
@@ -159,13 +170,24 @@ static void print_footnotes(const struct check_view *view)
 			buffer_text(&stubbed));
 }
 
+void check_summarise_row(const struct gpu_check *gpu, size_t row, struct buffer *into)
+{
+	AUTO_FINDING_WORDS words = {0};
+	if (!gpu->row_findings[row].effect) {
+		diagnosis_summarise(&gpu->answer, gpu->rows[row].decisive, into);
+		return;
+	}
+	finding_describe(&gpu->row_findings[row], gpu->answer.platform.sm, &words);
+	buffer_append(into, buffer_view(&words.brief));
+}
+
 static void summarise_refusal(const struct check *check, const struct gpu_check *gpu, size_t row,
 			      struct buffer *into)
 {
 	const struct build_verdict *build = &gpu->rows[row];
 	into->size = 0;
 	if (check_fails(check, build->verdict) || build->verdict == VERDICT_UNCERTAIN)
-		diagnosis_summarise(&gpu->answer, build->decisive, into);
+		check_summarise_row(gpu, row, into);
 }
 
 // A survey's GPUs are in order, so they make a range.

@@ -110,3 +110,52 @@ package() {
 	cp "$FIXTURES/situations/sm_80.fatbin" "$SITE/pkg"
 	expect 4 check --gpu 3.5 --python venv/bin/python
 }
+
+@test "a .pth line that adds a folder is understood, or else is reported" {
+	package "$SITE/torch" sm_35
+	package extra/other sm_80
+	mkdir overlay && echo ../extra >overlay/more.pth
+	for line in "import site; site.addsitedir('$PWD/overlay')" \
+		"import sys; sys.path.insert(0, r\"$PWD/extra\")"; do
+		printf '\xef\xbb\xbf%s\r\n' "$line" >"$SITE/more.pth"
+		expect 1 check --gpu 3.5 --python venv/bin/python
+	done
+	echo 'import os, site; site.addsitedir(os.environ["MORE"])' >"$SITE/more.pth"
+	expect 4 check --gpu 3.5 --python venv/bin/python
+	assert_contains "$output" "A line of $SITE/more.pth may add folders"
+	echo 'import helper' >"$SITE/more.pth"
+	echo 'import sys; sys.path.append(find())' >"$SITE/helper.py"
+	expect 0 check --gpu 3.5 --python venv/bin/python
+	assert_contains "$output" 'helper.py runs when Python starts'
+}
+
+@test "pkgutil.extend_path and PYTHONHOME bring in their folders" {
+	package "$SITE/space/one" sm_35
+	package extra/space/two sm_80
+	echo '__path__ = __import__("pkgutil").extend_path(__path__, __name__)' |
+		tee extra/space/__init__.py >"$SITE/space/__init__.py"
+	echo "$PWD/extra" >"$SITE/more.pth"
+	expect 1 check --gpu 3.5 --python venv/bin/python
+	site=$("$PYTHON" -c 'import site, sys; print(site.getsitepackages(sys.argv[1:])[-1])' "$PWD/home")
+	package "$site/torch" sm_80
+	PYTHONHOME=$PWD/home expect 1 check --gpu 3.5 --python "$PYTHON"
+}
+
+@test "another Python's modules and a shadowed package's .libs do not count" {
+	package "$SITE/cv2" sm_35
+	assemble elf "$SITE/cv2/_ops.cpython-35m-x86_64-linux-gnu.so" ".nv_fatbin=$FIXTURES/situations/sm_80.fatbin"
+	expect 0 check --gpu 3.5 --python venv/bin/python
+	assert_contains "$output" 'is for another Python, and was left out'
+	package "$SITE/opencv_python.libs" sm_80
+	mkdir "$SITE/opencv_python-4.0.dist-info" && echo 'cv2/__init__.py,,' >"$SITE/opencv_python-4.0.dist-info/RECORD"
+	expect 1 check --gpu 3.5 --python venv/bin/python
+	package extra/cv2 sm_35
+	PYTHONPATH=$PWD/extra expect 0 check --gpu 3.5 --python venv/bin/python
+}
+
+@test "a package's IR for compilers is an exception, and no doubt" {
+	package "$SITE/nccl" sm_35
+	printf '\xed\x43\x4e\x7f%060d' 0 >"$SITE/nccl/lib/device.ltoir"
+	expect 0 check --json --gpu 3.5 --python venv/bin/python
+	assert_json '.exceptions[].kind' compiler_input
+}

@@ -97,6 +97,19 @@ large_fatbin() {
 	chmod 700 build/private
 }
 
+@test "an unreadable folder on Python's path is named, and passed over as Python would" {
+	require_permissions
+	"$PYTHON" -m venv --without-pip venv
+	mkdir -p private open/pkg && cp "$FIXTURES/libscale.so" open/pkg
+	chmod 0 private
+	PYTHONPATH=private:open run -0 unprivileged "$FATSCOPE" check --gpu 7.5 --python venv
+	assert_contains "$output" "private is on Python's path, but this user cannot read it"
+	chmod 700 private && chmod 0 open/pkg
+	PYTHONPATH=open run -2 unprivileged "$FATSCOPE" check --gpu 7.5 --python venv
+	assert_contains "$output" "open/pkg: cannot list: Permission denied"
+	chmod 700 open/pkg
+}
+
 @test "a file that shrinks between the scan and the decoding" {
 	cp "$FIXTURES/libdemo.so" . && mkfifo gate
 	# The gate is opened after the library is scanned.

@@ -164,6 +164,11 @@ cuda_result cuDeviceGetAttribute(int *value, unsigned attribute, int device)
 	const char *item = gpu_item(device - FIRST_HANDLE);
 	if (!item)
 		return INVALID_DEVICE;
+	if (attribute == ATTRIBUTE_COMPUTE_MODE) {
+		long prohibited = strtol(setting("DOUBLE_PROHIBITED", "-1"), NULL, 10);
+		*value = device - FIRST_HANDLE == prohibited ? COMPUTE_MODE_PROHIBITED : 0;
+		return 0;
+	}
 	unsigned sm = dotted(item, 10);
 	*value = (int)(attribute == ATTRIBUTE_MAJOR ? sm / 10 : sm % 10);
 	return attribute == ATTRIBUTE_MAJOR || attribute == ATTRIBUTE_MINOR ? 0 : INVALID_VALUE;

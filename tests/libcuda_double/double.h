@@ -7,6 +7,7 @@
 //   DOUBLE_PTXAS      a real ptxas, to compile PTX with. Without it, only the header is judged
 //   DOUBLE_LOG        a file that gets a line for each call: process, call, and for cuInit
 //                     the CUDA_ variables
+//   DOUBLE_PROHIBITED the number of a GPU whose compute mode is Prohibited
 //   DOUBLE_EXCLUSIVE  a file to lock, so that only one process gets a context
 //
 // A module brings faults of its own in a comment: "// double: cuModuleLoadData=218".

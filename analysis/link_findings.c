@@ -1,0 +1,218 @@
+// Weighs each faulty link by how surely a program would meet it.
+#include "analysis/findings.h"
+#include "analysis/main_code.h"
+#include "base/text.h"
+#include "model/cuda_library.h"
+
+enum weight {
+	WEIGHT_NONE, // it was filtered out, or is one of several copies of which another loads
+	WEIGHT_OPTIONAL,
+	WEIGHT_SIDE,
+	WEIGHT_TOP_LEVEL, // a module without device code, at the top of its package
+	WEIGHT_MAIN,
+};
+
+struct scales {
+	const struct requirements *requirements;
+	struct names nodes;
+	VECTOR(const struct host_file *) files; // by node
+};
+
+static void scales_release(struct scales *scales)
+{
+	names_release(&scales->nodes);
+	free(scales->files.items);
+}
+
+static const struct host_file *file_at(const struct scales *scales, const struct node *node)
+{
+	uintptr_t key = (uintptr_t)node;
+	const struct name *known = names_find(&scales->nodes, BYTES_IN(key));
+	return known && known->number < scales->files.count ? scales->files.items[known->number]
+							    : NULL;
+}
+
+static const struct file_requirements *needs_of(const struct scales *scales,
+						const struct host_file *file)
+{
+	const struct requirements *requirements = scales->requirements;
+	size_t index =
+		((uintptr_t)file - (uintptr_t)requirements->model->files.items) / sizeof(*file);
+	return index < requirements->files.count ? &requirements->files.items[index] : NULL;
+}
+
+static enum weight weight_of(const struct scales *scales, const struct host_file *file)
+{
+	const struct rules *rules = &scales->requirements->rules;
+	if (!file)
+		return WEIGHT_NONE;
+	struct library library = library_of(file, &rules->dispatching, &rules->optional);
+	const struct file_requirements *needs = needs_of(scales, file);
+	const struct node *parent = file->node->parent;
+	if (parent->kind == NODE_OPERAND && text_equal(parent->name, file->node->name))
+		return WEIGHT_MAIN;
+	if (!rules->strict && (library.is_optional_by_user || library.optional_because))
+		return WEIGHT_OPTIONAL;
+	if (needs && needs->has_kernels)
+		return role_of(needs->reason) == ROLE_SIDE ? WEIGHT_SIDE : WEIGHT_MAIN;
+	if (rules->strict || file_is_named_for_build(file) ||
+	    (file->loading.is_program && !file->build))
+		return WEIGHT_MAIN;
+	bool is_top_level =
+		file->build && file->place && strchr(file->place, '/') == strrchr(file->place, '/');
+	return is_top_level ? WEIGHT_TOP_LEVEL : WEIGHT_SIDE;
+}
+
+static bool is_missing(const struct link *link)
+{
+	return !link->library && cuda_part_of(link->name) != CUDA_PART_DRIVER;
+}
+
+static bool load_fails(const struct environment *environment, const struct load *load)
+{
+	vector_each (index, &load->links)
+		if (is_missing(&environment->links.items[*index]) ||
+		    environment->links.items[*index].lacking_symbols)
+			return true;
+	return false;
+}
+
+// Copies for different CUDA versions have the same path but for its digits.
+static struct bytes copy_key(const struct host_file *file, struct buffer *key)
+{
+	uintptr_t build = (uintptr_t)(file->build ? file->build : file->node->parent);
+	key->size = 0;
+	buffer_append(key, BYTES_IN(build));
+	for (const char *at = file->build && file->place ? file->place : file->node->name; *at;
+	     at++)
+		if (!is_digit(*at))
+			buffer_add_char(key, *at);
+	return buffer_view(key);
+}
+
+// A link weighs as much as the weightiest file whose loading reaches it, and is laid to that file.
+struct burden {
+	enum weight weight;
+	const struct host_file *file;
+};
+
+static void weigh_links(const struct scales *scales, const struct environment *environment,
+			struct burden *burdens)
+{
+	AUTO(names_release) struct names sound = {0};
+	AUTO_BUFFER key = {0};
+	bool has_cuda_user = false;
+	vector_each (load, &environment->loads) {
+		const struct host_file *root = file_at(scales, load->root);
+		has_cuda_user |= root && !cuda_part_of(host_file_name(root));
+		if (root && !load_fails(environment, load))
+			names_add(&sound, copy_key(root, &key));
+	}
+	vector_each (load, &environment->loads) {
+		const struct host_file *root = file_at(scales, load->root);
+		if (!root ||
+		    (load_fails(environment, load) && names_find(&sound, copy_key(root, &key))))
+			continue;
+		// NVIDIA's packages bring libraries that nothing links.
+		bool is_spare = has_cuda_user && cuda_part_of(host_file_name(root));
+		enum weight most = is_spare ? WEIGHT_SIDE : WEIGHT_MAIN;
+		struct burden of_root = {MIN(weight_of(scales, root), most), root};
+		vector_each (index, &load->links) {
+			const struct host_file *caller =
+				file_at(scales, environment->links.items[*index].caller);
+			if (!caller)
+				continue;
+			struct burden burden = of_root;
+			if (!is_spare && caller->build && caller->build == root->build &&
+			    weight_of(scales, caller) > burden.weight)
+				burden = (struct burden){weight_of(scales, caller), caller};
+			if (burden.weight > burdens[*index].weight)
+				burdens[*index] = burden;
+		}
+	}
+}
+
+static enum verdict effect_of_failure(enum weight weight, const struct link *link)
+{
+	if (weight == WEIGHT_OPTIONAL)
+		return VERDICT_NATIVE;
+	return weight >= WEIGHT_TOP_LEVEL && !link->is_delayed ? VERDICT_NONE : VERDICT_UNCERTAIN;
+}
+
+static enum verdict effect_of_absence(const struct environment *environment, enum weight weight,
+				      const struct link *link)
+{
+	// An extra that was not installed is no fault; one of the wrong version is.
+	bool is_extra = cuda_part_of(link->name) == CUDA_PART_ADD_ON && !link->other_versions &&
+			!link->off_path;
+	if (is_extra && (weight < WEIGHT_MAIN || link->is_delayed))
+		return VERDICT_NATIVE;
+	// A container's entry point may still set LD_LIBRARY_PATH.
+	enum verdict worst =
+		link->off_path && !environment->is_live ? VERDICT_UNCERTAIN : VERDICT_NONE;
+	return MIN(effect_of_failure(weight, link), worst);
+}
+
+// cuda-compat's is named for its release, as in libcuda.so.575.57.08.
+static bool is_older_compat(const struct link *link, struct driver driver)
+{
+	struct bytes name = bytes_of(path_base_name(link->library->path));
+	uint64_t branch;
+	return link->step == STEP_LIBRARY_PATH && strstr(link->folder, "compat") &&
+	       bytes_take(&name, "libcuda.so.") && bytes_take_number(&name, &branch) && name.size &&
+	       branch < branch_of_cuda(driver.cuda);
+}
+
+static bool judge_link(const struct environment *environment, struct driver driver,
+		       enum weight weight, struct finding *finding)
+{
+	const struct link *link = finding->link;
+	bool is_driver = link->library && shared_library_is(link->name, "cuda");
+	finding->effect = effect_of_failure(weight, link);
+	if (is_missing(link)) {
+		finding->kind = FINDING_MISSING_LIBRARY;
+		finding->effect = effect_of_absence(environment, weight, link);
+	} else if (link->lacking_symbols) {
+		finding->kind = FINDING_MISSING_SYMBOL;
+	} else if (is_driver && link->step != STEP_SYSTEM &&
+		   text_equal(path_base_name(link->folder), "stubs")) {
+		finding->kind = FINDING_DRIVER_STUB;
+	} else if (is_driver && is_older_compat(link, driver)) {
+		finding->kind = FINDING_OLD_COMPAT_DRIVER;
+	} else {
+		finding->kind = FINDING_SHADOWED_LIBRARY;
+		finding->effect = VERDICT_NATIVE;
+		return link->shadowed;
+	}
+	return true;
+}
+
+void findings_of_links(const struct requirements *requirements, struct driver driver,
+		       finding_list *findings)
+{
+	const struct model *model = requirements->model;
+	AUTO(scales_release) struct scales scales = {.requirements = requirements};
+	const host_file_list *lists[] = {&model->files, &model->hosts};
+	if (!model->environments.count || !model->knows_builds)
+		return;
+	array_each (list, lists)
+		vector_each (file, *list) {
+			uintptr_t key = (uintptr_t)file->node;
+			if (names_add_new(&scales.nodes, BYTES_IN(key)))
+				vector_add(&scales.files, file);
+		}
+	vector_each (environment, &model->environments) {
+		AUTO_FREE struct burden *burdens =
+			memory_array(environment->links.count, sizeof(*burdens));
+		if (!burdens)
+			return;
+		weigh_links(&scales, environment, burdens);
+		for (size_t i = 0; i < environment->links.count; i++) {
+			struct finding finding = {.link = &environment->links.items[i],
+						  .file = burdens[i].file};
+			if (burdens[i].weight &&
+			    judge_link(environment, driver, burdens[i].weight, &finding))
+				vector_add(findings, finding);
+		}
+	}
+}

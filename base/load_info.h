@@ -1,0 +1,33 @@
+// What a system's loader reads in a program or library, besides the names of those that it links.
+#pragma once
+
+#include "base/bytes.h"
+#include "base/memory.h"
+
+struct imported_symbol {
+	char *name;
+	char *library; // that must have it; NULL if any may
+};
+
+struct symbols {
+	VECTOR(struct imported_symbol) imports; // without the weak ones
+	VECTOR(uint64_t) exports;		// hashes of their names
+};
+
+struct load_info {
+	char *rpath, *runpath; // or NULL
+	string_list delayed;   // libraries that are loaded at their first call
+	bool is_program;
+	bool has_unread_path;	 // it has a search path, which a stream let pass
+	struct symbols *symbols; // NULL unless they were read, all of them
+};
+
+// A name ends at its first NUL. `library` may be empty.
+bool symbols_import(struct symbols *symbols, struct bytes name, struct bytes library);
+bool symbols_export(struct symbols *symbols, struct bytes name);
+// Takes the symbols, and leaves them empty.
+void load_info_keep_symbols(struct load_info *loading, struct symbols *symbols);
+// Only for those that were kept.
+bool symbols_has_export(const struct symbols *symbols, const char *name);
+void symbols_release(struct symbols *symbols);
+void load_info_release(struct load_info *loading);

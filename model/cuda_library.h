@@ -1,0 +1,19 @@
+// CUDA's own shared libraries, as a loader knows them: by name.
+#pragma once
+
+#include "base/bytes.h"
+
+enum cuda_part {
+	CUDA_PART_NONE,
+	CUDA_PART_DRIVER, // it comes from the machine, and is in no package or image
+	CUDA_PART_CORE,	  // whoever links it is unlikely to work without it
+	CUDA_PART_ADD_ON, // packages often have a module for it that few of their users load
+};
+
+// "cublas" for libcublas.so.12, libcublas-0123abcd.so.12 and cublas64_12.dll; empty for a name
+// that is no library's.
+struct bytes shared_library_stem(const char *name);
+bool shared_library_is(const char *name, const char *stem);
+enum cuda_part cuda_part_of(const char *name);
+// Whether a symbol is named as that library names its own: "ncclCommRegister" for libnccl.so.2.
+bool cuda_symbol_belongs_to(const char *symbol, const char *library);

@@ -1,0 +1,157 @@
+#include "scan/file_system.h"
+
+#include "base/environment.h"
+
+#define LARGEST_TEXT (4 * MIB)
+
+static const struct listed *find_in_root(void *context, struct bytes name)
+{
+	struct file_system *system = context;
+	if (!listing_find(&system->root_links, name)) {
+		AUTO_FREE char *path = string_printf("%s/%.*s", system->root, (int)name.size, name.data);
+		AUTO_FREE char *target = path ? path_link_target(path) : NULL;
+		listing_add(&system->root_links, name, MEMBER_SYMBOLIC_LINK, target);
+	}
+	return listing_find(&system->root_links, name);
+}
+
+// Not for this machine, whose system follows links itself.
+static bool resolve(struct file_system *system, const char *path, struct buffer *resolved)
+{
+	return system->image ? listing_resolve(system->image, bytes_of(path), resolved)
+			     : links_resolve(find_in_root, system, bytes_of(path), resolved);
+}
+
+static bool path_on_disk(struct file_system *system, const char *path, struct buffer *into)
+{
+	AUTO_BUFFER inside = {0};
+	into->size = 0;
+	if (!system->root)
+		return buffer_add(into, path);
+	return resolve(system, path, &inside) &&
+	       buffer_printf(into, "%s%s%s", system->root,
+			     text_ends_with(system->root, "/") ? "" : "/", buffer_text(&inside));
+}
+
+bool file_system_find(struct file_system *system, const char *path, struct whereabouts *found)
+{
+	struct file_status status;
+	struct error ignored;
+	found->identity.size = 0;
+	if (system->image) {
+		const struct listed *listed =
+			resolve(system, path, &found->path)
+				? listing_find(system->image, buffer_view(&found->path))
+				: NULL;
+		return listed && listed->type == MEMBER_FILE &&
+		       buffer_append(&found->identity, buffer_view(&found->path));
+	}
+	if (!path_on_disk(system, path, &found->path) ||
+	    !file_status(buffer_text(&found->path), &status, NULL, &ignored) ||
+	    status.type != FILE_REGULAR)
+		return false;
+	uint64_t identity[] = {status.device, status.inode};
+	return buffer_append(&found->identity, BYTES_IN(identity));
+}
+
+char *file_system_real_path(struct file_system *system, const char *path)
+{
+	AUTO_BUFFER inside = {0};
+	if (file_system_is_live(system))
+		return path_resolved(path);
+	return resolve(system, path, &inside) ? string_printf("/%s", buffer_text(&inside)) : NULL;
+}
+
+static int compare_strings(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+// An archive need not list its folders.
+static void list_in_image(const struct listing *image, struct buffer *folder, string_list *names)
+{
+	AUTO(names_release) struct names seen = {0};
+	size_t first = names->count;
+	buffer_separate(folder, "/");
+	vector_each (name, &image->names.all) {
+		if (!bytes_starts_with(name_bytes(*name), buffer_view(folder)))
+			continue;
+		struct bytes child = bytes_until(bytes_from(name_bytes(*name), folder->size), '/');
+		if (child.size && names_add_new(&seen, child))
+			string_list_take(names, string_from(child));
+	}
+	if (names->count > first)
+		memory_sort(names->items + first, names->count - first, sizeof(char *),
+			    compare_strings);
+}
+
+void file_system_list(struct file_system *system, const char *folder, string_list *names)
+{
+	AUTO_BUFFER path = {0};
+	AUTO(directory_listing_release) directory_listing listing = {0};
+	struct error ignored;
+	if (system->image && resolve(system, folder, &path))
+		list_in_image(system->image, &path, names);
+	else if (!system->image && path_on_disk(system, folder, &path))
+		directory_list(buffer_text(&path), &listing, &ignored);
+	vector_each (entry, &listing)
+		string_list_take(names, string_from(bytes_of(entry->name)));
+}
+
+bool file_system_read(struct file_system *system, const char *path, struct buffer *text)
+{
+	AUTO_WHEREABOUTS found = {0};
+	AUTO_FILE file = {0};
+	struct error ignored;
+	text->size = 0;
+	if (!file_system_find(system, path, &found))
+		return false;
+	if (system->image) {
+		const char *document = listing_find(system->image, buffer_view(&found.path))->document;
+		return document && buffer_add(text, document);
+	}
+	if (!file_open_regular(buffer_text(&found.path), &file, &ignored))
+		return false;
+	struct source source = file_source(&file);
+	return source_load(&source, 0, MIN(source.size, LARGEST_TEXT), text, &ignored);
+}
+
+char *file_system_variable(const struct file_system *system, const char *name)
+{
+	struct bytes value = {0};
+	if (!system->image)
+		return system->root ? NULL : environment_path(name);
+	vector_each (variable, &system->image->variables) {
+		struct bytes rest = bytes_of(*variable);
+		if (bytes_take(&rest, name) && bytes_take(&rest, "="))
+			value = rest;
+	}
+	return value.size ? string_from(value) : NULL;
+}
+
+char *file_system_path_of(const struct file_system *system, const struct node *node)
+{
+	if (system->image)
+		return node->kind == NODE_MEMBER && node->parent == system->image->archive
+			       ? string_printf("/%s", node->name)
+			       : NULL;
+	if (node->kind != NODE_FILE)
+		return NULL;
+	if (!system->root)
+		return string_from(bytes_of(node->path));
+	const char *inside = node->path + strlen(system->root);
+	return text_starts_with(node->path, system->root)
+		       ? string_printf("/%s", inside + (*inside == '/'))
+		       : NULL;
+}
+
+void file_system_release(struct file_system *system)
+{
+	listing_release(&system->root_links);
+}
+
+void whereabouts_release(struct whereabouts *found)
+{
+	buffer_release(&found->path);
+	buffer_release(&found->identity);
+}

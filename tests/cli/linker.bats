@@ -1,0 +1,284 @@
+#!/usr/bin/env bats
+# check follows the dynamic linker. Where a choice is made, the real linker is the judge.
+# shellcheck disable=SC2154,SC2016,SC2030,SC2031
+
+load helpers
+load verdicts
+load environments
+
+setup() {
+	common_setup
+	make_venv
+	PY=(--gpu 7.5 --python env/bin/python)
+}
+
+# usage: agrees NAME LIBRARY... Loads the libraries in turn; our copy of NAME must be the real one.
+agrees() {
+	local real
+	real=$(env/bin/python -c 'import ctypes, sys
+for path in sys.argv[2:]: ctypes.CDLL(path)
+print(*{line.split()[-1] for line in open("/proc/self/maps") if line.strip().endswith(sys.argv[1])})' "$@")
+	run --separate-stderr fatscope check --json "${PY[@]}"
+	assert_json "[.libraries[] | select(.name == \"$1\").path] | join(\" \")" "$real"
+}
+
+@test "RPATH comes before LD_LIBRARY_PATH, RUNPATH after it, and LD_PRELOAD before all" {
+	shared "$SITE/a/lib/libcudart.so.77" && shared other/libcudart.so.77 && shared first/libcudart.so.77
+	for kind in rpath runpath; do
+		shared "$SITE/a/_C.so" code=sm_75 other/libcudart.so.77 "$kind=/none:\${ORIGIN}/lib"
+		agrees libcudart.so.77 "$SITE/a/_C.so"
+		LD_LIBRARY_PATH="/none;$PWD/other" agrees libcudart.so.77 "$SITE/a/_C.so"
+	done
+	found shadowed_library:null
+	assert_contains "$output" "LD_LIBRARY_PATH has $PWD/other"
+	# A sanitizer's runtime refuses to come after a preloaded library.
+	ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD=$PWD/first/libcudart.so.77 \
+		agrees libcudart.so.77 "$SITE/a/_C.so"
+}
+
+@test "an RPATH is inherited, and a RUNPATH is not" {
+	shared far/libcublas.so.77 && shared near/libmiddle.so far/libcublas.so.77
+	shared "$SITE/a/_C.so" code=sm_75 near/libmiddle.so "rpath=$PWD/near:$PWD/far"
+	agrees libcublas.so.77 "$SITE/a/_C.so"
+	shared "$SITE/a/_C.so" code=sm_75 near/libmiddle.so "runpath=$PWD/near:$PWD/far"
+	run ! env/bin/python -c 'import ctypes, sys; ctypes.CDLL(sys.argv[1])' "$SITE/a/_C.so"
+	verdict none "${PY[@]}"
+	assert_contains "$output" 'libmiddle.so needs libcublas.so.77'
+}
+
+@test "the copy that wins is judged, and the one that loses is not" {
+	shared "$SITE/a/lib/libcurand.so.77" code=sm_75 && shared old/libcurand.so.77 code=sm_35
+	shared "$SITE/a/_C.so" code=sm_75+sm_35 old/libcurand.so.77 'runpath=$ORIGIN/lib'
+	verdict native "${PY[@]}"
+	export LD_LIBRARY_PATH=$PWD/old
+	expect 1 check "${PY[@]}"
+	assert_line "File: +$PWD/old/libcurand.so.77"
+	assert_contains "$output" "Take $PWD/old out of LD_LIBRARY_PATH."
+	verdict native --gpu 3.5 --python env/bin/python
+	verdict native "${PY[@]}" --exclude 'old/*'
+}
+
+@test "a library for another CPU is passed over" {
+	shared "$SITE/a/lib/libcudart.so.77"
+	shared "$SITE/a/_C.so" code=sm_75 "$SITE/a/lib/libcudart.so.77" 'runpath=$ORIGIN/lib'
+	mkdir other && cp "$FIXTURES/elf32.so" other/libcudart.so.77
+	LD_LIBRARY_PATH=$PWD/other agrees libcudart.so.77 "$SITE/a/_C.so"
+	found ''
+}
+
+@test "a winner that lacks a symbol is a no: by the loser, by the symbol's name or by its version" {
+	own=$SITE/nvidia/nvjitlink/lib/libnvJitLink.so.77
+	shared "$own" has=step_old has=step_new && shared old/libnvJitLink.so.77 has=step_old
+	shared "$SITE/nvidia/cusparse/lib/libcusparse.so.77" code=sm_75 calls=step_new "$own" \
+		'runpath=$ORIGIN/../../nvjitlink/lib'
+	LD_LIBRARY_PATH=$PWD/old verdict none "${PY[@]}"
+	assert_json '.environment[0] | [.kind, .path, .error, .cure] | join("|")' \
+		"missing_symbol|$PWD/old/libnvJitLink.so.77|\"undefined symbol: step_new\"|Take $PWD/old out of LD_LIBRARY_PATH."
+	rm -r "$SITE/nvidia"
+
+	shared "$SITE/a/libnccl.so.77" has=ncclSend && shared "$SITE/a/libhelp.so" has=ncclHelper
+	shared "$SITE/a/_C.so" code=sm_75 calls=ncclSend calls=ncclHelper calls=PyLong_FromLong \
+		"$SITE"/a/lib{nccl.so.77,help.so} 'rpath=$ORIGIN'
+	verdict native "${PY[@]}"
+	shared "$SITE/a/libnccl.so.77"
+	verdict none "${PY[@]}"
+	assert_json '.environment[0].error' '"undefined symbol: ncclSend"'
+
+	echo 'libnccl.so.77 { *; };' >versions
+	shared "$SITE/a/libnccl.so.77" has=any has=more -Wl,--version-script=versions
+	shared "$SITE/a/_C.so" code=sm_75 calls=more "$SITE/a/libnccl.so.77" 'rpath=$ORIGIN'
+	shared "$SITE/a/libnccl.so.77" has=any -Wl,--version-script=versions
+	verdict none "${PY[@]}"
+	assert_json '.environment[0].error' '"undefined symbol: more"'
+}
+
+@test "a missing library names the version that is there; one that is loaded by hand is no fault" {
+	shared gone/libcudart.so.77 && shared "$SITE/nvidia/cu78/lib/libcudart.so.78"
+	shared "$SITE/a/_C.so" code=sm_75 gone/libcudart.so.77
+	expect 1 check "${PY[@]}"
+	assert_contains "$output" 'needs libcudart.so.77; this environment has libcudart.so.78.'
+	verdict none "${PY[@]}" --each
+	assert_json '.builds[] | [.verdict, .reason] | join(": ")' 'none: needs libcudart.so.77'
+	shared "$SITE/nvidia/cuda_runtime/lib/libcudart.so.77"
+	verdict native "${PY[@]}"
+	found ''
+	assert_json '.libraries[].found_by' by_hand
+}
+
+@test "a missing library weighs as much as the file that needs it" {
+	shared gone/libcublas.so.77 && shared gone/libnvinfer.so.77 && shared gone/libcuda.so.1
+	shared gone/libplain.so.1
+	shared "$SITE/a/_C.so" code=sm_75 gone/libcuda.so.1 gone/libplain.so.1
+	shared "$SITE/a/extras/tensorrt.so" gone/libnvinfer.so.77
+	verdict native "${PY[@]}"
+	found missing_library:null
+	shared "$SITE/a/extras/blas.so" gone/libcublas.so.77
+	verdict uncertain "${PY[@]}"
+	verdict native "${PY[@]}" --optional blas.so
+	verdict none "${PY[@]}" --strict
+	mv "$SITE/a/extras/blas.so" "$SITE/a"
+	verdict none "${PY[@]}"
+}
+
+@test "of copies for several CUDA versions, one that loads is enough" {
+	shared gone/libcudart.so.76 && shared gone/libcudart.so.77
+	shared "$SITE/b/libb_cuda118.so" code=sm_75 gone/libcudart.so.76
+	shared "$SITE/b/libb_cuda128.so" code=sm_75 gone/libcudart.so.77
+	verdict none "${PY[@]}"
+	shared "$SITE/nvidia/cuda_runtime/lib/libcudart.so.77"
+	shared "$SITE/triton/lib/cupti/libcupti.so.77" && shared "$SITE/triton/lib/cupti-new/libcupti.so.77"
+	verdict native "${PY[@]}"
+	found ''
+}
+
+@test "torch's libraries are there before its extensions, and it may preload its own" {
+	wheel=$SITE/nvidia/nccl/lib/libnccl.so.77
+	shared "$wheel" has=ncclNew && shared old/libnccl.so.77
+	shared "$SITE/torch/lib/libtorch_cuda.so" code=sm_75 calls=ncclNew "$wheel" \
+		'runpath=$ORIGIN/../../nvidia/nccl/lib'
+	shared "$SITE/torch/lib/libtorch_python.so" "$SITE/torch/lib/libtorch_cuda.so" 'rpath=$ORIGIN'
+	shared "$SITE/vision/_C.so" code=sm_75 "$SITE/torch/lib/libtorch_cuda.so" "$wheel"
+	touch "$SITE/torch/__init__.py"
+	agrees libnccl.so.77 "$SITE/torch/lib/libtorch_python.so" "$SITE/vision/_C.so"
+	found ''
+	LD_LIBRARY_PATH=$PWD/old verdict none "${PY[@]}"
+	echo '_preload_cuda_deps(err)' >"$SITE/torch/__init__.py"
+	LD_LIBRARY_PATH=$PWD/old verdict native "${PY[@]}"
+
+	verdict native --gpu 7.5 --follow "$SITE/vision/_C.so"
+	rm "$SITE"/torch/lib/*
+	expect 1 check "${PY[@]}"
+	assert_contains "$output" 'needs libtorch_cuda.so, which only a CUDA build of PyTorch has'
+}
+
+@test "cuDNN's parts are judged, though nothing links them" {
+	shared lib/libcudnn.so.77 'rpath=$ORIGIN' && shared lib/libcudnn_ops.so.77 code=sm_90
+	shared "$SITE/a/_C.so" code=sm_75 lib/libcudnn.so.77 "rpath=$PWD/lib"
+	verdict none "${PY[@]}"
+	assert_json '.results[] | select(.verdict == "none").path' "$PWD/lib/libcudnn_ops.so.77"
+}
+
+@test "--follow judges a program by all that it loads; without it, the needs are only listed" {
+	shared app/lib/libkernels.so code=sm_90 && shared app/lib/libcublas.so.77
+	shared app/bin/server program app/lib/lib{kernels.so,cublas.so.77} 'runpath=$ORIGIN/../lib'
+	ln -s app/bin/server link
+	expect 3 check --gpu 7.5 link
+	assert_line 'Needs: +libcublas.so.77, from outside'
+	verdict none --gpu 7.5 --follow link
+	verdict native --gpu 9.0 --follow link
+	rm app/lib/*
+	expect 1 check --gpu 9.0 --follow link
+	assert_line 'Error: +"libcublas.so.77: cannot open shared object file"'
+	expect 2 check --follow
+}
+
+@test "a lone wheel is not blamed for what it expects from outside" {
+	shared gone/libcudart.so.77 && shared a/libcublas-0123abcd.so.77
+	shared a/_C.so code=sm_75 gone/libcudart.so.77 a/libcublas-0123abcd.so.77
+	zip -qr a-1-py3-none-any.whl a
+	for flag in --each --follow; do
+		verdict native --gpu 7.5 "$flag" a-1-py3-none-any.whl
+		assert_json .needs '["libcudart.so.77"]'
+	done
+}
+
+# An image whose program finds its library only through an absolute link and ld.so.conf.
+make_root() {
+	shared "root/opt/cuda-77/lib/libcublas.so.77.1" has=cublasOld has=cublasNew -Wl,-soname,libcublas.so.77
+	ln -s libcublas.so.77.1 root/opt/cuda-77/lib/libcublas.so.77
+	ln -s /opt/cuda-77 root/opt/cuda
+	shared root/app/server program code=sm_75 calls=cublasNew root/opt/cuda-77/lib/libcublas.so.77
+	mkdir -p root/etc/ld.so.conf.d
+	printf '# Comment\r\ninclude\tld.so.conf.d/*.conf /etc/ld.so.conf\r\n' >root/etc/ld.so.conf
+	echo '/opt/cuda/lib/ # the toolkit' >root/etc/ld.so.conf.d/cuda.conf
+}
+
+# usage: both VERDICT FINDINGS. As a folder, as an image, and as an image in a pipe.
+both() {
+	save_image root
+	verdict "$1" --gpu 7.5 --root root && found "$2"
+	verdict "$1" --gpu 7.5 --root root/ /app/server && found "$2"
+	verdict "$1" --gpu 7.5 image.tar && found "$2"
+	verdict "$1" --gpu 7.5 - < <(gzip <image.tar) && found "$2"
+}
+
+@test "an image and its unpacked root have their own ld.so.conf and links" {
+	make_root
+	both native ''
+	assert_json '.libraries[] | [.path, .found_by] | join(" ")' '<stdin>:opt/cuda-77/lib/libcublas.so.77.1 system'
+	shared root/opt/cuda-77/lib/libcublas.so.77.1 has=cublasOld -Wl,-soname,libcublas.so.77
+	both none missing_symbol:none
+	rm root/etc/ld.so.conf.d/cuda.conf
+	save_image root
+	verdict uncertain --gpu 7.5 image.tar
+	assert_contains "$output" 'is on no search path'
+	rm -r root/opt/cuda-77
+	both none missing_library:none
+}
+
+@test "no link leads out of a root, and our variables do not reach in" {
+	make_root
+	mv root/opt/cuda-77 outside && shared outside/libother.so code=sm_90
+	for target in "$PWD/outside" ../../outside; do
+		ln -sfn "$target" root/opt/cuda-77
+		LD_LIBRARY_PATH=$PWD/outside/lib verdict none --gpu 7.5 --root root
+		found missing_library:none
+		assert_lacks "$output" libother
+	done
+	expect 2 check --root root --python env/bin/python
+	expect 2 check --root absent
+}
+
+@test "an image's variables count: its search path, a stub, cuda-compat and the JIT" {
+	make_root
+	shared root/old/libcublas.so.77 has=cublasOld
+	shared root/stubs/libcuda.so.1 && shared root/compat/libcuda.so.550.54 -Wl,-soname,libcuda.so.1
+	ln -s libcuda.so.550.54 root/compat/libcuda.so.1
+	shared root/app/libdirect.so code=sm_35+compute_35 root/stubs/libcuda.so.1
+	for case in LD_LIBRARY_PATH=/old,missing_symbol LD_LIBRARY_PATH=/stubs,driver_stub \
+		LD_LIBRARY_PATH=/compat,old_compat_driver CUDA_DISABLE_PTX_JIT=1,jit_disabled; do
+		save_image root "${case%,*}"
+		verdict none --gpu 7.5 --driver 580 image.tar
+		found "${case#*,}:none"
+	done
+	save_image root LD_LIBRARY_PATH=/compat
+	verdict jit --gpu 7.5 --driver 535 image.tar
+}
+
+@test "in an image, a Python package may use another's library, and a conda prefix's" {
+	site=root/opt/conda/lib/python3.12/site-packages
+	shared gone/libcudart.so.77 && shared $site/nvidia/cu78/lib/libcudart.so.78
+	shared $site/vllm/_C.abi3.so code=sm_75 gone/libcudart.so.77
+	tar -C root -cf layer.tar . && echo '[{"Layers": ["layer.tar"]}]' >manifest.json
+	tar -cf image.tar manifest.json layer.tar
+	expect 1 check --gpu 7.5 image.tar
+	assert_contains "$output" 'needs libcudart.so.77; this environment has libcudart.so.78.'
+	mkdir root/opt/conda/conda-meta && touch root/opt/conda/conda-meta/history
+	cp gone/libcudart.so.77 root/opt/conda/lib
+	save_image root
+	verdict native --gpu 7.5 image.tar
+	verdict native --gpu 7.5 --root root
+}
+
+@test "a DLL's imports are followed without regard to case, and a delayed one is less sure" {
+	assemble fatbin code sm_75
+	dll app/server.exe code=code import=CUBLAS64_77.dll:cublasNew import=kernel32.dll delay=cufft64_77.dll
+	verdict none --gpu 7.5 --follow app/server.exe
+	found 'missing_library:none missing_library:uncertain'
+	dll app/cublas64_77.dll export=cublasOld && dll app/cufft64_77.dll
+	verdict none --gpu 7.5 --follow app/server.exe
+	assert_json '.environment[].error' '"The specified procedure could not be found" (WinError 127)'
+	dll app/cublas64_77.dll export=cublasOld export=cublasNew
+	verdict native --gpu 7.5 --follow app/server.exe
+	zip -qj app.zip app/server.exe
+	verdict native --gpu 7.5 app.zip
+	assert_json .needs '["CUBLAS64_77.dll"]'
+}
+
+@test "without a path, check takes the active Python" {
+	shared "$SITE/a/_C.so" code=sm_90
+	PATH=$PWD/env/bin:$PATH verdict none --gpu 7.5
+	assert_contains "$stderr" "checking what $PWD/env/bin/python3 would import"
+	FATSCOPE_PYTHON=env/bin/python verdict native --gpu 9.0
+	run -2 env PATH=/none "$FATSCOPE" check --gpu 9.0
+}

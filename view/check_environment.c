@@ -1,0 +1,191 @@
+// What check says of the environment, as text and as JSON.
+#include "view/check.h"
+#include "view/findings.h"
+#include "view/reasons.h"
+#include "view/table.h"
+#include "view/units.h"
+
+#define FEW_FINDINGS 4
+
+static uint32_t sm_of(const struct gpu_check *gpu)
+{
+	return gpu ? gpu->answer.platform.sm : 0;
+}
+
+typedef VECTOR(const struct finding *) finding_refs;
+
+// The driver's trouble goes to standard error, with the request for --gpu.
+static void select_findings(const struct check *check, const struct gpu_check *gpu,
+			    bool with_effect, finding_refs *selected)
+{
+	const finding_list *lists[] = {&check->findings, gpu ? &gpu->findings : &(finding_list){0}};
+	array_each (list, lists)
+		vector_each (finding, *list)
+			if (!finding->effect != with_effect &&
+			    finding->kind != FINDING_DRIVER_FAILS)
+				vector_add(selected, finding);
+}
+
+static void print_fault(const struct check_view *view, const struct finding *finding, uint32_t sm)
+{
+	struct output *out = &view->screen->out;
+	AUTO_FINDING_WORDS words = {0};
+	AUTO_BUFFER file = {0};
+	finding_describe(finding, sm, &words);
+	if (finding->file) {
+		buffer_add(&file, short_path(view->check->requirements.model, finding->file));
+		if (distribution_of(finding->file))
+			buffer_printf(&file, " (%s)", distribution_of(finding->file));
+		if (finding->alike)
+			buffer_printf(&file, ", and %s more for the same cause",
+				      as_count(finding->alike).text);
+	} else if (finding->compiler) {
+		buffer_add(&file, words.path);
+	}
+	if (file.size)
+		print_labelled(out, "File:", buffer_text(&file));
+	print_labelled(out, "Why:", buffer_text(&words.why));
+	if (words.error.size)
+		print_labelled(out, "Error:", buffer_text(&words.error));
+	print_labelled(out, "Cure:", buffer_text(&words.cure));
+}
+
+size_t check_print_faults(const struct check_view *view, const struct gpu_check *gpu)
+{
+	AUTO_FREE finding_refs faults = {0};
+	select_findings(view->check, gpu, true, &faults);
+	size_t shown = view->verbose ? faults.count : MIN(faults.count, FEW_FINDINGS);
+	for (size_t i = 0; i < shown; i++) {
+		if (i)
+			print_blank_line(&view->screen->out);
+		print_fault(view, faults.items[i], sm_of(gpu));
+	}
+	if (shown < faults.count)
+		print_line(&view->screen->out, DIM, "  -v explains %s.",
+			   as_many(faults.count - shown, "more cause").text);
+	return shown;
+}
+
+static void print_outside_needs(struct output *out, const struct names *needs)
+{
+	AUTO_BUFFER names = {0};
+	vector_each (name, &needs->all) {
+		buffer_separate(&names, ", ");
+		buffer_add(&names, (*name)->text);
+	}
+	if (names.size)
+		print_labelled_format(out, "Needs:", "%s, from outside.", buffer_text(&names));
+}
+
+void check_print_environment_notes(const struct check_view *view, const struct gpu_check *gpu)
+{
+	struct output *out = &view->screen->out;
+	const struct check *check = view->check;
+	const struct machine *machine = check->request->machine;
+	AUTO_FREE finding_refs notes = {0};
+	select_findings(check, gpu, false, &notes);
+	size_t shown = view->verbose ? notes.count : MIN(notes.count, FEW_FINDINGS);
+	for (size_t i = 0; i < shown; i++) {
+		AUTO_FINDING_WORDS words = {0};
+		finding_describe(notes.items[i], sm_of(gpu), &words);
+		// Where the images are at fault, the other copy may be the cure.
+		bool has_cure =
+			notes.items[i]->kind == FINDING_SHADOWED_LIBRARY && gpu && gpu->of_images;
+		print_labelled_format(out, "Note:", "%s%s%s", buffer_text(&words.why),
+				      has_cure ? " " : "",
+				      has_cure ? buffer_text(&words.cure) : "");
+	}
+	if (shown < notes.count)
+		print_line(out, DIM, "  -v shows %s.",
+			   as_many(notes.count - shown, "more note").text);
+	if (!check->request->for_each)
+		print_outside_needs(out, &check->outside_needs);
+	if (gpu && machine && machine->driver_path)
+		print_labelled(out, "Driver:", machine->driver_path);
+}
+
+typedef VECTOR(const struct link *) link_refs;
+
+// One for each copy of a library.
+static void list_loaded(const struct model *model, link_refs *loaded)
+{
+	AUTO(names_release) struct names seen = {0};
+	vector_each (environment, &model->environments)
+		vector_each (link, &environment->links)
+			if (link->library && names_add_new(&seen, bytes_of(link->library->path)))
+				vector_add(loaded, link);
+}
+
+void check_print_loading(const struct check_view *view)
+{
+	struct output *out = &view->screen->out;
+	const struct model *model = view->check->requirements.model;
+	AUTO_FREE link_refs loaded = {0};
+	list_loaded(model, &loaded);
+	if (loaded.count) {
+		print_blank_line(out);
+		print_line(out, BOLD, "The copies that would be loaded:");
+		AUTO_TABLE table = table_start(out, 2);
+		table_column(&table, "LIBRARY", LEFT);
+		table_column(&table, "FOUND BY", LEFT);
+		table_column(&table, "FILE", LEFT);
+		vector_each (link, &loaded) {
+			table_text(&table, PLAIN, (*link)->name);
+			table_text(&table, DIM, search_step_name((*link)->step));
+			table_text(&table, PLAIN, (*link)->library->path);
+		}
+	}
+	vector_each (environment, &model->environments)
+		vector_each (compiler, &environment->compilers)
+			if (compiler->release)
+				print_line(out, PLAIN, "  %s is from CUDA %s: %s",
+					   compiler_kind_name(compiler->kind),
+					   version_name(compiler->release).text,
+					   compiler->node->path);
+}
+
+static void write_finding(struct json *json, const struct check *check, const struct gpu_check *gpu,
+			  const struct finding *finding)
+{
+	AUTO_FINDING_WORDS words = {0};
+	finding_describe(finding, sm_of(gpu), &words);
+	json_row(json, NULL);
+	json_string(json, "kind", finding_kind_name(finding));
+	json_string(json, "path", words.path ? words.path : check->request->machine->driver_path);
+	json_string(json, "message", buffer_text(&words.why));
+	json_string(json, "gpu", gpu ? capability_name(sm_of(gpu)).text : NULL);
+	json_string(json, "effect", finding->effect ? verdict_name(finding->effect) : NULL);
+	json_string(json, "file", finding->file ? finding->file->node->path : NULL);
+	json_string(json, "error", words.error.size ? buffer_text(&words.error) : NULL);
+	json_string(json, "cure", words.cure.size ? buffer_text(&words.cure) : NULL);
+	json_close(json);
+}
+
+void check_write_environment(struct json *json, const struct check *check)
+{
+	const struct machine *machine = check->request->machine;
+	AUTO_FREE link_refs loaded = {0};
+	json_string(json, "driver_path", machine ? machine->driver_path : NULL);
+	json_array(json, "environment");
+	vector_each (finding, &check->findings)
+		write_finding(json, check, NULL, finding);
+	vector_each (gpu, &check->gpus)
+		vector_each (finding, &gpu->findings)
+			write_finding(json, check, gpu, finding);
+	json_close(json);
+
+	list_loaded(check->requirements.model, &loaded);
+	json_array(json, "libraries");
+	vector_each (link, &loaded) {
+		json_row(json, NULL);
+		json_string(json, "name", (*link)->name);
+		json_string(json, "path", (*link)->library->path);
+		json_string(json, "found_by", search_step_name((*link)->step));
+		json_close(json);
+	}
+	json_close(json);
+	json_short_array(json, "needs");
+	vector_each (name, &check->outside_needs.all)
+		json_string(json, NULL, (*name)->text);
+	json_close(json);
+}

@@ -1,0 +1,21 @@
+// A finding about the environment in words: why, what a program would be told, and what to do.
+#pragma once
+
+#include "analysis/findings.h"
+
+struct finding_words {
+	const char *path;		// of what is at fault, or NULL
+	struct buffer brief;		// for a cell of a table
+	struct buffer why, error, cure; // the last two may be empty
+};
+
+#define AUTO_FINDING_WORDS AUTO(finding_words_release) struct finding_words
+
+// `sm` counts only for a finding that is about one GPU.
+void finding_describe(const struct finding *finding, uint32_t sm, struct finding_words *words);
+void finding_words_release(struct finding_words *words);
+
+// As JSON has them.
+const char *finding_kind_name(const struct finding *finding);
+const char *search_step_name(enum search_step step);
+const char *compiler_kind_name(enum compiler_kind kind);
