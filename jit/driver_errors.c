@@ -3,7 +3,10 @@
 #include "jit/driver_errors.h"
 
 #define MPS_TROUBLE "the MPS server failed or is full; look at nvidia-cuda-mps-control's log"
-#define GPU_TROUBLE(what) "the GPU has " what "; look for Xid errors in dmesg"
+#define BY_SYSTEM(on_linux, on_windows) (SYSTEM_IS_WINDOWS ? (on_windows) : (on_linux))
+#define GPU_TROUBLE(what)                                                                          \
+	BY_SYSTEM("the GPU has " what "; look for Xid errors in dmesg",                            \
+		  "the GPU has " what "; look for nvlddmkm in the Event Viewer")
 
 static const struct {
 	cuda_result code;
@@ -30,17 +33,21 @@ static const struct {
 					   "stubs folder out of LD_LIBRARY_PATH"},
 	{DRIVER_CALL_REQUIRES_NEWER_DRIVER, "the NVIDIA driver is too old for one of our calls"},
 	{DRIVER_DEVICE_UNAVAILABLE, "the GPU is busy: its compute mode admits no further process"},
-	{DRIVER_NO_DEVICE, "the NVIDIA driver finds no GPU; look at nvidia-smi and "
-			   "CUDA_VISIBLE_DEVICES, and start a container with --gpus"},
+	{DRIVER_NO_DEVICE, BY_SYSTEM("the NVIDIA driver finds no GPU; look at nvidia-smi and "
+				     "CUDA_VISIBLE_DEVICES, and start a container with --gpus",
+				     "the NVIDIA driver finds no GPU; look at nvidia-smi, "
+				     "CUDA_VISIBLE_DEVICES and the Device Manager")},
 	{DRIVER_DEVICE_NOT_LICENSED, "this virtual GPU has no licence"},
 	{DRIVER_ECC_UNCORRECTABLE, GPU_TROUBLE("an uncorrectable memory error")},
 	{DRIVER_NVLINK_UNCORRECTABLE, GPU_TROUBLE("an uncorrectable NVLink error")},
 	{DRIVER_JIT_COMPILER_NOT_FOUND,
-	 "the driver's PTX compiler, libnvidia-ptxjitcompiler.so.1, is not installed"},
+	 BY_SYSTEM("the driver's PTX compiler, libnvidia-ptxjitcompiler.so.1, is not installed",
+		   "the driver's PTX compiler is missing; install the driver again")},
 	{DRIVER_JIT_COMPILATION_DISABLED, "JIT compilation is disabled in this driver"},
 	{DRIVER_CONTAINED, GPU_TROUBLE("contained a hardware error")},
-	{DRIVER_OPERATING_SYSTEM,
-	 "a system call failed in the NVIDIA driver; look at the sandbox, and at /dev/nvidia*"},
+	{DRIVER_OPERATING_SYSTEM, BY_SYSTEM("a system call failed in the NVIDIA driver; look at "
+					    "the sandbox, and at /dev/nvidia*",
+					    "a system call failed in the NVIDIA driver")},
 	{DRIVER_SYSTEM_NOT_READY,
 	 "the GPUs are not ready; on a machine with NVSwitch, start nvidia-fabricmanager"},
 	{DRIVER_SYSTEM_DRIVER_MISMATCH,
