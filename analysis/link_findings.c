@@ -12,24 +12,21 @@ enum weight {
 	WEIGHT_MAIN,
 };
 
+struct burden {
+	enum weight weight;
+	const struct host_file *file;
+};
+
 struct scales {
 	const struct requirements *requirements;
 	struct names nodes;
-	VECTOR(const struct host_file *) files; // by node
+	VECTOR(struct burden) files; // by node; weighed when first asked for
 };
 
 static void scales_release(struct scales *scales)
 {
 	names_release(&scales->nodes);
 	free(scales->files.items);
-}
-
-static const struct host_file *file_at(const struct scales *scales, const struct node *node)
-{
-	uintptr_t key = (uintptr_t)node;
-	const struct name *known = names_find(&scales->nodes, BYTES_IN(key));
-	return known && known->number < scales->files.count ? scales->files.items[known->number]
-							    : NULL;
 }
 
 static const struct file_requirements *needs_of(const struct scales *scales,
@@ -44,8 +41,7 @@ static const struct file_requirements *needs_of(const struct scales *scales,
 static enum weight weight_of(const struct scales *scales, const struct host_file *file)
 {
 	const struct rules *rules = &scales->requirements->rules;
-	if (!file)
-		return WEIGHT_NONE;
+
 	struct library library = library_of(file, &rules->dispatching, &rules->optional);
 	const struct file_requirements *needs = needs_of(scales, file);
 	const struct node *parent = file->node->parent;
@@ -90,42 +86,48 @@ static struct bytes copy_key(const struct host_file *file, struct buffer *key)
 	return buffer_view(key);
 }
 
-// A link weighs as much as the weightiest file whose loading reaches it, and is laid to that file.
-struct burden {
-	enum weight weight;
-	const struct host_file *file;
-};
+// Its file is NULL if it was filtered out.
+static struct burden burden_at(struct scales *scales, const struct node *node)
+{
+	uintptr_t key = (uintptr_t)node;
+	const struct name *known = names_find(&scales->nodes, BYTES_IN(key));
+	if (!known || known->number >= scales->files.count)
+		return (struct burden){0};
+	struct burden *burden = &scales->files.items[known->number];
+	burden->weight = burden->weight ? burden->weight : weight_of(scales, burden->file);
+	return *burden;
+}
 
-static void weigh_links(const struct scales *scales, const struct environment *environment,
+// A link weighs as much as the weightiest file whose loading reaches it, and is laid to that file.
+static void weigh_links(struct scales *scales, const struct environment *environment,
 			struct burden *burdens)
 {
 	AUTO(names_release) struct names sound = {0};
 	AUTO_BUFFER key = {0};
 	bool has_cuda_user = false;
 	vector_each (load, &environment->loads) {
-		const struct host_file *root = file_at(scales, load->root);
+		const struct host_file *root = burden_at(scales, load->root).file;
 		has_cuda_user |= root && !cuda_part_of(host_file_name(root));
 		if (root && !load_fails(environment, load))
 			names_add(&sound, copy_key(root, &key));
 	}
 	vector_each (load, &environment->loads) {
-		const struct host_file *root = file_at(scales, load->root);
-		if (!root ||
-		    (load_fails(environment, load) && names_find(&sound, copy_key(root, &key))))
+		struct burden root = burden_at(scales, load->root);
+		if (!root.file || (load_fails(environment, load) &&
+				   names_find(&sound, copy_key(root.file, &key))))
 			continue;
 		// NVIDIA's packages bring libraries that nothing links.
-		bool is_spare = has_cuda_user && cuda_part_of(host_file_name(root));
-		enum weight most = is_spare ? WEIGHT_SIDE : WEIGHT_MAIN;
-		struct burden of_root = {MIN(weight_of(scales, root), most), root};
+		bool is_spare = has_cuda_user && cuda_part_of(host_file_name(root.file));
+		root.weight = MIN(root.weight, is_spare ? WEIGHT_SIDE : WEIGHT_MAIN);
 		vector_each (index, &load->links) {
-			const struct host_file *caller =
-				file_at(scales, environment->links.items[*index].caller);
-			if (!caller)
+			struct burden caller =
+				burden_at(scales, environment->links.items[*index].caller);
+			if (!caller.file)
 				continue;
-			struct burden burden = of_root;
-			if (!is_spare && caller->build && caller->build == root->build &&
-			    weight_of(scales, caller) > burden.weight)
-				burden = (struct burden){weight_of(scales, caller), caller};
+			bool outweighs = !is_spare && caller.file->build &&
+					 caller.file->build == root.file->build &&
+					 caller.weight > root.weight;
+			struct burden burden = outweighs ? caller : root;
 			if (burden.weight > burdens[*index].weight)
 				burdens[*index] = burden;
 		}
@@ -199,7 +201,7 @@ void findings_of_links(const struct requirements *requirements, struct driver dr
 		vector_each (file, *list) {
 			uintptr_t key = (uintptr_t)file->node;
 			if (names_add_new(&scales.nodes, BYTES_IN(key)))
-				vector_add(&scales.files, file);
+				vector_add(&scales.files, (struct burden){.file = file});
 		}
 	vector_each (environment, &model->environments) {
 		AUTO_FREE struct burden *burdens =

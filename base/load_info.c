@@ -37,14 +37,16 @@ void load_info_keep_symbols(struct load_info *loading, struct symbols *symbols)
 	loading->symbols = memory_array(1, sizeof(*symbols));
 	if (!loading->symbols)
 		return;
-	vector_sort(&symbols->exports, compare_hashes);
 	*loading->symbols = *symbols;
 	*symbols = (struct symbols){0};
 }
 
-bool symbols_has_export(const struct symbols *symbols, const char *name)
+bool symbols_has_export(struct symbols *symbols, const char *name)
 {
 	uint64_t hash = bytes_hash(bytes_of(name));
+	if (!symbols->is_sorted)
+		vector_sort(&symbols->exports, compare_hashes);
+	symbols->is_sorted = true;
 	return symbols->exports.count &&
 	       bsearch(&hash, symbols->exports.items, symbols->exports.count, sizeof(hash),
 		       compare_hashes);

@@ -12,6 +12,7 @@ struct imported_symbol {
 struct symbols {
 	VECTOR(struct imported_symbol) imports; // without the weak ones
 	VECTOR(uint64_t) exports;		// hashes of their names
+	bool is_sorted; // at the first question, since most files are only asked for their imports
 };
 
 struct load_info {
@@ -27,7 +28,6 @@ bool symbols_import(struct symbols *symbols, struct bytes name, struct bytes lib
 bool symbols_export(struct symbols *symbols, struct bytes name);
 // Takes the symbols, and leaves them empty.
 void load_info_keep_symbols(struct load_info *loading, struct symbols *symbols);
-// Only for those that were kept.
-bool symbols_has_export(const struct symbols *symbols, const char *name);
+bool symbols_has_export(struct symbols *symbols, const char *name);
 void symbols_release(struct symbols *symbols);
 void load_info_release(struct load_info *loading);

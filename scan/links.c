@@ -13,7 +13,8 @@ struct version_search {
 static void consider_version(struct version_search *search, const char *name)
 {
 	const char *suffix = strstr(name, ".so.");
-	size_t length = suffix ? (size_t)(suffix - name) + 4 + strcspn(suffix + 4, ".") : strlen(name);
+	size_t length =
+		suffix ? (size_t)(suffix - name) + 4 + strcspn(suffix + 4, ".") : strlen(name);
 	struct bytes shown = bytes_slice(bytes_of(name), 0, length);
 	if (!text_ends_with(name, ".so") && !strchr(name, '-') &&
 	    bytes_equal(shared_library_stem(name), shared_library_stem(search->wanted)) &&
@@ -74,7 +75,7 @@ static void explain_absence(struct link_recorder *recorder, const struct loader 
 static bool is_exported_by_any(const struct loader *loader, const char *symbol)
 {
 	vector_each (loaded, &loader->all) {
-		const struct symbols *symbols = object_symbols(loaded->hit.object);
+		struct symbols *symbols = object_symbols(loaded->hit.object);
 		if (symbols && symbols_has_export(symbols, symbol))
 			return true;
 	}
@@ -83,7 +84,7 @@ static bool is_exported_by_any(const struct loader *loader, const char *symbol)
 
 // A symbol without a version names no library, so its name or the shadowed copy must tell.
 static bool is_expected_of(const struct loader *loader, const struct imported_symbol *symbol,
-			   const char *library, const struct symbols *shadowed)
+			   const char *library, struct symbols *shadowed)
 {
 	if (symbol->library)
 		return *symbol->name && text_equal(symbol->library, library);
@@ -95,8 +96,8 @@ static bool is_expected_of(const struct loader *loader, const struct imported_sy
 static void find_lacking_symbols(const struct loader *loader, struct object *caller,
 				 struct object *library, struct object *shadowed, struct link *link)
 {
-	const struct symbols *wanted = object_symbols(caller);
-	const struct symbols *offered = wanted ? object_symbols(library) : NULL;
+	struct symbols *wanted = object_symbols(caller);
+	struct symbols *offered = wanted ? object_symbols(library) : NULL;
 	if (!offered)
 		return;
 	vector_each (symbol, &wanted->imports)
@@ -123,9 +124,10 @@ static size_t record_link(struct link_recorder *recorder, const struct loader *l
 		need->loaded == NOT_FOUND ? NULL : &loader->all.items[need->loaded];
 	struct object *library = winner ? winner->hit.object : NULL;
 	enum cuda_part part = cuda_part_of(need->name);
-	struct object *own = winner && part != CUDA_PART_DRIVER
-				     ? loader_own_copy(loader, caller_index, &winner->hit, need->name)
-				     : NULL;
+	struct object *own =
+		winner && part != CUDA_PART_DRIVER
+			? loader_own_copy(loader, caller_index, &winner->hit, need->name)
+			: NULL;
 	struct object *shadowed = own == library ? NULL : own;
 	if (!part && !has_device_code(library) && !has_device_code(shadowed))
 		return NOT_FOUND;
@@ -137,7 +139,8 @@ static size_t record_link(struct link_recorder *recorder, const struct loader *l
 	size_t number = names_number(&recorder->keys, BYTES_IN(key));
 	if (number != environment->links.count)
 		return number < environment->links.count ? number : NOT_FOUND;
-	struct link link = {.caller = caller->node, .name = need->name, .is_delayed = need->is_delayed};
+	struct link link = {
+		.caller = caller->node, .name = need->name, .is_delayed = need->is_delayed};
 	if (winner) {
 		link.library = library->node;
 		link.step = winner->hit.step;

@@ -42,8 +42,9 @@ static struct object *add_object(struct objects *objects, const char *path,
 				 struct whereabouts *found)
 {
 	struct object *object = memory_array(1, sizeof(*object));
-	if (!object || names_number(&objects->identities, buffer_view(&found->identity)) !=
-			       objects->all.count ||
+	if (!object ||
+	    names_number(&objects->identities, buffer_view(&found->identity)) !=
+		    objects->all.count ||
 	    !vector_add(&objects->all, object)) {
 		free(object);
 		return NULL;
@@ -51,7 +52,8 @@ static struct object *add_object(struct objects *objects, const char *path,
 	object->file = &object->own;
 	object->path = environment_keep(objects->environment, bytes_of(path));
 	if (!objects->system.image)
-		object->disk_path = environment_keep(objects->environment, buffer_view(&found->path));
+		object->disk_path =
+			environment_keep(objects->environment, buffer_view(&found->path));
 	return object;
 }
 
@@ -61,7 +63,8 @@ static void index_by_name(struct objects *objects)
 	AUTO_BUFFER room = {0};
 	for (size_t i = objects->all.count; i--;) {
 		struct object *object = objects->all.items[i];
-		size_t number = names_number(&objects->names, loader_key(object_name(object), &room));
+		size_t number =
+			names_number(&objects->names, loader_key(object_name(object), &room));
 		if (number == objects->by_name.count)
 			vector_add(&objects->by_name, NULL);
 		if (objects->by_name.items && number < objects->by_name.count) {
@@ -169,7 +172,7 @@ struct object *object_named(struct objects *objects, const char *name)
 	return lookup(&objects->names, &objects->by_name, loader_key(name, &room));
 }
 
-const struct symbols *object_symbols(struct object *object)
+struct symbols *object_symbols(struct object *object)
 {
 	if (object->disk_path && !object->has_tried_symbols && !object->file->loading.symbols)
 		linking_read_symbols(object->disk_path, &object->file->loading);

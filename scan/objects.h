@@ -43,7 +43,7 @@ struct object *object_named(struct objects *objects, const char *name);
 // Its soname, or else its file's name.
 const char *object_name(const struct object *object);
 // NULL if they cannot be read.
-const struct symbols *object_symbols(struct object *object);
+struct symbols *object_symbols(struct object *object);
 
 static inline bool object_is_scanned(const struct object *object)
 {

@@ -50,7 +50,8 @@ static void take_record(struct python_imports *imports, const char *const fields
 	}
 	for (enum remark_kind remark = 0; remark < COUNT_OF(remarks); remark++)
 		if (text_equal(kind, remarks[remark]))
-			vector_add(&imports->remarks, (struct remark){remark, fields[1], fields[2]});
+			vector_add(&imports->remarks,
+				   (struct remark){remark, fields[1], fields[2]});
 }
 
 bool python_list_imports(const char *interpreter, struct python_imports *imports,
@@ -107,10 +108,18 @@ bool python_rejects_module(const struct python_imports *imports, const char *pat
 	return false;
 }
 
+bool python_is_source_name(const char *name)
+{
+	static const char *const endings[] = {".py", ".pyc", ".pyi", ".h", ".hpp", ".cuh"};
+	array_each (ending, endings)
+		if (text_ends_with(name, *ending))
+			return true;
+	return false;
+}
+
 void python_list_paths(const struct python_imports *imports, word_list *paths)
 {
 	vector_each (import, &imports->all)
-		if (!import->winner && !text_ends_with(import->path, ".py") &&
-		    !text_ends_with(import->path, ".pyc"))
+		if (!import->winner && !python_is_source_name(import->path))
 			vector_add(paths, import->path);
 }

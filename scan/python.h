@@ -1,8 +1,8 @@
 // Python environments: what an interpreter would import.
 #pragma once
 
-#include "model/environment.h"
 #include "base/buffer.h"
+#include "model/environment.h"
 
 struct python_import {
 	const char *name;   // "torch"
@@ -13,7 +13,7 @@ struct python_import {
 struct python_imports {
 	VECTOR(struct python_import) all;
 	const char *executable, *base_prefix;
-	word_list folders; // on its path
+	word_list folders;  // on its path
 	word_list suffixes; // of its extension modules
 	VECTOR(struct remark) remarks;
 	struct buffer text; // holds the strings
@@ -27,5 +27,7 @@ void python_imports_release(struct python_imports *imports);
 // Whether the file is named as an extension module for another Python.
 bool python_rejects_module(const struct python_imports *imports, const char *path);
 
+// Python's sources and C's headers: nine in ten files of an environment, and not worth opening.
+bool python_is_source_name(const char *name);
 // The copies that win, less those that are only Python source.
 void python_list_paths(const struct python_imports *imports, word_list *paths);
