@@ -117,6 +117,9 @@ void advice_make(const struct model *model, struct wants *wants, struct advice *
 	struct saving savings[ADVICE_KINDS] = {0};
 	bool is_weighed = model_is_weighed(model);
 	uint64_t size = 0;
+	// Nor may each damaged sample bring on another.
+	if (model_has_errors(model))
+		return;
 	spare_targets_find(model, &advice->spare_targets);
 	vector_each (file, &model->files) {
 		size += file->size;

@@ -13,10 +13,10 @@ enum advice_kind {
 };
 
 struct saving {
-	enum advice_kind kind;
 	uint64_t concerned; // the stored bytes that it is about
 	uint64_t stored;
 	int64_t packed; // what one codec saves in the file, it can lose in the package
+	enum advice_kind kind;
 	bool is_sampled;
 };
 
@@ -27,6 +27,6 @@ struct advice {
 	bool is_unmeasured;	       // a snapshot has no code to compress
 };
 
-// Wants a sample of the entries, a few dozen at most.
+// Wants a sample of the entries, a few dozen for each codec. Damaged input gets no advice.
 void advice_make(const struct model *model, struct wants *wants, struct advice *advice);
 void advice_release(struct advice *advice);

@@ -18,6 +18,12 @@ static unsigned floor_of_selected(const struct diff_request *request, const stru
 	return selected.driver_floor;
 }
 
+static bool is_in_package(const struct node *node)
+{
+	return node->kind == NODE_MEMBER &&
+	       !(node->in_static_library && node->parent->kind == NODE_FILE);
+}
+
 // A folder's size is not known: only its files with device code are.
 static void measure_build(struct compared_build *build)
 {
@@ -26,7 +32,7 @@ static void measure_build(struct compared_build *build)
 	bool is_lone = model->files.count == 1 && first->parent->kind == NODE_OPERAND;
 	build->package_bytes = model_package_bytes(model);
 	vector_each (file, &model->files)
-		if (!is_lone && !node_above(file->node, NODE_MEMBER))
+		if (!is_lone && !is_in_package(file->node))
 			build->package_bytes = 0;
 	build->shipped_bytes = build->package_bytes;
 	if (!build->package_bytes && is_lone && first->kind != NODE_SAVED)

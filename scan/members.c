@@ -257,10 +257,13 @@ static bool may_enter(const struct visit *visit, const struct archive_format *fo
 	return true;
 }
 
-// A static library is linked, not shipped, and an image's folder is no one file.
+// A static library is linked, not shipped; an image's folder is no one file; and a compressed
+// snapshot tells of another package.
 static bool is_package(const struct visit *visit, const struct found_files *found)
 {
 	const struct node *first = found->files.count ? found->files.items->node : NULL;
+	if (first && found->files.items->snapshot_version)
+		return false;
 	return !visit->is_in_archive && !visit->is_image_folder &&
 	       !(first && first->parent == visit->node && first->in_static_library);
 }

@@ -47,7 +47,14 @@ static void write_span(struct output *out, enum style style, struct bytes text)
 
 static void write_row(const struct table *table, const struct cell *cell, bool is_titles)
 {
-	end_labelled(table->out);
+	// A bare list belongs to the label before it.
+	if (table->out->in_labelled && table->columns.count == 1) {
+		if (is_titles)
+			return;
+		output_raw(table->out, LITERAL("| "));
+	} else {
+		end_labelled(table->out);
+	}
 	for (size_t i = 0; i < table->columns.count; i++) {
 		output_raw(table->out, LITERAL("| "));
 		output_raw(table->out, cell_text(table, cell + i));

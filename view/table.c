@@ -69,7 +69,7 @@ size_t table_room(const struct table *table)
 void table_finish(struct table *table)
 {
 	print_rows(table);
-	if (table->started)
+	if (table->started && !table->out->in_labelled)
 		output_raw(table->out, bytes_of(table->out->writer->block_end));
 	free(table->columns.items);
 	free(table->cells.items);

@@ -107,6 +107,13 @@ ptx() {
 	assert_json .advice null
 }
 
+@test "damage in the sample is reported, and gives no advice" {
+	heavy noise 20 1 >noise
+	assemble fatbin a '100* sm_80,file=noise sm_86,file=noise'
+	expect 2 size --json a
+	assert_json '[.advice, .complete]' '[[],false]'
+}
+
 @test "advice weighs debug information" {
 	heavy debug 400 1 >debug.cubin
 	for codec in '' ,zstd; do
@@ -192,4 +199,6 @@ ptx() {
 	expect 1 check --format markdown --gpu 3.0 "$FIXTURES/libdemo.so"
 	assert_contains "$output" $'\n\n| | |\n|---|---|\n| **File** | '
 	assert_line '^\| \*\*Why\*\* \| .* \|$'
+	expect 1 check --format markdown --gpu 7.5 "$FIXTURES/libuneven.so"
+	assert_contains "$output" $'without an image: |\n| | scale |\n| **'
 }

@@ -105,6 +105,8 @@ assert_near() {
 	wanted=$(fatscope size --json --by template -j1 a.whl)
 	assert_equal "$(fatscope size --json --by template -j4 a.whl)" "$wanted"
 	assert_equal "$(fatscope size --json --by template saved)" "$wanted"
+	gzip saved
+	assert_equal "$(fatscope size --json --by template saved.gz)" "$wanted"
 }
 
 @test "a snapshot of version 1 says what it lacks" {
@@ -139,4 +141,8 @@ assert_near() {
 	expect 0 diff --fail-on size=21K folder folder/libdemo.so
 	expect 4 diff --fail-on size=1G folder folder
 	assert_contains "$stderr" 'cannot tell the size'
+	mkdir static
+	cp "$FIXTURES/libscale.a" static
+	zip -qj static/small.zip "$FIXTURES/cpu-only.dll"
+	expect 4 diff --fail-on size=2K static static
 }
