@@ -62,6 +62,15 @@ static struct build_verdict judge_row(const struct check_row *row, const struct 
 	return worst;
 }
 
+static bool is_in_build(const struct requirements *requirements, const struct build *build,
+			const struct host_file *file)
+{
+	if (!file || !build->files.count)
+		return false;
+	return build->node ? build->node == file->build
+			   : requirements->files.items[build->files.items[0]].file == file;
+}
+
 static bool is_in_row(const struct check *check, const struct check_row *row,
 		      const struct finding *finding)
 {
@@ -69,13 +78,14 @@ static bool is_in_row(const struct check *check, const struct check_row *row,
 	const struct node *node = finding->compiler ? finding->compiler->node : NULL;
 	vector_each (index, &row->builds) {
 		const struct build *build = &requirements->builds.items[*index];
-		const struct host_file *file = requirements->files.items[build->files.items[0]].file;
+		const struct host_file *file =
+			requirements->files.items[build->files.items[0]].file;
 		// A row for a whole operand takes all that is found in there.
 		const struct node *whole = row_node(check, file);
 		if (whole && (node || finding->file) &&
 		    whole == node_above(node ? node : finding->file->node, NODE_OPERAND))
 			return true;
-		if (finding->file && (build->node ? build->node == finding->file->build : file == finding->file))
+		if (is_in_build(requirements, build, finding->file))
 			return true;
 	}
 	return false;
@@ -86,6 +96,11 @@ static void apply_findings(const struct check *check, const finding_list *findin
 {
 	vector_each (finding, findings) {
 		result->answer.verdict = MAX(result->answer.verdict, finding->effect);
+		for (size_t i = 0; finding->effect && i < result->answer.builds.count; i++)
+			if (is_in_build(&check->requirements, &check->requirements.builds.items[i],
+					finding->file))
+				result->answer.builds.items[i].verdict = MAX(
+					result->answer.builds.items[i].verdict, finding->effect);
 		for (size_t i = 0; finding->effect && i < check->rows.count; i++)
 			if (finding->effect > result->rows[i].verdict &&
 			    is_in_row(check, &check->rows.items[i], finding)) {
@@ -99,9 +114,10 @@ static void check_environment(struct check *check, struct wants *wants, struct g
 {
 	const struct machine *machine = check->request->machine;
 	result->of_images = result->answer.verdict;
-	findings_of_compilers(check->requirements.model, result->answer.platform.sm, &result->findings);
-	findings_of_jit_settings(&check->requirements, &result->answer, machine ? &machine->jit : NULL,
-				 wants, &result->findings);
+	findings_of_compilers(check->requirements.model, result->answer.platform.sm,
+			      &result->findings);
+	findings_of_jit_settings(&check->requirements, &result->answer,
+				 machine ? &machine->jit : NULL, wants, &result->findings);
 	result->row_findings = memory_array(check->rows.count, sizeof(*result->row_findings));
 	if (!result->rows || !result->row_findings)
 		return;
@@ -116,10 +132,11 @@ static void add_machine_findings(const struct machine *machine, finding_list *fi
 		vector_add(findings, (struct finding){.kind = FINDING_DRIVER_FAILS,
 						      .text = machine->trouble});
 	if (machine->prohibited)
-		vector_add(findings, (struct finding){.kind = FINDING_PROHIBITED_GPU,
-						      .effect = machine->has_usable_gpu ? VERDICT_NATIVE
-											: VERDICT_NONE,
-						      .text = machine->prohibited});
+		vector_add(findings,
+			   (struct finding){.kind = FINDING_PROHIBITED_GPU,
+					    .effect = machine->has_usable_gpu ? VERDICT_NATIVE
+									      : VERDICT_NONE,
+					    .text = machine->prohibited});
 }
 
 static void check_gpu(struct check *check, struct wants *wants, struct gpu_check *result)

@@ -176,6 +176,9 @@ static bool judge_link(const struct environment *environment, struct driver driv
 		finding->effect = effect_of_absence(environment, weight, link);
 	} else if (link->lacking_symbols) {
 		finding->kind = FINDING_MISSING_SYMBOL;
+		// Many packages load their wheels' copies by hand, ahead of the system's.
+		if (link->step == STEP_SYSTEM && link->shadowed)
+			finding->effect = MIN(finding->effect, VERDICT_UNCERTAIN);
 	} else if (is_driver && link->step != STEP_SYSTEM &&
 		   text_equal(path_base_name(link->folder), "stubs")) {
 		finding->kind = FINDING_DRIVER_STUB;

@@ -77,27 +77,57 @@ static void print_outside_needs(struct output *out, const struct names *needs)
 		print_labelled_format(out, "Needs:", "%s, from outside.", buffer_text(&names));
 }
 
+// Whether the copy that wins is one of the files that fail.
+static bool explains_failure(const struct gpu_check *gpu, const struct finding *finding)
+{
+	if (gpu && finding->kind == FINDING_SHADOWED_LIBRARY)
+		vector_each (result, &gpu->answer.files)
+			if (result->needs->file->node == finding->link->library)
+				return result->counts && result->effect != VERDICT_NATIVE;
+	return false;
+}
+
+// One folder is one cause, however many libraries it has.
+static void print_notes(const struct check_view *view, const struct gpu_check *gpu)
+{
+	struct output *out = &view->screen->out;
+	AUTO_FREE finding_refs notes = {0};
+	AUTO(names_release) struct names folders = {0};
+	AUTO_BUFFER absent = {0};
+	size_t shown = 0;
+	size_t hidden = 0;
+	select_findings(view->check, gpu, false, &notes);
+	vector_each (each, &notes) {
+		const struct finding *note = *each;
+		AUTO_FINDING_WORDS words = {0};
+		bool is_cause = explains_failure(gpu, note);
+		bool is_repeat = note->kind == FINDING_SHADOWED_LIBRARY &&
+				 !names_add_new(&folders, bytes_of(note->link->folder));
+		if (note->kind == FINDING_MISSING_LIBRARY && !view->verbose) {
+			buffer_printf(&absent, "%s%s", absent.size ? ", " : "", note->link->name);
+		} else if (view->verbose || is_cause || (!is_repeat && shown++ < FEW_FINDINGS)) {
+			finding_describe(note, sm_of(gpu), &words);
+			print_labelled_format(out, "Note:", "%s%s%s", buffer_text(&words.why),
+					      is_cause ? " " : "",
+					      is_cause ? buffer_text(&words.cure) : "");
+		} else {
+			hidden++;
+		}
+	}
+	if (absent.size)
+		print_labelled_format(
+			out, "Note:", "Only optional parts need what is not installed: %s.",
+			buffer_text(&absent));
+	if (hidden)
+		print_line(out, DIM, "  -v shows %s.", as_many(hidden, "more note").text);
+}
+
 void check_print_environment_notes(const struct check_view *view, const struct gpu_check *gpu)
 {
 	struct output *out = &view->screen->out;
 	const struct check *check = view->check;
 	const struct machine *machine = check->request->machine;
-	AUTO_FREE finding_refs notes = {0};
-	select_findings(check, gpu, false, &notes);
-	size_t shown = view->verbose ? notes.count : MIN(notes.count, FEW_FINDINGS);
-	for (size_t i = 0; i < shown; i++) {
-		AUTO_FINDING_WORDS words = {0};
-		finding_describe(notes.items[i], sm_of(gpu), &words);
-		// Where the images are at fault, the other copy may be the cure.
-		bool has_cure =
-			notes.items[i]->kind == FINDING_SHADOWED_LIBRARY && gpu && gpu->of_images;
-		print_labelled_format(out, "Note:", "%s%s%s", buffer_text(&words.why),
-				      has_cure ? " " : "",
-				      has_cure ? buffer_text(&words.cure) : "");
-	}
-	if (shown < notes.count)
-		print_line(out, DIM, "  -v shows %s.",
-			   as_many(notes.count - shown, "more note").text);
+	print_notes(view, gpu);
 	if (!check->request->for_each)
 		print_outside_needs(out, &check->outside_needs);
 	if (gpu && machine && machine->driver_path)

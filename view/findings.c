@@ -171,9 +171,12 @@ static void describe_link(const struct finding *finding, struct finding_words *w
 		describe_shadowing(link, words);
 	else
 		describe_wrong_driver(finding, words);
-	if (finding->kind != FINDING_SHADOWED_LIBRARY && finding->effect != VERDICT_NONE &&
-	    !link->off_path)
-		buffer_add(&words->why, " That matters only if this part is used.");
+	if (finding->kind == FINDING_SHADOWED_LIBRARY || finding->effect == VERDICT_NONE ||
+	    link->off_path)
+		return;
+	buffer_add(&words->why, link->shadowed && link->step == STEP_SYSTEM
+					? " The package may load its own copy by hand."
+					: " That matters only if this part is used.");
 }
 
 static void describe_compiler(const struct compiler *compiler, uint32_t sm,
