@@ -190,7 +190,9 @@ static void list_directory(struct collector *collector, struct names *known, con
 		char *child = path_join(path, entry->name);
 		bool excluded = child && path_is_excluded(collector->options, child);
 		collector->operand->tally.filtered_out += excluded;
-		if (excluded || entry->type == FILE_OTHER)
+		bool is_source = collector->operand->is_interpreter &&
+				 entry->type == FILE_REGULAR && python_is_source_name(entry->name);
+		if (excluded || is_source || entry->type == FILE_OTHER)
 			free(child);
 		else if (entry->type == FILE_REGULAR)
 			add_candidate(collector, child);
