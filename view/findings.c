@@ -184,8 +184,7 @@ static void describe_compiler(const struct compiler *compiler, uint32_t sm,
 {
 	static const char *const users[] = {
 		[COMPILER_NVRTC] = "Kernels that are compiled at run time",
-		[COMPILER_NVJITLINK] = "Kernels that are linked at run time, as some of cuSPARSE's "
-				       "and cuFFT's are,",
+		[COMPILER_NVJITLINK] = "Kernels that cuSPARSE or cuFFT link at run time",
 		[COMPILER_TRITON_PTXAS] = "Triton's kernels, and so torch.compile,"};
 	const struct architecture *architecture = architecture_of(sm);
 	const char *name = compiler_kind_name(compiler->kind);

@@ -129,7 +129,7 @@ TEST(dropping_a_target_loses_the_gpus_that_had_no_other)
 	assert_wants_nothing(&wants);
 	assert_int_equal(change_on(&drop.gpus, 80), GPU_LOST);
 	assert_int_equal(change_on(&drop.gpus, 86), GPU_CHANGES);
-	assert_int_equal(drop.stored_bytes, 200);
+	assert_int_equal(drop.saving.stored, 200);
 }
 
 int main(void)
