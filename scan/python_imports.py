@@ -89,11 +89,11 @@ class SearchPath:
         call = re.match(PATH_CALL, statement)
         if not call:
             return not re.search(CHANGES_PATH, statement)
+        # uv writes __import__("os").fsdecode(b"...").
+        arguments = re.sub(r"""^(__import__\(["']os["']\)|os)\.fsdecode""", "", call.group(2))
         try:
-            folder = ast.literal_eval("({},)".format(call.group(2)))[-1]
-        except (ValueError, SyntaxError):
-            return False
-        if not isinstance(folder, str):
+            folder = os.fsdecode(ast.literal_eval("({},)".format(arguments))[-1])
+        except (ValueError, SyntaxError, TypeError):
             return False
         if call.group(1) == "site.addsitedir":
             self.add_site(folder)

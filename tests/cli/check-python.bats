@@ -116,6 +116,7 @@ package() {
 	package extra/other sm_80
 	mkdir overlay && echo ../extra >overlay/more.pth
 	for line in "import site; site.addsitedir('$PWD/overlay')" \
+		"import site; site.addsitedir(__import__('os').fsdecode(b'$PWD/overlay'))" \
 		"import sys; sys.path.insert(0, r\"$PWD/extra\")"; do
 		printf '\xef\xbb\xbf%s\r\n' "$line" >"$SITE/more.pth"
 		expect 1 check --gpu 3.5 --python venv/bin/python
