@@ -16,7 +16,10 @@ static void consider_version(struct version_search *search, const char *name)
 	size_t length =
 		suffix ? (size_t)(suffix - name) + 4 + strcspn(suffix + 4, ".") : strlen(name);
 	struct bytes shown = bytes_slice(bytes_of(name), 0, length);
-	if (!text_ends_with(name, ".so") && !strchr(name, '-') &&
+	// A Linux library is no other version of a DLL.
+	bool is_same_kind = text_matches("*.[Dd][Ll][Ll]", name) ==
+			    text_matches("*.[Dd][Ll][Ll]", search->wanted);
+	if (is_same_kind && !text_ends_with(name, ".so") && !strchr(name, '-') &&
 	    bytes_equal(shared_library_stem(name), shared_library_stem(search->wanted)) &&
 	    !bytes_equal(shown, bytes_of(search->wanted)))
 		names_add(&search->found, shown);

@@ -265,6 +265,9 @@ both() {
 	dll app/server.exe code=code import=CUBLAS64_77.dll:cublasNew import=kernel32.dll delay=cufft64_77.dll
 	verdict none --gpu 7.5 --follow app/server.exe
 	found 'missing_library:none missing_library:uncertain'
+	shared linux/libcublas.so.78
+	LD_LIBRARY_PATH=$PWD/linux expect 1 check --gpu 7.5 --follow app/server.exe
+	assert_lacks "$output" libcublas.so
 	dll app/cublas64_77.dll export=cublasOld && dll app/cufft64_77.dll
 	verdict none --gpu 7.5 --follow app/server.exe
 	assert_json '.environment[].error' '"The specified procedure could not be found" (WinError 127)'
