@@ -149,9 +149,10 @@ static enum verdict effect_of_absence(const struct environment *environment, enu
 			!link->off_path;
 	if (is_extra && (weight < WEIGHT_MAIN || link->is_delayed))
 		return VERDICT_NATIVE;
-	// A container's entry point may still set LD_LIBRARY_PATH.
-	enum verdict worst =
-		link->off_path && !environment->is_live ? VERDICT_UNCERTAIN : VERDICT_NONE;
+	// A container's entry point may still set LD_LIBRARY_PATH, and a package add a DLL's
+	// folder.
+	bool may_be_added = !environment->is_live || !strstr(link->name, ".so");
+	enum verdict worst = link->off_path && may_be_added ? VERDICT_UNCERTAIN : VERDICT_NONE;
 	return MIN(effect_of_failure(weight, link), worst);
 }
 

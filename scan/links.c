@@ -63,10 +63,9 @@ static void explain_absence(struct link_recorder *recorder, const struct loader 
 	const struct object *copy = object_named(objects, link->name);
 	while (copy && !text_equal(copy->file->cpu, caller->file->cpu))
 		copy = copy->namesake;
-	if (!copy)
-		copy = loader_search_in(objects, &recorder->paths->toolkits, link->name, caller,
-					STEP_BY_HAND)
-			       .object;
+	const string_list *lists[] = {&recorder->paths->toolkits, &recorder->paths->windows_path};
+	for (size_t i = 0; !copy && i < 1U + object_is_for_windows(caller); i++)
+		copy = loader_search_in(objects, lists[i], link->name, caller, STEP_BY_HAND).object;
 	link->off_path = copy ? copy->node : NULL;
 	size_t number = names_number(&recorder->versions_asked, bytes_of(link->name));
 	if (number == recorder->versions.count)

@@ -76,7 +76,10 @@ static void describe_absence(const struct link *link, struct finding_words *word
 
 	if (link->off_path) {
 		buffer_printf(&words->why, ", and %s is on no search path.", link->off_path->path);
-		buffer_printf(&words->cure, "Add that folder to %s.", variable);
+		buffer_printf(&words->cure, "Add that folder to %s%s.", variable,
+			      is_dll(link)
+				      ? "; for a Python module, pass it to os.add_dll_directory"
+				      : "");
 	} else if (link->other_versions) {
 		buffer_printf(&words->why, "; this environment has %s.", link->other_versions);
 		buffer_printf(&words->cure,

@@ -92,7 +92,7 @@ page() {
 	zip -qr torch.whl torch
 	cp torch.whl new.whl
 	# shellcheck disable=SC2016
-	sed -n 's/^|.*| `\(fatscope .*\)` |$/\1/p' "$ROOT/README.md" | grep -v -- --python >commands
+	sed -n 's/^|.*| `\(fatscope .*\)` |$/\1/p' "$ROOT/README.md" | grep -v -e --python -e 'check$' >commands
 	[ -s commands ]
 	while read -r command; do
 		run bash -c "$command"

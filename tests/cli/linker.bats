@@ -278,6 +278,16 @@ both() {
 	assert_json .needs '["CUBLAS64_77.dll"]'
 }
 
+@test "Python does not look on PATH for a module's DLLs, but a program does" {
+	assemble fatbin code sm_75
+	dll site-packages/a/_C.pyd code=code import=cublas64_77.dll
+	dll app.exe code=code import=cublas64_77.dll && dll bin/cublas64_77.dll
+	PATH=$PWD/bin:$PATH verdict native --gpu 7.5 --follow app.exe
+	PATH=$PWD/bin:$PATH verdict uncertain --gpu 7.5 --follow site-packages/a/_C.pyd
+	assert_contains "$output" os.add_dll_directory
+	CUDA_PATH=$PWD verdict native --gpu 7.5 --follow site-packages/a/_C.pyd
+}
+
 @test "without a path, check takes the active Python" {
 	shared "$SITE/a/_C.so" code=sm_90
 	PATH=$PWD/env/bin:$PATH verdict none --gpu 7.5

@@ -87,6 +87,16 @@ test_program() {
 	fi
 }
 
+# usage: test_variable NAME PROGRAM. With it set, check must still say what a run shows.
+test_variable() {
+	[ -x "$output/programs/$2" ] || return 0
+	export "$1=1"
+	within 60 "$output/programs/$2"
+	record variable "$1" "$2" "$(rows all | sed -n '$p')"
+	judge_verdict "the program $2 under $1" "$output/programs/$2" 'its run' "$status"
+	unset "$1"
+}
+
 test_programs() {
 	nvcc=${GPU_TEST_NVCC-$(find_nvcc)}
 	if [ -z "$nvcc" ]; then
@@ -113,4 +123,10 @@ test_programs() {
 	test_program linked-with-some-ptx refused "$with_ptx" "sm_$foreign"
 	test_program linked-without-ptx refused "sm_$foreign" "sm_$foreign"
 	test_program other-gpu refused "sm_$foreign"
+	[ "$origin" = hardware ] || return 0
+	for variable in CUDA_DISABLE_PTX_JIT CUDA_DISABLE_JIT CUDA_FORCE_PTX_JIT CUDA_FORCE_JIT; do
+		for subject in plain ptx-only linked-with-ptx; do
+			test_variable $variable $subject
+		done
+	done
 }
