@@ -126,7 +126,6 @@ void advice_make(const struct model *model, struct wants *wants, struct advice *
 		advice->is_unmeasured |= file->snapshot_version > 0;
 		vector_each (entry, &file->entries) {
 			struct cost cost = entry_cost(file, entry, is_weighed);
-			advice->has_zstd |= entry->codec == CODEC_ZSTD;
 			if (target_list_has(&advice->spare_targets, entry->target)) {
 				savings[ADVICE_FEWER_TARGETS].concerned += cost.stored;
 				savings[ADVICE_FEWER_TARGETS].stored += cost.stored;

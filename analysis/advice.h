@@ -23,7 +23,6 @@ struct saving {
 struct advice {
 	VECTOR(struct saving) savings; // the largest first; they overlap, and do not add up
 	target_list spare_targets;     // each GPU that they serve has another image, as good
-	bool has_zstd;		       // so that needs no newer driver
 	bool is_unmeasured;	       // a snapshot has no code to compress
 };
 

@@ -10,6 +10,7 @@ struct kernel_labels {
 };
 
 struct builder {
+	const struct model *model;
 	struct size_tree *tree;
 	struct demangler *demangler;
 	struct names places;	      // a parent with a label, numbered as the nodes are
@@ -70,8 +71,9 @@ static void add_part(void *context, const struct part *part)
 	node.parent = charge(builder, node);
 	if (part->file) {
 		struct size_node library = node;
-		library.label = label_of(builder, part->file->node->path);
-		library.file = part->file;
+		library.file = is_among_bare_cubins(builder->model, part->file) ? NULL : part->file;
+		library.label = label_of(builder,
+					 library.file ? part->file->node->path : BARE_CUBINS_LABEL);
 		node.parent = charge(builder, library);
 	}
 	if (part->entry) {
@@ -161,7 +163,8 @@ void size_tree_make(const struct model *model, struct demangler *demangler, size
 		    struct size_tree *tree)
 {
 	AUTO(builder_release)
-	struct builder builder = {.tree = tree,
+	struct builder builder = {.model = model,
+				  .tree = tree,
 				  .demangler = demangler,
 				  .labels = memory_array(model->kernel_names.all.count,
 							 sizeof(struct kernel_labels))};

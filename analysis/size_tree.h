@@ -4,6 +4,15 @@
 #include "analysis/cost.h"
 #include "model/demangler.h"
 
+#define BARE_CUBINS_LABEL "*.cubin"
+
+// Some builds are thousands of cubins, each a file. Together they count as one library.
+static inline bool is_among_bare_cubins(const struct model *model, const struct host_file *file)
+{
+	enum { FEW_FILES = 20 };
+	return model->files.count > FEW_FILES && host_file_is_bare_cubin(file);
+}
+
 struct size_node {
 	size_t parent; // comes before it; the root, which is first, is its own
 	const struct name *label;

@@ -33,14 +33,21 @@ static void write_libraries(struct json *json, const struct model *model, const 
 {
 	AUTO_FREE file_list files = {0};
 	AUTO_COVERAGE all = {0};
-	vector_each (file, &model->files)
-		if (file->entries.count && vector_add(&files, file))
-			coverage_add(&all, file, NULL);
+	AUTO_COVERAGE cubins = {0};
+	vector_each (file, &model->files) {
+		coverage_add(&all, file, NULL);
+		if (is_among_bare_cubins(model, file))
+			coverage_add(&cubins, file, NULL);
+		else if (file->entries.count)
+			vector_add(&files, file);
+	}
 	vector_sort(&files, compare_sizes);
 	write_library(json, "all", "All libraries", &all);
-	json_number(json, "library_count", files.count);
+	json_number(json, "library_count", files.count + (cubins.containers > 0));
 	files.count = MIN(files.count, MOST_LIBRARIES);
 	json_array(json, "libraries");
+	if (cubins.containers)
+		write_library(json, NULL, BARE_CUBINS_LABEL, &cubins);
 	vector_each (file, &files) {
 		AUTO_COVERAGE coverage = {0};
 		coverage_add(&coverage, *file, NULL);

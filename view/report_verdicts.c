@@ -6,8 +6,14 @@
 #define MOST_ROWS 60
 #define FEW_EXCEPTIONS 3
 
-static void write_explanation(struct json *json, const struct model *model,
-			      const struct answer *answer, const struct file_verdict *result)
+// Its row names the build.
+static const char *place_of(const struct host_file *file)
+{
+	return file->place ? file->place : file->node->path;
+}
+
+static void write_explanation(struct json *json, const struct answer *answer,
+			      const struct file_verdict *result)
 {
 	AUTO(string_list_release) string_list reasons = {0};
 	AUTO_BUFFER text = {0};
@@ -16,7 +22,7 @@ static void write_explanation(struct json *json, const struct model *model,
 		buffer_separate(&text, " ");
 		buffer_add(&text, *reason);
 	}
-	json_string(json, "file", short_path(model, result->needs->file));
+	json_string(json, "file", place_of(result->needs->file));
 	json_string(json, "why", buffer_text(&text));
 	text.size = 0;
 	diagnosis_describe_cure(answer, result, &text);
@@ -31,8 +37,8 @@ static bool row_has_build(const struct check_row *row, size_t build)
 	return false;
 }
 
-static void write_exceptions(struct json *json, const struct model *model,
-			     const struct answer *answer, const struct check_row *row)
+static void write_exceptions(struct json *json, const struct answer *answer,
+			     const struct check_row *row)
 {
 	AUTO_BUFFER text = {0};
 	size_t count = 0;
@@ -41,7 +47,7 @@ static void write_exceptions(struct json *json, const struct model *model,
 		if (!row_has_build(row, exception->needs->build) || count++ >= FEW_EXCEPTIONS)
 			continue;
 		text.size = 0;
-		buffer_printf(&text, "%s: ", short_path(model, exception->needs->file));
+		buffer_printf(&text, "%s: ", place_of(exception->needs->file));
 		describe_reason(exception->reason, exception->needs, &text);
 		json_string(json, NULL, buffer_text(&text));
 	}
@@ -52,16 +58,15 @@ static void write_exceptions(struct json *json, const struct model *model,
 static void write_cell(struct json *json, const struct check *check, const struct gpu_check *gpu,
 		       size_t row)
 {
-	const struct model *model = check->requirements.model;
 	const struct build_verdict *build = &gpu->rows[row];
 	json_row(json, NULL);
 	json_string(json, "verdict", verdict_name(build->verdict));
 	json_string(json, "driver",
 		    build->oldest_driver ? driver_name(build->oldest_driver).text : NULL);
 	if (build->verdict != VERDICT_NATIVE && build->decisive && build->decisive->diagnosis)
-		write_explanation(json, model, &gpu->answer, build->decisive);
+		write_explanation(json, &gpu->answer, build->decisive);
 	if (build->verdict != VERDICT_NONE)
-		write_exceptions(json, model, &gpu->answer, &check->rows.items[row]);
+		write_exceptions(json, &gpu->answer, &check->rows.items[row]);
 	json_close(json);
 }
 

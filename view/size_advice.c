@@ -44,10 +44,9 @@ static void describe_means(const struct saving *saving, struct buffer *into)
 		buffer_add(into, "Take them out of the build's list of targets.");
 }
 
-static void describe_price(const struct advice *advice, const struct saving *saving,
-			   struct buffer *into)
+static void describe_price(const struct saving *saving, struct buffer *into)
 {
-	if (words[saving->kind].flags && !advice->has_zstd)
+	if (words[saving->kind].flags)
 		buffer_printf(into, "zstd needs driver %s. ", driver_name(ZSTD_NEEDS_CUDA).text);
 	buffer_add(into, words[saving->kind].price);
 }
@@ -86,7 +85,7 @@ static struct sentences describe(const struct advice *advice, const struct savin
 	describe_action(advice, saving, &sentences.action);
 	describe_saving(saving, is_packed, &sentences.saves);
 	describe_means(saving, &sentences.means);
-	describe_price(advice, saving, &sentences.price);
+	describe_price(saving, &sentences.price);
 	return sentences;
 }
 

@@ -39,6 +39,15 @@ read_data() {
 	assert_json '.tree.omitted > 0' true
 }
 
+@test "many cubins that are files of their own count as one library" {
+	mkdir build
+	tee build/{1..30}.cubin <"$FIXTURES/scale.sm_75.cubin" >/dev/null
+	expect 0 report -o a.html build
+	read_data a.html
+	assert_json '[.libraries[] | .name, .containers]' '["*.cubin",30]'
+	assert_json '.tree.labels[1:4]' '["*.cubin","sm_75","scale"]'
+}
+
 @test "no name can end the script that holds the data" {
 	cp "$FIXTURES/libdemo.so" lib.so
 	tar -cf a.tar --transform 's,lib,</script><!--,' lib.so

@@ -33,8 +33,9 @@ function drawFigures() {
 
 function drawHead() {
 	const own = report.builds.filter(build => !build.baseline);
-	const title = baseName(own.length === 1 ? own[0].name : report.paths[0]) +
-		(own.length !== 1 && report.paths.length > 1 ? ` and ${report.paths.length - 1} more` : "");
+	const title = own.length !== 1 && report.paths.length > 1
+		? asMany(report.paths.length, "input")
+		: baseName(own.length === 1 ? own[0].name : report.paths[0]);
 	document.title = `${title} \u00b7 fatscope`;
 	byId("title").textContent = title;
 	byId("paths").textContent = report.paths.map(baseName).join(", ");
