@@ -20,6 +20,9 @@ static const char *const commands[][MOST_WORDS] = {
 	{"kernels", "--json", "--missing", "sm_75"},
 	{"size", "--drop", "7.5"},
 	{"size", "--by", "template"},
+	{"size", "--by", "section"},
+	{"size", "--duplicates"},
+	{"report", "-o", "-"},
 	{"dump", "--headers"},
 	{"dump", "--elf"},
 	{"dump", "--ptx", "--kernel", "a"},
@@ -39,11 +42,26 @@ static int run(const char *const words[], const char *path)
 	return status;
 }
 
+static char *save(struct bytes input, struct file *file)
+{
+	struct error error;
+	PROMISE(temporary_file_open(file, &error) && descriptor_write(file->descriptor, input));
+	char *path = string_printf("/proc/self/fd/%d", file->descriptor);
+	PROMISE(path);
+	return path;
+}
+
+void run_command_on(const char *const words[], struct bytes input)
+{
+	AUTO_FILE file = {0};
+	AUTO_FREE char *path = save(input, &file);
+	run(words, path);
+}
+
 void fuzz_commands(struct bytes input)
 {
 	AUTO_BUFFER mended = {0};
 	AUTO_FILE file = {0};
-	struct error error;
 	// Packages have a target of their own. From here, a thin archive could name any file.
 	struct source source = source_of_bytes(input);
 	AUTO_READER reader = reader_of_source(&source);
@@ -55,9 +73,9 @@ void fuzz_commands(struct bytes input)
 		snapshot_mend(input, &mended);
 		input = buffer_view(&mended);
 	}
-	PROMISE(temporary_file_open(&file, &error) && descriptor_write(file.descriptor, input));
-	AUTO_FREE char *path = string_printf("/proc/self/fd/%d", file.descriptor);
-	PROMISE(path);
+	AUTO_FREE char *path = save(input, &file);
 	run(commands[choice], path);
-	PROMISE(run((const char *[]){"diff", "--kernels", path, NULL}, path) != STATUS_NO);
+	PROMISE(run((const char *[]){"diff", input.size % 2 ? "--kernels" : "--by=template", path,
+				     NULL},
+		    path) != STATUS_NO);
 }

@@ -1,10 +1,11 @@
-// The target for container images. Tar's checksums would stop most changes at the door, so the
+// The targets for container images. Tar's checksums would stop most changes at the door, so the
 // input is a plan, from which a sound archive is built. Each line is a member:
 //
 //     NAME TEXT       a document, such as manifest.json
 //     NAME >TARGET    a symbolic link; =TARGET is a hard link
 //     NAME            a layer
 //     +NAME           in the last layer: a file with device code, a folder (NAME/), or a link
+//     +NAME TEXT      in the last layer: a text file; if TEXT is @, all that follows the plan's NUL
 #include <stdio.h>
 
 #include "base/text.h"
@@ -57,29 +58,47 @@ static void end_archive(struct buffer *tar)
 	PROMISE(buffer_append(tar, BYTES_IN(zeros)));
 }
 
-static void take_layer(struct bytes *plan, size_t *members, struct buffer *layer)
+static void take_layer(struct bytes *plan, struct bytes program, size_t *members,
+		       struct buffer *layer)
 {
 	layer->size = 0;
 	while (++*members < MOST_MEMBERS && bytes_take(plan, "+")) {
 		struct bytes line = bytes_split(plan, '\n');
 		struct bytes name = bytes_split(&line, ' ');
+		if (bytes_equal(line, LITERAL("@")))
+			line = program;
 		add_member(layer, name, line.size ? line : DEVICE_CODE);
 	}
 	end_archive(layer);
 }
 
-void fuzz_image(struct bytes input)
+static void build_image(struct bytes input, struct buffer *image)
 {
-	AUTO_BUFFER image = {0};
 	AUTO_BUFFER layer = {0};
-	struct bytes plan = input;
+	struct bytes plan = bytes_split(&input, '\0');
 	for (size_t members = 0; plan.size && members < MOST_MEMBERS; members++) {
 		struct bytes line = bytes_split(&plan, '\n');
 		struct bytes name = bytes_split(&line, ' ');
 		if (!line.size)
-			take_layer(&plan, &members, &layer);
-		add_member(&image, name, line.size ? line : buffer_view(&layer));
+			take_layer(&plan, input, &members, &layer);
+		add_member(image, name, line.size ? line : buffer_view(&layer));
 	}
-	end_archive(&image);
+	end_archive(image);
+}
+
+void fuzz_image(struct bytes input)
+{
+	AUTO_BUFFER image = {0};
+	build_image(input, &image);
 	fuzz_package(buffer_view(&image));
+}
+
+// Reaches the image's variables, its ld.so.conf and the search for its libraries.
+void fuzz_environment(struct bytes input)
+{
+	AUTO_BUFFER image = {0};
+	build_image(input, &image);
+	run_command_on((const char *[]){"check", "--gpu=7.5", "--driver=550",
+					input.size % 2 ? "--json" : "-v", NULL},
+		       buffer_view(&image));
 }

@@ -6,6 +6,7 @@
 #include "fatbin/cubin_front.h"
 #include "fatbin/kernel_name.h"
 #include "fatbin/ptx.h"
+#include "fatbin/sections.h"
 #include "tests/fuzz/targets.h"
 
 static bool lies_within(struct bytes part, struct bytes whole)
@@ -37,6 +38,7 @@ void fuzz_cubin(struct bytes input)
 	PROMISE(cubin_target(&cubin).kind == KIND_CUBIN);
 	PROMISE(cubin_toolkit(&cubin) <= UINT16_MAX);
 	cubin_extent(&cubin);
+	cubin_section_sizes(&cubin);
 	if (!opened || !cubin_read_resources(&cubin, &resources, &error)) {
 		PROMISE(error.kind && error.message[0]);
 		return;
@@ -162,4 +164,6 @@ void fuzz_kernel_name(struct bytes input)
 	kernel_name_shorten(buffer_view(&demangled), WIDTH, &other);
 	PROMISE(other.size <= WIDTH);
 	kernel_name_mask(input, &other);
+	kernel_name_stabilize(buffer_view(&demangled), &other);
+	kernel_name_find_source(input, &other);
 }
