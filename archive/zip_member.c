@@ -86,8 +86,9 @@ bool zip_visit_deflated(const struct unpacker *unpacker, const struct archive_vi
 	struct source until_end = source_slice(zip, 0, data_at + listed->packed_bytes);
 	AUTO_READER input = reader_of_source(&until_end);
 	reader_seek(&input, listed->header_at);
-	if (!is_plain_header(reader_peek(&input, HEADER_BYTES, READER_CHUNK),
-			     data_at - listed->header_at, listed))
+	struct bytes header = reader_peek(&input, HEADER_BYTES, READER_CHUNK);
+	// A failed read stays in the input, and so becomes the member's fault.
+	if (!reader_failed(&input) && !is_plain_header(header, data_at - listed->header_at, listed))
 		return false;
 	reader_seek(&input, data_at);
 	input.is_stepwise = unpacker->input->is_stepwise;

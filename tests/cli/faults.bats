@@ -97,6 +97,23 @@ sweep_input() {
 	sweep_input size -j1 --json --drop 7.5 inner.tar.gz
 }
 
+@test "size: duplicates, sections and advice" {
+	cp build/libdemo.so build/copy.so
+	sweep_input size -j1 --duplicates build/libdemo.so build/copy.so
+	sweep_input size -j1 --by section build/lib/concat.fatbin inner.tar.gz
+	head -c 300000 /dev/zero | cat "$FIXTURES/scale.sm_75.cubin" - >padded.cubin
+	assemble fatbin plain 'sm_75,file=padded.cubin sm_80,lz4' && zip -q plain.whl plain
+	sweep_input size -j1 plain.whl
+}
+
+@test "report" {
+	for kind in allocation write; do
+		sweep $kind report -j1 -o out/page.html "$FIXTURES/moved-a.fatbin"
+	done
+	# Of input that was partly read it writes a page too, which says so.
+	sweep_input report -j1 -o - --baseline "$FIXTURES"/moved-{a,b}.fatbin
+}
+
 @test "dump" {
 	for part in ptx headers elf; do
 		sweep_input dump -j1 --$part "$FIXTURES/lineinfo.fatbin"
@@ -109,12 +126,14 @@ sweep_input() {
 	done
 	fatscope snapshot --kernels -o saved build/libdemo.so
 	sweep_input diff -j1 --kernels saved "$FIXTURES/libdemo-next.so"
+	sweep_input diff -j1 --by template saved "$FIXTURES/libdemo-next.so"
 	sweep allocation diff -j1 --json --fail-on lost-gpu saved build/scale.ptx inner.tar.gz
 }
 
 @test "cuobjdump" {
 	sweep_input cuobjdump -lelf -lptx "$FIXTURES/libscale.a"
 	sweep_input cuobjdump -res-usage -symbols -ptx "$FIXTURES/lz4.fatbin"
+	sweep_input cuobjdump -elf -ltext "$FIXTURES/lz4.fatbin"
 }
 
 @test "with threads" {

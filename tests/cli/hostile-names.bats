@@ -1,6 +1,7 @@
 # Names with escape codes, new lines, invalid UTF-8, ../ and Markdown stay text in every output.
 load helpers
 load hostile
+load environments
 
 # The names are in files, folders, members, sections, kernels and messages.
 setup() {
@@ -13,14 +14,14 @@ setup() {
 	hostile evil-zip input/damaged.zip
 }
 
-# Prints both streams of every command. Each must show a name, or it tests nothing.
+# Prints both streams of every command. Each that has names must show one, or it tests nothing.
 run_every_command() {
 	local command status
 	for command in "${READING_COMMANDS[@]}"; do
 		status=0
 		# shellcheck disable=SC2086
 		"$FATSCOPE" $command "$@" input >one 2>>errors || status=$?
-		if ((status > 4)) || ! grep -aq FORGED one; then
+		if ((status > 4)) || ! grep -aq 'FORGED\|ELF headers' one; then
 			complain "$command: status $status" "$(cat one)"
 		fi
 		cat one
@@ -30,6 +31,12 @@ run_every_command() {
 assert_harmless() {
 	iconv -f UTF-8 -t UTF-8 "$1" >/dev/null
 	run -1 env LC_ALL=C grep -aP '[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]|\xe2\x80\xae|^FORGED' "$1"
+}
+
+# What is indented is a code block.
+assert_no_markup() {
+	# shellcheck disable=SC2016
+	run -1 grep -aP '^(?!    ).*(\[a\]\(b\)|<img>|`c`|\*\*d\*\*|[^\\ ]\|\\\[a)' "$1"
 }
 
 @test "text" {
@@ -60,14 +67,12 @@ assert_harmless() {
 @test "Markdown" {
 	run_every_command --format markdown >printed
 	assert_harmless printed
-	# What is indented is a code block.
-	# shellcheck disable=SC2016
-	run -1 grep -aP '^(?!    ).*(\[a\]\(b\)|<img>|`c`|\*\*d\*\*|[^\\ ]\|\\\[a)' printed
+	assert_no_markup printed
 }
 
 @test "cuobjdump's listings" {
 	tar -xOf input/*/*.tar -- -rf >input/$'\e[35m\nFORGED.so'
-	for flags in '-lelf -lptx' -res-usage -symbols -ptx; do
+	for flags in '-lelf -lptx' -res-usage -symbols -ptx -elf -ltext; do
 		# shellcheck disable=SC2086
 		"$FATSCOPE" cuobjdump $flags input/*.so >>printed 2>&1
 	done
@@ -75,10 +80,40 @@ assert_harmless() {
 	assert_harmless printed
 }
 
+@test "the report's page" {
+	expect 2 report -o page.html --baseline "$FIXTURES/libdemo.so" input
+	assert_harmless page.html
+	# Names are only in the script that holds the data, which they cannot end.
+	local data='/^<script id="report"/,/^<\/script>/'
+	sed -n "$data{//!p}" page.html | jq -e '[.. | strings | select(contains("FORGED"))] | length > 0'
+	sed "${data}d" page.html >markup
+	run -1 grep -a FORGED markup
+}
+
+@test "libraries, symbols and folders that the linker meets" {
+	local name=$'\e[35mA\nFORGED\xff\xe2\x80\xae|[a](b)<img>`c`**d**' format way
+	shared gone.so "-Wl,-soname,libcublas.so.77$name"
+	shared "root/$name/a.so" code=sm_75 gone.so "runpath=/$name"
+	dll "root/$name/a.dll" code="$FIXTURES/plain.fatbin" "import=cublas64_77.dll:${name//$'\xff'/}"
+	dll "root/$name/cublas64_77.dll" export=other
+	save_image root "LD_LIBRARY_PATH=/$name" "CUDA_DISABLE_PTX_JIT=$name"
+	for format in text json markdown; do
+		for way in '--follow root' '--root root' image.tar; do
+			# shellcheck disable=SC2086
+			"$FATSCOPE" check -v --gpu 7.5 --format $format $way >one 2>>errors || (($? != 2))
+			grep -aq 'libcublas.so.77.*FORGED' one
+			cat one >>$format
+		done
+		assert_harmless $format
+	done
+	assert_harmless errors
+	assert_no_markup markdown
+}
+
 @test "no name steers where a file is written" {
 	expect 2 extract -o out input
 	mkdir unpacked && cd unpacked
-	run "$FATSCOPE" cuobjdump -xelf all -xptx all ../input/*/*.tar
+	run "$FATSCOPE" cuobjdump -xelf all -xptx all -xtext all ../input/*/*.tar
 	cd ../../..
 	[ -n "$(ls deep/er/out)" ]
 	[ -n "$(ls deep/er/unpacked)" ]

@@ -19,8 +19,11 @@ READING_COMMANDS=(
 	'kernels --names'
 	'size --by file --drop 8.0'
 	'size --by template'
+	'size --duplicates'
+	'size --by section'
 	'dump --ptx'
 	'dump --headers'
 	'dump --elf'
 	"diff --kernels -v $FIXTURES/libdemo.so"
+	"diff --by template $FIXTURES/libdemo.so"
 )
