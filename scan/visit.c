@@ -235,11 +235,18 @@ void visit_contents(const struct visit *visit, struct reader *input)
 	keep(visit, &file);
 }
 
+// The first, whichever thread met it.
+struct read_failure {
+	atomic_bool has_happened;
+	struct error error;
+};
+
 // Counts the bytes that are taken from a file, for the progress bar and the limit on expansion.
 struct counted_file {
 	struct file *file;
 	struct progress *progress;
 	_Atomic uint64_t *taken;
+	struct read_failure *failure;
 };
 
 static uint64_t count_taken(const struct counted_file *counted, uint64_t size)
@@ -255,7 +262,11 @@ static bool read_counted(const void *store, uint64_t offset, void *into, size_t 
 	const struct counted_file *counted = store;
 	struct source source = file_source(counted->file);
 	progress_add(counted->progress, count_taken(counted, size));
-	return source_read(&source, offset, into, size, error);
+	if (source_read(&source, offset, into, size, error))
+		return true;
+	if (!atomic_exchange(&counted->failure->has_happened, true))
+		counted->failure->error = *error;
+	return false;
 }
 
 static bool pull_counted(void *context, void *into, size_t capacity, size_t *got,
@@ -269,11 +280,20 @@ static bool pull_counted(void *context, void *into, size_t capacity, size_t *got
 	return true;
 }
 
+static bool has_errors_from(const host_file_list *files, size_t first)
+{
+	for (size_t i = first; i < files->count; i++)
+		if (host_file_has_errors(&files->items[i]))
+			return true;
+	return false;
+}
+
 static void scan_open_file(struct visit visit, const char *disk_path, struct file *file)
 {
 	struct expansion expansion = {.limits = &visit.options->reading.limits};
 	_Atomic uint64_t taken = 0;
-	struct counted_file counted = {file, visit.options->reading.progress, &taken};
+	struct read_failure failure = {0};
+	struct counted_file counted = {file, visit.options->reading.progress, &taken, &failure};
 	visit.expansion = &expansion;
 	visit.disk_path = NULL;
 	if (file->status.type != FILE_REGULAR) {
@@ -289,12 +309,16 @@ static void scan_open_file(struct visit visit, const char *disk_path, struct fil
 	struct source source = {.read = read_counted, .store = &counted, .size = file->status.size};
 	AUTO_READER input = reader_of_source(&source);
 	struct error error;
+	size_t files_before = visit.found->files.count;
 	expansion.input_bytes = source.size;
 	visit.disk_path = disk_path;
 	visit.disk_file = file;
 	visit_contents(&visit, &input);
 	progress_add(counted.progress, count_taken(&counted, source.size));
-	if (!reader_failed(&input) && !file_check_unchanged(file, &file->status, &error))
+	// Readers of optional tables go on without them, but the file was not wholly read.
+	if (failure.has_happened && !has_errors_from(&visit.found->files, files_before))
+		visit_report(&visit, &failure.error);
+	else if (!reader_failed(&input) && !file_check_unchanged(file, &file->status, &error))
 		visit_report(&visit, &error);
 }
 
