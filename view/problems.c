@@ -87,8 +87,10 @@ static void note_set_aside(struct screen *screen, const struct model *model)
 		screen_note(screen, "left out %zu snapshot%s; one is read only when it is named",
 			    all.snapshots_set_aside, plural(all.snapshots_set_aside));
 	if (all.archives_set_aside)
-		screen_note(screen, "--python left out %zu archive%s, as data; name one to read it",
-			    all.archives_set_aside, plural(all.archives_set_aside));
+		screen_note(
+			screen,
+			"left out %zu archive%s in the environment, as data; name one to read it",
+			all.archives_set_aside, plural(all.archives_set_aside));
 	if (model->has_uncompared_code)
 		screen_note(screen,
 			    "%s: its code outside containers is not compared: a snapshot of "

@@ -103,7 +103,7 @@ package() {
 	package "$SITE/pkg" sm_35
 	zip -qj "$SITE/pkg/data.zip" "$FIXTURES/situations/sm_80.fatbin"
 	expect 0 check --gpu 3.5 --python venv/bin/python
-	assert_contains "$stderr" '--python left out 1 archive,'
+	assert_contains "$stderr" 'left out 1 archive in the environment,'
 	mkdir named
 	cp "$SITE/pkg/data.zip" named
 	expect 1 check --gpu 3.5 --python venv/bin/python named
