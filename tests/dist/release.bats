@@ -61,6 +61,9 @@ pip_install() {
 	has_notices venv/lib/*/site-packages/fatscope-*.dist-info/licenses/THIRD-PARTY-NOTICES
 	has_manual venv
 	does_the_main_job venv/bin/python -m fatscope
+	cp "$FIXTURES/libdemo.so" venv/lib/python3*/site-packages
+	run -1 venv/bin/python -m fatscope check --gpu 2.0
+	assert_contains "$output" "checking what $PWD/venv/bin/python would import"
 	venv/bin/pip uninstall --quiet --yes fatscope
 	assert_equal "$(find venv -type f -path '*fatscope*')" ''
 }

@@ -13,3 +13,12 @@ on_drive() {
 	path=$(realpath -m "$1")
 	echo "Z:${path//\//\\}"
 }
+
+windows_python() {
+	set -o pipefail
+	: | wine "$@" 2>&1 | tr -d '\r'
+}
+
+make_windows_venv() {
+	windows_python "$WINDOWS_BUILD/python/python.exe" -m venv --without-pip venv
+}

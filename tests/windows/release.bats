@@ -4,11 +4,6 @@ load helpers
 RELEASE=fatscope-$(<"$ROOT/VERSION")-windows-x86_64
 
 # Python fails to start under wine unless its streams are pipes.
-windows_python() {
-	set -o pipefail
-	: | wine "$@" 2>&1 | tr -d '\r'
-}
-
 has_notices() {
 	for library in bzip2 elfutils json-c libarchive libiberty libisal libzstd lz4 xz-utils xxhash \
 		libz-mingw-w64 mingw-w64 gcc-mingw-w64; do
@@ -39,7 +34,7 @@ has_notices() {
 	python=venv/Scripts/python.exe
 	real=$(echo "$WINDOWS_BUILD"/downloads/nvidia_nvjpeg*.whl)
 	pip=$(echo "$WINDOWS_BUILD"/python/Lib/ensurepip/_bundled/pip-*.whl)/pip
-	windows_python "$WINDOWS_BUILD/python/python.exe" -m venv --without-pip venv
+	make_windows_venv
 	windows_python $python "$pip" install -q --no-index --no-compile --no-deps \
 		"$WINDOWS_BUILD"/dist/fatscope-*-win_amd64.whl "$real"
 	has_notices venv/Lib/site-packages/fatscope-*.dist-info/licenses/THIRD-PARTY-NOTICES
@@ -54,7 +49,8 @@ has_notices() {
 	done
 
 	echo 'open("ran", "w")' >subprocess.py
-	run -1 windows_python $python -m fatscope check --gpu 3.5 "$real"
-	assert_line '^No: '
+	run -1 windows_python $python -m fatscope check --gpu 3.5
+	assert_line "checking what Z:$PWD/$python would import"
+	assert_line 'File: +nvidia/nvjpeg/bin/nvjpeg64_12.dll'
 	[ ! -e ran ]
 }
