@@ -26,14 +26,24 @@ library() {
 	x86_64-w64-mingw32-gcc-win32 -shared -s -o "$1" -x c - -x none "${@:3}" <<<"$source"
 }
 
-# usage: agrees FOLDER STEP. Ours and the loader's copy of the runtime are both that folder's.
-agrees() {
-	run -0 windows_python $PYTHON_EXE -c 'import _winapi, ctypes, os, sys
+# Loads the module as Python would after `import torch`, and prints the runtime that it got.
+load_module() {
+	windows_python $PYTHON_EXE -c 'import _winapi, ctypes, os, sys
 site = os.path.abspath(sys.argv[1])
 if os.path.isdir(site + r"\torch\lib"):
     os.add_dll_directory(site + r"\torch\lib")
 ctypes.CDLL(site + r"\ops\_C.pyd")
 print(_winapi.GetModuleFileName(ctypes.WinDLL("cudart64_77")._handle))' $SITE
+}
+
+refused() {
+	run -1 load_module
+	assert_line 'Could not find module .*_C.pyd'
+}
+
+# usage: agrees FOLDER STEP. Ours and the loader's copy of the runtime are both that folder's.
+agrees() {
+	run -0 load_module
 	assert_equal "$output" "$(on_drive "$1/cudart64_77.dll")"
 	run --separate-stderr fatscope check --json --gpu 7.5 --python $PYTHON_EXE
 	assert_json '.libraries[] | select(.name == "cudart64_77.dll") | "\(.path) \(.found_by)"' "Z:$PWD/$1/cudart64_77.dll $2"
@@ -49,24 +59,24 @@ print(_winapi.GetModuleFileName(ctypes.WinDLL("cudart64_77")._handle))' $SITE
 	WINEPATH=$(on_drive venv/Scripts) expect 0 check
 }
 
-@test "a module's own folder comes first, then the one that torch adds, and PATH after both" {
+@test "a module's own folder comes first, then the one that torch adds, and PATH is not searched" {
 	mkdir -p $SITE/torch && touch $SITE/torch/__init__.py
-	library $SITE/torch/lib/c10.dll sm_75
+	library $SITE/torch/lib/torch_cpu.dll sm_75
 	for folder in $SITE/ops $SITE/torch/lib toolkit/bin; do library "$folder/cudart64_77.dll" sm_75; done
-	library $SITE/ops/_C.pyd sm_75 $SITE/torch/lib/c10.dll toolkit/bin/cudart64_77.dll
+	library $SITE/ops/_C.pyd sm_75 $SITE/torch/lib/torch_cpu.dll toolkit/bin/cudart64_77.dll
 	WINEPATH=$(on_drive toolkit/bin)
 	export WINEPATH
 	agrees $SITE/ops beside
 	rm $SITE/ops/cudart64_77.dll
 	agrees $SITE/torch/lib torch
+	rm $SITE/torch/lib/cudart64_77.dll
+	refused
 }
 
 @test "a DLL that is nowhere is named, as the loader refuses the module" {
 	library gone/cudart64_77.dll sm_75
 	library $SITE/ops/_C.pyd sm_75 gone/cudart64_77.dll
-	run -1 windows_python $PYTHON_EXE -c 'import ctypes, sys; ctypes.CDLL(sys.argv[1])' \
-		"$(on_drive $SITE/ops/_C.pyd)"
-	assert_contains "$output" 'Could not find module'
+	refused
 	expect 1 check --gpu 7.5 --python venv
 	assert_contains "$output" '_C.pyd needs cudart64_77.dll'
 }
