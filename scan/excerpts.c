@@ -1,5 +1,7 @@
 #include "scan/excerpts.h"
 
+#include "base/needles.h"
+
 #define HEAD_BYTES MIB
 #define LEAD_IN_BYTES MIB
 #define MARGIN_BYTES (8 * KIB)
@@ -7,6 +9,8 @@
 #define MOST_RANGES 64
 #define LONGEST_NAME 128
 #define MOST_NAMES 4096
+#define NAMES_MARK LITERAL(".shstrtab\0")
+#define LIBRARY_MARK LITERAL(".so")
 #define UNKNOWN_SIZE (UINT64_MAX / 2)
 
 static bool copy_from(const struct excerpt *excerpt, uint64_t offset, void *into, size_t size)
@@ -118,10 +122,10 @@ static void keep_library_names(struct excerpts *excerpts, uint64_t start, size_t
 	static const uint8_t padding[LONGEST_NAME];
 	size_t at = before - MIN(before, LONGEST_NAME);
 	for (size_t hit; excerpts->library_names.count < MOST_NAMES &&
-			 (hit = bytes_find(bytes_from(recent, at), LITERAL(".so"))) != NOT_FOUND;) {
+			 (hit = bytes_find(bytes_from(recent, at), LIBRARY_MARK)) != NOT_FOUND;) {
 		size_t from = at + hit;
 		size_t end = from + bytes_until(bytes_slice(recent, from, LONGEST_NAME), '\0').size;
-		uint8_t next = bytes_u8(recent, from + strlen(".so"));
+		uint8_t next = bytes_u8(recent, from + LIBRARY_MARK.size);
 		at = from + 1;
 		while (from && end - from < LONGEST_NAME && recent.data[from - 1] > ' ')
 			from--;
@@ -138,7 +142,7 @@ static void keep_library_names(struct excerpts *excerpts, uint64_t start, size_t
 
 static void guess(struct excerpts *excerpts, uint64_t offset, struct bytes chunk)
 {
-	struct bytes mark = LITERAL(".shstrtab\0");
+	struct bytes mark = NAMES_MARK;
 	struct buffer *recent = &excerpts->recent;
 	size_t before = recent->size;
 	if (!buffer_append(recent, chunk))
@@ -161,6 +165,25 @@ static void guess(struct excerpts *excerpts, uint64_t offset, struct bytes chunk
 	recent->size = kept;
 }
 
+// Most chunks hold no mark. They are searched once, in place, and only their ends are copied.
+static void guess_in_chunk(struct excerpts *excerpts, uint64_t offset, struct bytes chunk)
+{
+	struct needles marks = {0};
+	size_t which;
+	needles_add(&marks, NAMES_MARK);
+	if (excerpts->keeps_library_names)
+		needles_add(&marks, LIBRARY_MARK);
+	if (chunk.size < 2 * MARGIN_BYTES || needles_find(&marks, chunk, &which) != NOT_FOUND) {
+		guess(excerpts, offset, chunk);
+		return;
+	}
+	guess(excerpts, offset, bytes_slice(chunk, 0, LONGEST_NAME + 1));
+	array_each (excerpt, excerpts->guessed)
+		fill(excerpt, offset, chunk);
+	excerpts->recent.size = 0;
+	buffer_append(&excerpts->recent, bytes_from(chunk, chunk.size - MARGIN_BYTES));
+}
+
 void excerpts_tap(void *context, uint64_t offset, struct bytes chunk)
 {
 	struct excerpts *excerpts = context;
@@ -169,7 +192,7 @@ void excerpts_tap(void *context, uint64_t offset, struct bytes chunk)
 	array_each (excerpt, excerpts->guessed)
 		fill(excerpt, offset, chunk);
 	if (offset + chunk.size > HEAD_BYTES - MARGIN_BYTES) {
-		guess(excerpts, offset, chunk);
+		guess_in_chunk(excerpts, offset, chunk);
 		if (offset + chunk.size >= excerpts->retry_at)
 			while (retry(excerpts, offset, chunk))
 				;
