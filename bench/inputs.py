@@ -103,3 +103,20 @@ def environment(path: Path, source: Path, files: int) -> Path:
                 (folder / f"source{number}.py").write_bytes(b"import os\n")
         draft.rename(path)
     return path
+
+
+def linked_root(path: Path, fatbin: Path, libraries: int) -> Path:
+    """A system's root with CUDA libraries, of which number N needs number N // 2."""
+    if not path.exists():
+        folder = path.with_suffix(".draft") / "usr/lib"
+        folder.mkdir(parents=True, exist_ok=True)
+        assemble = fatbin.parent.parent / "tests/tools/assemble.py"
+        first = folder / "lib000000.so"
+        names = "--soname", "libSONAME.so", "--needed", "libNEEDED.so"
+        subprocess.run([sys.executable, assemble, "elf", first, *names, f".nv_fatbin={fatbin}"], check=True)
+        pattern = first.read_bytes()
+        for number in range(libraries):
+            named = pattern.replace(b"SONAME", b"%06d" % number).replace(b"NEEDED", b"%06d" % (number // 2))
+            (folder / f"lib{number:06}.so").write_bytes(named)
+        path.with_suffix(".draft").rename(path)
+    return path

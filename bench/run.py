@@ -214,6 +214,9 @@ class Bench:
             path = self.scratch / f"kernels-{n}-{first}.so"
             return [inputs.many_kernels(path, FIXTURES / "plain.fatbin", 4_000 * n, first)]
 
+        def root(n: int) -> list[Path]:
+            return [inputs.linked_root(self.scratch / f"root-{n}", FIXTURES / "lz4.fatbin", 1_000 * n)]
+
         add("0.47 GB", torch, "list", "check --gpu 8.6", "kernels --arch sm_86")
         add("25,000 containers", containers, "list", "check --gpu 8.6")
         add("50,000 files", files, "check --gpu 8.6")
@@ -224,6 +227,7 @@ class Bench:
             "size --by section",
             "report -o page.html",
         )
+        add("1,000 linked libraries", root, "check --gpu 8.6 --root")
         add("two such builds", lambda n: kernels(n) + kernels(n, first=400 * n), "diff --by template")
 
 
