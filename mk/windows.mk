@@ -11,12 +11,17 @@ WINDOWS_CPPFLAGS := -I. -isystem $(WINDOWS_LIBRARIES)/include -D_GNU_SOURCE -D_W
 WINDOWS_CFLAGS := $(filter-out -ffunction-sections,$(OWN_CFLAGS)) -O2
 WINDOWS_OBJECTS := $(patsubst %.c,$(WINDOWS_BUILD)/%.o,$(call sources_for,windows))
 
+TESTS_WINDOWS := $(filter windows-test,$(MAKECMDGOALS))
+
 .PHONY: windows windows-deps
 
 windows: $(WINDOWS_PROGRAM) ## cross-build build/windows/fatscope.exe, installing what that needs
 
 windows-deps: | $(AFTER_DEPS)
-	$(Q)scripts/deps install windows $(if $(filter windows-test,$(MAKECMDGOALS)),test windows-test)
+	$(Q)scripts/deps install windows $(if $(TESTS_WINDOWS),build test windows-test)
+
+# Its tests compare with the Linux program.
+$(BUILD)/deps-checked: | $(if $(TESTS_WINDOWS),windows-deps)
 
 $(WINDOWS_BUILD)/sources/fetched: | windows-deps
 	$(call show,FETCH,$(@D))

@@ -2,6 +2,7 @@
 load ../cli/helpers
 
 does_the_main_job() {
+	rm -rf wanted got
 	cp "$FIXTURES"/{libdemo.so,scale.dll} . && zip -q demo.whl libdemo.so scale.dll
 	for command in summary list; do
 		fatscope "$command" --json demo.whl >wanted.json
