@@ -7,6 +7,7 @@
 enum finding_kind {
 	// Of a link.
 	FINDING_MISSING_LIBRARY,
+	FINDING_BROKEN_LIBRARY,
 	FINDING_MISSING_SYMBOL,
 	FINDING_DRIVER_STUB,
 	FINDING_OLD_COMPAT_DRIVER,
@@ -25,7 +26,7 @@ enum finding_kind {
 
 struct finding {
 	enum finding_kind kind;
-	enum verdict effect; // VERDICT_NATIVE if it changes nothing
+	enum verdict effect;	      // VERDICT_NATIVE if it changes nothing
 	const struct host_file *file; // that it stops, or that meets it; may be NULL
 	size_t alike;		      // further files with the same finding
 	const struct link *link;

@@ -68,21 +68,31 @@ static bool load_fails(const struct environment *environment, const struct load 
 {
 	vector_each (index, &load->links)
 		if (is_missing(&environment->links.items[*index]) ||
+		    environment->links.items[*index].is_no_library ||
 		    environment->links.items[*index].lacking_symbols)
 			return true;
 	return false;
 }
 
-// Copies for different CUDA versions have the same path but for its digits.
+// Copies for different CUDA versions have the same path but for the number in a word such as
+// "cu12", "cuda118" or "cuda_v13".
 static struct bytes copy_key(const struct host_file *file, struct buffer *key)
 {
-	uintptr_t build = (uintptr_t)(file->build ? file->build : file->node->parent);
+	static const char *const lead_ins[] = {"cuda_v", "cuda_", "cuda-", "cuda", "cu"};
+	uintptr_t group = file->loading.is_program ? (uintptr_t)file
+			  : file->build		   ? (uintptr_t)file->build
+						   : (uintptr_t)file->node->parent;
 	key->size = 0;
-	buffer_append(key, BYTES_IN(build));
-	for (const char *at = file->build && file->place ? file->place : file->node->name; *at;
-	     at++)
-		if (!is_digit(*at))
-			buffer_add_char(key, *at);
+	buffer_append(key, BYTES_IN(group));
+	for (const char *at = file->build && file->place ? file->place : file->node->name; *at;) {
+		size_t length = 1;
+		array_each (lead_in, lead_ins)
+			if (text_starts_with(at, *lead_in) && is_digit(at[strlen(*lead_in)]))
+				length = strlen(*lead_in) +
+					 strspn(at + strlen(*lead_in), "0123456789.");
+		buffer_add_char(key, *at);
+		at += length;
+	}
 	return buffer_view(key);
 }
 
@@ -147,6 +157,8 @@ static enum verdict effect_of_absence(const struct environment *environment, enu
 	// An extra that was not installed is no fault; one of the wrong version is.
 	bool is_extra = cuda_part_of(link->name) == CUDA_PART_ADD_ON && !link->other_versions &&
 			!link->off_path;
+	if (!cuda_part_of(link->name) && !link->off_path)
+		return VERDICT_NATIVE;
 	if (is_extra && (weight < WEIGHT_MAIN || link->is_delayed))
 		return VERDICT_NATIVE;
 	// A container's entry point may still set LD_LIBRARY_PATH, and a package add a DLL's
@@ -159,7 +171,7 @@ static enum verdict effect_of_absence(const struct environment *environment, enu
 // cuda-compat's is named for its release, as in libcuda.so.575.57.08.
 static bool is_older_compat(const struct link *link, struct driver driver)
 {
-	struct bytes name = bytes_of(path_base_name(link->library->path));
+	struct bytes name = bytes_of(path_base_name(link->real_path));
 	uint64_t branch;
 	return link->step == STEP_LIBRARY_PATH && strstr(link->folder, "compat") &&
 	       bytes_take(&name, "libcuda.so.") && bytes_take_number(&name, &branch) && name.size &&
@@ -170,18 +182,19 @@ static bool judge_link(const struct environment *environment, struct driver driv
 		       enum weight weight, struct finding *finding)
 {
 	const struct link *link = finding->link;
-	bool is_driver = link->library && shared_library_is(link->name, "cuda");
+	bool is_driver = link->real_path && shared_library_is(link->name, "cuda");
 	finding->effect = effect_of_failure(weight, link);
 	if (is_missing(link)) {
 		finding->kind = FINDING_MISSING_LIBRARY;
 		finding->effect = effect_of_absence(environment, weight, link);
+	} else if (link->is_no_library) {
+		finding->kind = FINDING_BROKEN_LIBRARY;
 	} else if (link->lacking_symbols) {
 		finding->kind = FINDING_MISSING_SYMBOL;
 		// Many packages load their wheels' copies by hand, ahead of the system's.
 		if (link->step == STEP_SYSTEM && link->shadowed)
 			finding->effect = MIN(finding->effect, VERDICT_UNCERTAIN);
-	} else if (is_driver && link->step != STEP_SYSTEM &&
-		   text_equal(path_base_name(link->folder), "stubs")) {
+	} else if (is_driver && link->step != STEP_SYSTEM && strstr(link->real_path, "/stubs/")) {
 		finding->kind = FINDING_DRIVER_STUB;
 	} else if (is_driver && is_older_compat(link, driver)) {
 		finding->kind = FINDING_OLD_COMPAT_DRIVER;

@@ -143,7 +143,8 @@ static struct build_verdict judge_build(struct answer *answer,
 		struct file_verdict *result = &answer->files.items[*index];
 		result->effect = result->verdict;
 		code_needs = MAX(code_needs, result->counts ? result->need.cuda : 0);
-		if (result->has_working_copy)
+		if (result->has_working_copy ||
+		    (result->needs->file->may_not_load && result->verdict > VERDICT_UNCERTAIN))
 			result->effect = VERDICT_UNCERTAIN;
 		else if (result->verdict == VERDICT_NONE && result->counts && main_serves)
 			result->effect = effect_beside_main(answer, requirements, result);

@@ -19,7 +19,6 @@ struct load_info {
 	char *rpath, *runpath; // or NULL
 	string_list delayed;   // libraries that are loaded at their first call
 	bool is_program;
-	bool has_unread_path;	 // it has a search path, which a stream let pass
 	struct symbols *symbols; // NULL unless they were read, all of them
 };
 

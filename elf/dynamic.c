@@ -1,7 +1,8 @@
 #include "elf/dynamic.h"
 
 #define LARGEST_DYNAMIC (64 * KIB)
-#define LONGEST_LIBRARY_NAME 128
+#define USUAL_LIBRARY_NAME 128 // as much as a stream keeps
+#define LONGEST_LIBRARY_NAME (8 * KIB)
 #define USUAL_SEARCH_PATH KIB
 #define LONGEST_SEARCH_PATH (256 * KIB) // Bazel writes tens of kilobytes
 #define MOST_SEGMENTS_SEARCHED 256	// for each address; a linker makes about ten
@@ -70,27 +71,30 @@ bool dynamic_load(const struct dynamic *dynamic, uint64_t address, uint64_t most
 	return false;
 }
 
-static char *string_at(const struct dynamic *dynamic, uint64_t offset, size_t longest)
+static char *string_at(const struct dynamic *dynamic, uint64_t offset, size_t usual, size_t longest)
 {
 	AUTO_BUFFER text = {0};
-	if (!dynamic_load(dynamic, dynamic_value(dynamic, DT_STRTAB) + offset, longest, &text))
-		return NULL;
-	return string_from(bytes_until(buffer_view(&text), '\0'));
+	uint64_t address = dynamic_value(dynamic, DT_STRTAB) + offset;
+	for (size_t most = usual; most <= longest && dynamic_load(dynamic, address, most, &text);
+	     most *= 4) {
+		struct bytes string = bytes_until(buffer_view(&text), '\0');
+		if (string.size < most)
+			return string_from(string);
+	}
+	return NULL;
 }
 
-static char *search_path(const struct dynamic *dynamic, uint64_t tag, struct load_info *loading)
+static char *library_name(const struct dynamic *dynamic, uint64_t offset)
+{
+	return string_at(dynamic, offset, USUAL_LIBRARY_NAME, LONGEST_LIBRARY_NAME);
+}
+
+static char *search_path(const struct dynamic *dynamic, uint64_t tag)
 {
 	uint64_t offset;
-	if (!next_row(dynamic, &(size_t){0}, tag, &offset))
-		return NULL;
-	for (size_t longest = USUAL_SEARCH_PATH; longest <= LONGEST_SEARCH_PATH; longest *= 4) {
-		char *path = string_at(dynamic, offset, longest);
-		if (path && strlen(path) < longest)
-			return path;
-		free(path);
-	}
-	loading->has_unread_path = true;
-	return NULL;
+	return next_row(dynamic, &(size_t){0}, tag, &offset)
+		       ? string_at(dynamic, offset, USUAL_SEARCH_PATH, LONGEST_SEARCH_PATH)
+		       : NULL;
 }
 
 void dynamic_read_names(struct tables *tables, struct layout *layout)
@@ -101,12 +105,11 @@ void dynamic_read_names(struct tables *tables, struct layout *layout)
 	if (!dynamic_open(&dynamic))
 		return;
 	if (next_row(&dynamic, &(size_t){0}, DT_SONAME, &offset))
-		layout->soname = string_at(&dynamic, offset, LONGEST_LIBRARY_NAME);
+		layout->soname = library_name(&dynamic, offset);
 	for (size_t at = 0; next_row(&dynamic, &at, DT_NEEDED, &offset);)
-		string_list_take(&layout->needed,
-				 string_at(&dynamic, offset, LONGEST_LIBRARY_NAME));
-	layout->loading.rpath = search_path(&dynamic, DT_RPATH, &layout->loading);
-	layout->loading.runpath = search_path(&dynamic, DT_RUNPATH, &layout->loading);
+		string_list_take(&layout->needed, library_name(&dynamic, offset));
+	layout->loading.rpath = search_path(&dynamic, DT_RPATH);
+	layout->loading.runpath = search_path(&dynamic, DT_RUNPATH);
 	// Some libraries can be run too.
 	layout->loading.is_program =
 		!layout->soname && tables_next_segment(tables, &(int){0}, PT_INTERP, &interpreter);

@@ -30,6 +30,8 @@ struct link {
 	const char *folder;
 	const struct node *first_caller; // for which it was loaded; NULL if by no link
 	const struct node *shadowed;	 // the copy that was installed for the caller, if it loses
+	const char *real_path;		 // of a driver's library, without links; or NULL
+	bool is_no_library;		 // the file that wins
 	size_t lacking_symbols;
 	const char *lacking_symbol; // the first
 

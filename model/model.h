@@ -100,6 +100,7 @@ struct host_file {
 	struct load_info loading;
 	unsigned compiler_release; // in its version text; looked for only in an image's compilers
 	bool is_shadowed;	   // another copy is loaded wherever it is needed
+	bool may_not_load;	   // another is, unless its package loads this one by hand
 	enum unread_code unread;
 	bool has_unlisted_cubins; // bare ones, beside its containers
 

@@ -99,7 +99,9 @@ static void settle(const struct scan_options *options, const struct objects *obj
 {
 	vector_each (each, &objects->all) {
 		const struct object *object = *each;
-		object->file->is_shadowed = object->is_shadowed && !object->is_loaded;
+		object->file->may_not_load = object->may_be_loaded && !object->is_loaded;
+		object->file->is_shadowed =
+			object->is_shadowed && !object->is_loaded && !object->may_be_loaded;
 		if (object->is_loaded && !object_is_scanned(object) && object->disk_path &&
 		    cuda_part_of(object_name(object)) != CUDA_PART_DRIVER &&
 		    !node_is_excluded(options, object->node))

@@ -63,7 +63,7 @@ static layout_reader *open_host(const char *path, struct file *file, struct sour
 	return content.type == CONTENT_HOST ? content.read_layout : NULL;
 }
 
-bool linking_read(const char *path, struct host_file *file)
+bool linking_read(const char *path, struct host_file *file, bool *has_fatbin)
 {
 	AUTO_FILE opened = {0};
 	AUTO(layout_release) struct layout layout = {0};
@@ -73,6 +73,8 @@ bool linking_read(const char *path, struct host_file *file)
 	if (!read_layout)
 		return false;
 	linking_reader(read_layout, false)(&source, &layout, &ignored);
+	vector_each (section, &layout.sections)
+		*has_fatbin |= section->name && text_starts_with(section->name, ".nv_fatb");
 	linking_take(&layout, file);
 	return true;
 }

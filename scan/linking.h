@@ -11,5 +11,5 @@ layout_reader *linking_reader(layout_reader *read_layout, bool symbols);
 void linking_take(struct layout *layout, struct host_file *file);
 
 // These read a file on disk. False unless it is an ELF or PE file.
-bool linking_read(const char *path, struct host_file *file);
+bool linking_read(const char *path, struct host_file *file, bool *has_fatbin);
 void linking_read_symbols(const char *path, struct load_info *loading);

@@ -1,6 +1,7 @@
 #include "scan/links.h"
 
 #include "model/cuda_library.h"
+#include "scan/library_search.h"
 
 #define MOST_VERSIONS_NAMED 3
 
@@ -65,7 +66,8 @@ static void explain_absence(struct link_recorder *recorder, const struct loader 
 		copy = copy->namesake;
 	const string_list *lists[] = {&recorder->paths->toolkits, &recorder->paths->windows_path};
 	for (size_t i = 0; !copy && i < 1U + object_is_for_windows(caller); i++)
-		copy = loader_search_in(objects, lists[i], link->name, caller, STEP_BY_HAND).object;
+		copy = library_in_folders(objects, lists[i], link->name, caller, STEP_BY_HAND)
+			       .object;
 	link->off_path = copy ? copy->node : NULL;
 	size_t number = names_number(&recorder->versions_asked, bytes_of(link->name));
 	if (number == recorder->versions.count)
@@ -84,15 +86,31 @@ static bool is_exported_by_any(const struct loader *loader, const char *symbol)
 	return false;
 }
 
+// Only in a program can it be known that nothing else will bring a symbol.
+static bool knows_all_symbols(const struct loader *loader)
+{
+	if (loader->site || loader->program == NOT_FOUND)
+		return false;
+	vector_each (loaded, &loader->all) {
+		if (!object_symbols(loaded->hit.object))
+			return false;
+		vector_each (need, &loaded->needs)
+			if (need->loaded == NOT_FOUND)
+				return false;
+	}
+	return true;
+}
+
 // A symbol without a version names no library, so its name or the shadowed copy must tell.
 static bool is_expected_of(const struct loader *loader, const struct imported_symbol *symbol,
 			   const char *library, struct symbols *shadowed)
 {
 	if (symbol->library)
 		return *symbol->name && text_equal(symbol->library, library);
-	return (cuda_symbol_belongs_to(symbol->name, library) ||
-		(shadowed && symbols_has_export(shadowed, symbol->name))) &&
-	       !is_exported_by_any(loader, symbol->name);
+	bool is_likely = cuda_symbol_belongs_to(symbol->name, library) ||
+			 (shadowed && symbols_has_export(shadowed, symbol->name)) ||
+			 (!cuda_part_of(library) && knows_all_symbols(loader));
+	return is_likely && !is_exported_by_any(loader, symbol->name);
 }
 
 static void find_lacking_symbols(const struct loader *loader, struct object *caller,
@@ -111,9 +129,60 @@ static void find_lacking_symbols(const struct loader *loader, struct object *cal
 								bytes_of(symbol->name));
 }
 
+// A copy that has the symbol, and that the search would come to without the winner's folder.
+static const struct node *find_better_copy(const struct loader *loader, const struct object *caller,
+					   const struct link *link)
+{
+	const string_list *lists[] = {&loader->paths->library_path, &loader->paths->system};
+	array_each (list, lists)
+		vector_each (folder, *list) {
+			struct object *copy = library_in_folder(loader->objects, *folder,
+								link->name, caller, STEP_SYSTEM)
+						      .object;
+			struct symbols *symbols = copy ? object_symbols(copy) : NULL;
+			if (symbols && symbols_has_export(symbols, link->lacking_symbol))
+				return copy->node;
+		}
+	return NULL;
+}
+
+static void describe_winner(const struct loader *loader, struct object *caller,
+			    const struct loaded *winner, struct object *shadowed, struct link *link)
+{
+	struct objects *objects = loader->objects;
+	struct object *library = winner->hit.object;
+	link->library = library->node;
+	link->step = winner->hit.step;
+	link->folder = winner->hit.folder;
+	link->shadowed = shadowed ? shadowed->node : NULL;
+	if (winner->parent != NOT_FOUND)
+		link->first_caller = loader->all.items[winner->parent].hit.object->node;
+	if (cuda_part_of(link->name) == CUDA_PART_DRIVER) {
+		AUTO_FREE char *real = file_system_real_path(&objects->system, library->path);
+		link->real_path =
+			real ? environment_keep(objects->environment, bytes_of(real)) : NULL;
+		return;
+	}
+	link->is_no_library = library->is_no_library;
+	find_lacking_symbols(loader, caller, library, shadowed, link);
+	if (link->lacking_symbols && !shadowed && link->step == STEP_LIBRARY_PATH)
+		link->shadowed = find_better_copy(loader, caller, link);
+}
+
 static bool has_device_code(const struct object *object)
 {
-	return object && object->file->containers.count;
+	return object && object->has_device_code;
+}
+
+// Whatever a followed program lacks may have had device code.
+static bool is_missed(const struct loader *loader, const struct object *caller, const char *name)
+{
+	const struct environment *environment = loader->objects->environment;
+	return has_device_code(object_named(loader->objects, name)) ||
+	       (environment->is_live && loader->program != NOT_FOUND &&
+		!object_is_for_windows(caller) &&
+		!loader->objects->model->operands.items[environment->operand].is_interpreter &&
+		!loader->site);
 }
 
 // NOT_FOUND if the library is none of our business.
@@ -127,14 +196,17 @@ static size_t record_link(struct link_recorder *recorder, const struct loader *l
 	struct object *library = winner ? winner->hit.object : NULL;
 	enum cuda_part part = cuda_part_of(need->name);
 	struct object *own =
-		winner && part != CUDA_PART_DRIVER
-			? loader_own_copy(loader, caller_index, &winner->hit, need->name)
+		library && part != CUDA_PART_DRIVER
+			? library_own_copy(loader, caller_index, &winner->hit, need->name)
 			: NULL;
 	struct object *shadowed = own == library ? NULL : own;
-	if (!part && !has_device_code(library) && !has_device_code(shadowed))
+	if (!part && !has_device_code(library) && !has_device_code(shadowed) &&
+	    (library || !is_missed(loader, caller, need->name)))
 		return NOT_FOUND;
-	if (shadowed)
+	if (shadowed) {
 		shadowed->is_shadowed = true;
+		shadowed->may_be_loaded |= winner->hit.step == STEP_SYSTEM;
+	}
 
 	uintptr_t key[] = {(uintptr_t)caller, (uintptr_t)need->name, (uintptr_t)library,
 			   (uintptr_t)shadowed};
@@ -143,18 +215,10 @@ static size_t record_link(struct link_recorder *recorder, const struct loader *l
 		return number < environment->links.count ? number : NOT_FOUND;
 	struct link link = {
 		.caller = caller->node, .name = need->name, .is_delayed = need->is_delayed};
-	if (winner) {
-		link.library = library->node;
-		link.step = winner->hit.step;
-		link.folder = winner->hit.folder;
-		link.shadowed = shadowed ? shadowed->node : NULL;
-		if (winner->parent != NOT_FOUND)
-			link.first_caller = loader->all.items[winner->parent].hit.object->node;
-		if (part != CUDA_PART_DRIVER && (part || shadowed))
-			find_lacking_symbols(loader, caller, library, shadowed, &link);
-	} else if (part != CUDA_PART_DRIVER) {
+	if (library)
+		describe_winner(loader, caller, winner, shadowed, &link);
+	else if (part != CUDA_PART_DRIVER)
 		explain_absence(recorder, loader, caller, &link);
-	}
 	return vector_add(&environment->links, link) ? number : NOT_FOUND;
 }
 

@@ -1,169 +1,9 @@
 #include "scan/loader.h"
 
 #include "model/cuda_library.h"
+#include "scan/library_search.h"
 
 #define MOST_LOADED 4096
-
-static bool suits(const struct object *library, const struct object *caller)
-{
-	// What an image's filters left out has no known CPU.
-	return library &&
-	       (!*library->file->cpu || text_equal(library->file->cpu, caller->file->cpu));
-}
-
-static struct hit search_folder(struct objects *objects, const char *folder, const char *name,
-				const struct object *caller, enum search_step step)
-{
-	struct object *object =
-		folder ? object_in(objects, folder, name, object_is_for_windows(caller)) : NULL;
-	if (!suits(object, caller))
-		return (struct hit){0};
-	return (struct hit){object, step, environment_keep(objects->environment, bytes_of(folder))};
-}
-
-struct hit loader_search_in(struct objects *objects, const string_list *folders, const char *name,
-			    const struct object *caller, enum search_step step)
-{
-	struct hit hit = {0};
-	for (size_t i = 0; i < folders->count && !hit.object; i++)
-		hit = search_folder(objects, folders->items[i], name, caller, step);
-	return hit;
-}
-
-static struct hit hit_at(struct objects *objects, struct object *object, const char *path,
-			 enum search_step step)
-{
-	AUTO_FREE char *folder = path_parent(path);
-	return (struct hit){object, step,
-			    environment_keep(objects->environment, bytes_of(folder ? folder : ""))};
-}
-
-// One search, which ends at its first hit.
-struct search {
-	const struct loader *loader;
-	const struct object *caller;
-	const char *name;
-	struct hit hit;
-};
-
-static void look_in(struct search *search, const string_list *folders, enum search_step step)
-{
-	if (!search->hit.object)
-		search->hit = loader_search_in(search->loader->objects, folders, search->name,
-					       search->caller, step);
-}
-
-static void look_in_one(struct search *search, const char *folder, enum search_step step)
-{
-	if (!search->hit.object)
-		search->hit = search_folder(search->loader->objects, folder, search->name,
-					    search->caller, step);
-}
-
-static void look_in_rpath(struct search *search, size_t index)
-{
-	const struct loaded *loaded = &search->loader->all.items[index];
-	if (!loaded->hit.object->file->loading.runpath)
-		look_in(search, &loaded->own_folders, STEP_RPATH);
-}
-
-static bool torch_preloads(const struct loader *loader, const char *name)
-{
-	if (!loader->is_importing_torch || !cuda_part_of(name))
-		return false;
-	return loader->site->torch_preloads == TORCH_PRELOADS_ALL ||
-	       (loader->site->torch_preloads == TORCH_PRELOADS_COMPILERS &&
-		(shared_library_is(name, "nvrtc") || shared_library_is(name, "nvJitLink")));
-}
-
-static void search_as_linux(struct search *search, size_t caller)
-{
-	const struct loader *loader = search->loader;
-	bool has_runpath = search->caller->file->loading.runpath;
-	if (torch_preloads(loader, search->name))
-		look_in(search, &loader->site->wheel_folders, STEP_TORCH);
-	for (size_t at = caller; !has_runpath && at != NOT_FOUND; at = loader->all.items[at].parent)
-		look_in_rpath(search, at);
-	if (!has_runpath && loader->program != NOT_FOUND)
-		look_in_rpath(search, loader->program);
-	look_in(search, &loader->paths->library_path, STEP_LIBRARY_PATH);
-	if (has_runpath)
-		look_in(search, &loader->all.items[caller].own_folders, STEP_RUNPATH);
-	look_in(search, &loader->paths->system, STEP_SYSTEM);
-}
-
-// Since 3.8, Python does not search PATH for a module's DLLs. conda's does.
-static void search_as_windows(struct search *search, size_t caller)
-{
-	const struct loader *loader = search->loader;
-	const struct site *site = loader->site;
-	size_t top = caller;
-	while (loader->all.items[top].parent != NOT_FOUND)
-		top = loader->all.items[top].parent;
-	look_in_one(search, loader->all.items[top].hit.folder, STEP_BESIDE);
-	if (loader->program != NOT_FOUND)
-		look_in_one(search, loader->all.items[loader->program].hit.folder, STEP_BESIDE);
-	if (loader->is_importing_torch && site->wheel_folders.count) {
-		look_in_one(search, site->wheel_folders.items[0], STEP_TORCH);
-		look_in_one(search, site->prefix_libraries, STEP_TORCH);
-	}
-	look_in(search, &loader->paths->windows_system, STEP_SYSTEM);
-	if (site)
-		look_in(search, &site->wheel_folders, STEP_BY_HAND);
-	if (!site || site->prefix_libraries ||
-	    !text_ends_with(loader->all.items[top].hit.object->path, ".pyd"))
-		look_in(search, &loader->paths->windows_path, STEP_PATH);
-}
-
-// A Python package may load any other's library first. Outside Python, a library may rely on the
-// program that loads it, but a program has only the search paths.
-static void search_by_hand(struct search *search)
-{
-	const struct loader *loader = search->loader;
-	if (loader->site)
-		look_in(search, &loader->site->wheel_folders, STEP_BY_HAND);
-	else if (loader->program != NOT_FOUND)
-		return;
-	for (struct object *object = object_named(loader->objects, search->name);
-	     object && !search->hit.object; object = object->namesake)
-		if (suits(object, search->caller) && (object->is_importable || !loader->site))
-			search->hit = hit_at(loader->objects, object, object->path, STEP_BY_HAND);
-}
-
-static struct hit find_library(const struct loader *loader, size_t caller, const char *name)
-{
-	struct search search = {loader, loader->all.items[caller].hit.object, name, {0}};
-	if (strpbrk(name, "/\\")) {
-		struct object *object =
-			path_is_remote(name) ? NULL : object_at(loader->objects, name);
-		return object ? hit_at(loader->objects, object, name, STEP_RPATH) : search.hit;
-	}
-	(object_is_for_windows(search.caller) ? search_as_windows : search_as_linux)(&search,
-										     caller);
-	if (cuda_part_of(name) == CUDA_PART_DRIVER)
-		return search.hit;
-	search_by_hand(&search);
-	if (loader->site) {
-		look_in_one(&search, loader->site->prefix_libraries, STEP_BY_HAND);
-		if (object_is_for_windows(search.caller))
-			look_in(&search, &loader->paths->toolkits, STEP_BY_HAND);
-	}
-	return search.hit;
-}
-
-struct object *loader_own_copy(const struct loader *loader, size_t caller, const struct hit *winner,
-			       const char *name)
-{
-	const struct loaded *loaded = &loader->all.items[caller];
-	struct search search = {loader, loaded->hit.object, name, {0}};
-	look_in(&search, &loaded->own_folders, STEP_RUNPATH);
-	if (object_is_for_windows(search.caller))
-		look_in_one(&search, loaded->hit.folder, STEP_BESIDE);
-	if (loader->site && !winner->object->is_importable && winner->step != STEP_RPATH &&
-	    winner->step != STEP_RUNPATH)
-		search_by_hand(&search);
-	return search.hit.object;
-}
 
 static size_t index_named(const struct loader *loader, const char *name)
 {
@@ -202,7 +42,7 @@ static void add_need(struct loader *loader, size_t caller, const char *name, boo
 	struct need need = {environment_keep(loader->objects->environment, bytes_of(name)),
 			    is_delayed, index_named(loader, name)};
 	if (need.loaded == NOT_FOUND) {
-		struct hit hit = find_library(loader, caller, name);
+		struct hit hit = library_find(loader, caller, name);
 		need.loaded = hit.object ? add_loaded(loader, hit, caller) : NOT_FOUND;
 		if (need.loaded != NOT_FOUND)
 			add_name(loader, name, need.loaded);
@@ -273,11 +113,27 @@ static void import_torch(struct loader *loader, const struct object *root)
 	const char *first[] = {"libtorch_global_deps.so", "libtorch_python.so", "torch_python.dll"};
 	array_each (name, first) {
 		if (loader->site->wheel_folders.count)
-			load(loader,
-			     search_folder(loader->objects, loader->site->wheel_folders.items[0],
-					   *name, root, STEP_TORCH));
+			load(loader, library_in_folder(loader->objects,
+						       loader->site->wheel_folders.items[0], *name,
+						       root, STEP_TORCH));
 		loader->is_importing_torch = true;
 	}
+}
+
+static struct hit find_preload(const struct loader *loader, const char *name,
+			       const struct object *root)
+{
+	struct objects *objects = loader->objects;
+	if (strchr(name, '/')) {
+		struct object *object = object_at(objects, name);
+		return library_suits(object, root) ? hit_at(objects, object, name, STEP_PRELOAD)
+						   : (struct hit){0};
+	}
+	struct hit hit =
+		library_in_folders(objects, &loader->paths->library_path, name, root, STEP_PRELOAD);
+	return hit.object ? hit
+			  : library_in_folders(objects, &loader->paths->system, name, root,
+					       STEP_PRELOAD);
 }
 
 size_t loader_run(struct loader *loader, struct object *root)
@@ -291,12 +147,9 @@ size_t loader_run(struct loader *loader, struct object *root)
 		hit = real ? hit_at(objects, root, real, STEP_BY_HAND) : hit;
 		loader->site = NULL;
 	}
-	vector_each (path, &loader->paths->preloads) {
-		struct object *object = object_at(objects, *path);
-		if (suits(object, root))
-			load(loader, hit_at(objects, object, *path, STEP_PRELOAD));
-	}
-	if (loader->site && suits(loader->site->interpreter, root)) {
+	vector_each (path, &loader->paths->preloads)
+		load(loader, find_preload(loader, *path, root));
+	if (loader->site && library_suits(loader->site->interpreter, root)) {
 		loader->program = add_loaded(loader,
 					     hit_at(objects, loader->site->interpreter,
 						    loader->site->interpreter_path, STEP_BY_HAND),

@@ -39,9 +39,3 @@ struct loader {
 // three fields must be set, and the others zeroed.
 size_t loader_run(struct loader *loader, struct object *root);
 void loader_release(struct loader *loader);
-
-// The copy that was installed for a caller: in its own folders, or else in a Python package.
-struct object *loader_own_copy(const struct loader *loader, size_t caller,
-			       const struct hit *winner, const char *name);
-struct hit loader_search_in(struct objects *objects, const string_list *folders, const char *name,
-			    const struct object *caller, enum search_step step);

@@ -89,6 +89,7 @@ static void take_in(struct objects *objects, const struct operand *operand, stru
 		return;
 	object->node = file->node;
 	object->file = file;
+	object->has_device_code = file->containers.count;
 	object->is_importable = operand->is_interpreter || site_folder_length(path);
 }
 
@@ -126,13 +127,18 @@ static struct object *find_object(struct objects *objects, const char *path)
 		return NULL;
 	struct object *object =
 		lookup(&objects->identities, &objects->all, buffer_view(&found.identity));
-	if (object || (!objects->system.image && !linking_read(buffer_text(&found.path), &own)))
+	const char *on_disk = objects->system.image ? NULL : buffer_text(&found.path);
+	if (object || (on_disk && !file_is_readable(on_disk, FILE_REGULAR)))
 		return object;
+	bool has_fatbin = false;
+	bool is_library = !on_disk || linking_read(on_disk, &own, &has_fatbin);
 	const struct node *node = node_for(objects, &found);
 	if (!node || !(object = add_object(objects, path, &found)))
 		return NULL;
 	object->node = node;
 	object->own = own;
+	object->has_device_code = has_fatbin;
+	object->is_no_library = !is_library;
 	object->is_importable = site_folder_length(path);
 	own = (struct host_file){0};
 	return object;

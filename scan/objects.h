@@ -12,7 +12,10 @@ struct object {
 	struct host_file own;
 	struct object *namesake; // the next of the model's that a loader would know by its name
 	bool is_importable;	 // it lies in a Python package
+	bool has_device_code;
+	bool is_no_library; // a file that the loader would stop at
 	bool is_loaded, is_shadowed;
+	bool may_be_loaded; // by hand, though the loader by itself would take another
 	bool has_tried_symbols;
 };
 
@@ -32,7 +35,7 @@ struct objects {
 void objects_start(struct objects *objects);
 void objects_release(struct objects *objects);
 
-// NULL unless the path leads to a program or library.
+// NULL unless the path leads to a file that can be read.
 struct object *object_at(struct objects *objects, const char *path);
 // On Windows, names have no case.
 struct object *object_in(struct objects *objects, const char *folder, const char *name,

@@ -28,7 +28,9 @@ static char *find_interpreter(const char *name)
 	}
 	if (!strchr(name, '/'))
 		return program_on_path(name);
-	return string_printf("%s%s", name, file_exists(name) ? "" : PROGRAM_SUFFIX);
+	if (file_exists(name))
+		return string_from(bytes_of(name));
+	return string_printf("%s" PROGRAM_SUFFIX, name);
 }
 
 static void take_record(struct python_imports *imports, const char *const fields[static 4])

@@ -23,7 +23,7 @@ from urllib.parse import unquote, urlparse
 
 # A source tree on the path has these beside its packages, often with stale libraries.
 NOT_PACKAGES = ("build", "dist", "third_party", "__pycache__")
-CHANGES_PATH = r"addsitedir|addpackage|sys\.path\s*(\.(append|insert|extend)|(\[.*\]\s*|\+)?=[^=])"
+CHANGES_PATH = r"addsitedir|addpackage|\.path\s*(\.(append|insert|extend)|(\[.*\]\s*|\+)?=[^=])"
 PATH_CALL = r"\s*(site\.addsitedir|sys\.path\.append|sys\.path\.insert)\((.*)\)\s*$"
 
 
@@ -98,7 +98,7 @@ class SearchPath:
         if call.group(1) == "site.addsitedir":
             self.add_site(folder)
         else:
-            self.add(folder, at_front=call.group(1) == "sys.path.insert")
+            self.add(folder, at_front=bool(re.match(r"\s*[01]\s*,", arguments)))
         return True
 
     def report_doubts(self) -> None:
@@ -151,10 +151,12 @@ def search_path() -> List[str]:
 
 def finder_mapping(path: str) -> Dict[str, str]:
     """Read the table of a setuptools editable install as data."""
-    for line in read(path).splitlines():
-        if line.startswith("MAPPING") and "=" in line:
-            return dict(ast.literal_eval(line.split("=", 1)[1].strip()))
-    return {}
+    table = re.search(r"(?ms)^MAPPING\b[^=]*=\s*(\{.*?\})\s*$", read(path))
+    try:
+        return dict(ast.literal_eval(table.group(1))) if table else {}
+    except (ValueError, SyntaxError):
+        emit("unclear", path, "its table of packages cannot be read")
+        return {}
 
 
 def mapped_files(path: str) -> List[str]:
@@ -167,8 +169,13 @@ def mapped_files(path: str) -> List[str]:
 
 def editable_projects(folder: str) -> Iterator[Tuple[str, str]]:
     for name in names_in(folder):
-        text = read(os.path.join(folder, name, "direct_url.json")) if "dist-info" in name else ""
-        origin = json.loads(text) if '"editable"' in text else {}
+        record = os.path.join(folder, name, "direct_url.json")
+        text = read(record) if name.endswith(".dist-info") else ""
+        try:
+            origin = json.loads(text) if '"editable"' in text else {}
+        except ValueError:
+            emit("unclear", record, "it is not JSON")
+            continue
         if origin.get("dir_info", {}).get("editable"):
             # On Windows it is "/C:/project".
             path = re.sub(r"^/(?=\w:/)", "", unquote(urlparse(origin["url"]).path))

@@ -13,14 +13,14 @@ static void add_folder(string_list *folders, struct bytes folder)
 		string_list_take(folders, string_from(folder));
 }
 
-// An empty part stands for the current folder, which the program need not share with us.
 static void split_variable(const struct file_system *system, const char *name,
 			   const char *separators, string_list *parts)
 {
 	AUTO_FREE char *value = file_system_variable(system, name);
-	for (const char *at = value; at && *(at += strspn(at, separators));) {
+	for (const char *at = value; at; at = *at ? at + 1 : NULL) {
 		size_t length = strcspn(at, separators);
-		add_folder(parts, bytes_slice(bytes_of(at), 0, length));
+		// An empty part stands for the current folder.
+		add_folder(parts, length ? bytes_slice(bytes_of(at), 0, length) : LITERAL("."));
 		at += length;
 	}
 }
@@ -82,11 +82,14 @@ static void find_toolkits(const struct file_system *system, string_list *folders
 void search_paths_read(struct file_system *system, struct search_paths *paths)
 {
 	// Of all distributions. A library for another CPU is passed over when it is met.
-	static const char *const defaults[] = {
-		"/lib/x86_64-linux-gnu",  "/usr/lib/x86_64-linux-gnu",
-		"/lib/aarch64-linux-gnu", "/usr/lib/aarch64-linux-gnu",
-		"/lib64",		  "/usr/lib64",
-		"/lib",			  "/usr/lib"};
+	static const char *const defaults[] = {"/lib/x86_64-linux-gnu",
+					       "/usr/lib/x86_64-linux-gnu",
+					       "/lib/aarch64-linux-gnu",
+					       "/usr/lib/aarch64-linux-gnu",
+					       "/lib64",
+					       "/usr/lib64",
+					       "/lib",
+					       "/usr/lib"};
 	split_variable(system, "LD_PRELOAD", ": ", &paths->preloads);
 	split_variable(system, "LD_LIBRARY_PATH", ":;", &paths->library_path);
 	read_configuration(&(struct configuration){system, &paths->system, 0}, "/etc/ld.so.conf");
@@ -115,9 +118,8 @@ void search_path_expand(const char *list, const char *origin, string_list *folde
 		folder.size = 0;
 		if (bytes_take(&part, "$ORIGIN") || bytes_take(&part, "${ORIGIN}"))
 			buffer_add(&folder, origin);
-		// What is relative depends on where the program is started.
-		else if (bytes_u8(part, 0) != '/')
-			continue;
+		else if (!part.size)
+			buffer_add(&folder, ".");
 		buffer_append(&folder, part);
 		if (!path_is_remote(buffer_text(&folder)) || path_is_remote(origin))
 			add_folder(folders, buffer_view(&folder));

@@ -85,6 +85,7 @@ static void examine(struct sites *sites, struct bytes own_folder, struct site *s
 {
 	struct objects *objects = sites->objects;
 	const struct python_imports *python = sites->python;
+	site->is_whole_path = python;
 	if (python)
 		vector_each (folder, &python->folders)
 			string_list_take(&site->folders, string_from(bytes_of(*folder)));
@@ -109,7 +110,8 @@ static void examine(struct sites *sites, struct bytes own_folder, struct site *s
 
 const struct site *site_of(struct sites *sites, const char *path)
 {
-	struct bytes folder = bytes_slice(bytes_of(path), 0, sites->python ? 0 : site_folder_length(path));
+	struct bytes folder =
+		bytes_slice(bytes_of(path), 0, sites->python ? 0 : site_folder_length(path));
 	if (!folder.size && !sites->python)
 		return NULL;
 	size_t number = names_number(&sites->keys, folder);

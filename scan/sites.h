@@ -14,6 +14,7 @@ enum torch_preloads {
 
 struct site {
 	string_list folders;	    // on Python's path
+	bool is_whole_path;	    // or else there is only the one that a file was found in
 	struct object *interpreter; // or NULL
 	const char *interpreter_path;
 	string_list wheel_folders; // with the libraries of NVIDIA's wheels and of PyTorch

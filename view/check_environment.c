@@ -1,4 +1,5 @@
 // What check says of the environment, as text and as JSON.
+#include "model/cuda_library.h"
 #include "view/check.h"
 #include "view/findings.h"
 #include "view/reasons.h"
@@ -103,7 +104,8 @@ static void print_notes(const struct check_view *view, const struct gpu_check *g
 		bool is_cause = explains_failure(gpu, note);
 		bool is_repeat = note->kind == FINDING_SHADOWED_LIBRARY &&
 				 !names_add_new(&folders, bytes_of(note->link->folder));
-		if (note->kind == FINDING_MISSING_LIBRARY && !view->verbose) {
+		if (note->kind == FINDING_MISSING_LIBRARY && cuda_part_of(note->link->name) &&
+		    !view->verbose) {
 			buffer_printf(&absent, "%s%s", absent.size ? ", " : "", note->link->name);
 		} else if (view->verbose || is_cause || (!is_repeat && shown++ < FEW_FINDINGS)) {
 			finding_describe(note, sm_of(gpu), &words);
@@ -177,11 +179,12 @@ void check_print_loading(const struct check_view *view)
 static void write_finding(struct json *json, const struct check *check, const struct gpu_check *gpu,
 			  const struct finding *finding)
 {
+	const struct machine *machine = check->request->machine;
 	AUTO_FINDING_WORDS words = {0};
 	finding_describe(finding, sm_of(gpu), &words);
 	json_row(json, NULL);
 	json_string(json, "kind", finding_kind_name(finding));
-	json_string(json, "path", words.path ? words.path : check->request->machine->driver_path);
+	json_string(json, "path", !words.path && machine ? machine->driver_path : words.path);
 	json_string(json, "message", buffer_text(&words.why));
 	json_string(json, "gpu", gpu ? capability_name(sm_of(gpu)).text : NULL);
 	json_string(json, "effect", finding->effect ? verdict_name(finding->effect) : NULL);

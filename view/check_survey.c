@@ -156,7 +156,7 @@ static void print_footnotes(const struct check_view *view)
 		print_labelled_format(
 			&view->screen->out, "Also:",
 			"a run-time compiler or a variable stands in the way on%s. The "
-			"answer for one GPU names it.",
+			"answer for one GPU, without --each, names it.",
 			buffer_text(&hindered));
 	if (excepted.size)
 		print_labelled_format(&view->screen->out, "Except:",

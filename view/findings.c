@@ -1,6 +1,7 @@
 #include "view/findings.h"
 
 #include "base/text.h"
+#include "model/cuda_library.h"
 #include "view/units.h"
 #include "view/words.h"
 
@@ -35,6 +36,7 @@ const char *compiler_kind_name(enum compiler_kind kind)
 const char *finding_kind_name(const struct finding *finding)
 {
 	static const char *const kinds[] = {[FINDING_MISSING_LIBRARY] = "missing_library",
+					    [FINDING_BROKEN_LIBRARY] = "broken_library",
 					    [FINDING_MISSING_SYMBOL] = "missing_symbol",
 					    [FINDING_DRIVER_STUB] = "driver_stub",
 					    [FINDING_OLD_COMPAT_DRIVER] = "old_compat_driver",
@@ -99,13 +101,15 @@ static void describe_shadowing(const struct link *link, struct finding_words *wo
 	const char *setting = steps[link->step].setting;
 	const char *entry = link->step == STEP_PRELOAD ? link->library->path : link->folder;
 	buffer_separate(&words->why, " ");
-	buffer_printf(&words->why, "%s is loaded in place of %s, which was installed for %s: ",
-		      link->library->path, link->shadowed->path, caller_name(link));
+	buffer_printf(&words->why, "%s loads %s in place of %s: ", caller_name(link),
+		      link->library->path, link->shadowed->path);
 	if (setting) {
 		buffer_printf(&words->why, "%s has %s.", setting, entry);
 		buffer_printf(&words->cure, "Take %s out of %s.", entry, setting);
 	} else if (link->step == STEP_SYSTEM) {
-		buffer_printf(&words->why, "the system searches %s, and not the other's folder.",
+		buffer_printf(&words->why,
+			      "the system searches %s, and finds the other only if its package "
+			      "loads it by hand.",
 			      entry);
 		buffer_printf(&words->cure, "Put the other's folder first in %s.",
 			      is_dll(link) ? "PATH" : "LD_LIBRARY_PATH");
@@ -146,6 +150,15 @@ static void describe_lacking_symbols(const struct link *link, struct finding_wor
 		      link->name, caller_name(link));
 }
 
+static void describe_broken_library(const struct link *link, struct finding_words *words)
+{
+	buffer_printf(&words->brief, "%s is no library", link->name);
+	buffer_printf(&words->why,
+		      "%s needs %s, and the first file of that name is no library: %s.",
+		      caller_name(link), link->name, link->library->path);
+	buffer_add(&words->cure, "Remove it, or install it again.");
+}
+
 static void describe_wrong_driver(const struct finding *finding, struct finding_words *words)
 {
 	const struct link *link = finding->link;
@@ -168,6 +181,8 @@ static void describe_link(const struct finding *finding, struct finding_words *w
 	words->path = link->library ? link->library->path : link->caller->path;
 	if (finding->kind == FINDING_MISSING_LIBRARY)
 		describe_absence(link, words);
+	else if (finding->kind == FINDING_BROKEN_LIBRARY)
+		describe_broken_library(link, words);
 	else if (finding->kind == FINDING_MISSING_SYMBOL)
 		describe_lacking_symbols(link, words);
 	else if (finding->kind == FINDING_SHADOWED_LIBRARY)
@@ -175,11 +190,12 @@ static void describe_link(const struct finding *finding, struct finding_words *w
 	else
 		describe_wrong_driver(finding, words);
 	if (finding->kind == FINDING_SHADOWED_LIBRARY || finding->effect == VERDICT_NONE ||
-	    link->off_path)
+	    link->off_path || (link->shadowed && link->step == STEP_SYSTEM))
 		return;
-	buffer_add(&words->why, link->shadowed && link->step == STEP_SYSTEM
-					? " The package may load its own copy by hand."
-					: " That matters only if this part is used.");
+	buffer_add(&words->why,
+		   link->library || cuda_part_of(link->name)
+			   ? " That matters only if this part is used."
+			   : " It is none of CUDA's, but any device code in it was not checked.");
 }
 
 static void describe_compiler(const struct compiler *compiler, uint32_t sm,

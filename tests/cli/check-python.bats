@@ -160,3 +160,17 @@ package() {
 	expect 0 check --json --gpu 3.5 --python venv/bin/python
 	assert_json '.exceptions[].kind' compiler_input
 }
+
+@test "records of editable installs that are oddly written or cut short are read or named" {
+	package "$SITE/torch" sm_35
+	package project/other sm_80
+	printf 'MAPPING = {\n    "other": "%s",\n}\n' "$PWD/project/other" >"$SITE/__editable___o_finder.py"
+	expect 1 check --gpu 3.5 --python venv/bin/python
+	rm "$SITE/__editable___o_finder.py"
+	mkdir "$SITE/o-1.dist-info" && echo '{"dir_info": {"editable": tr' >"$SITE/o-1.dist-info/direct_url.json"
+	expect 4 check --gpu 3.5 --python venv/bin/python
+	assert_contains "$output" 'o-1.dist-info/direct_url.json'
+	rm -r "$SITE/o-1.dist-info"
+	echo "import sys as s; s.path.insert(0, '$PWD/project')" >"$SITE/alias.pth"
+	expect 4 check --gpu 3.5 --python venv/bin/python
+}

@@ -1,5 +1,5 @@
 # Small environments, of real shared libraries that the real dynamic linker can load.
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 
 # Makes env/, and sets $SITE.
 make_venv() {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # check follows the dynamic linker. Where a choice is made, the real linker is the judge.
-# shellcheck disable=SC2154,SC2016,SC2030,SC2031
+# shellcheck disable=SC2154,SC2016,SC2030,SC2031,SC2153
 
 load helpers
 load verdicts
@@ -170,6 +170,68 @@ print(*{line.split()[-1] for line in open("/proc/self/maps") if line.strip().end
 	expect 1 check --gpu 9.0 --follow link
 	assert_line 'Error: +"libcublas.so.77: cannot open shared object file"'
 	expect 2 check --follow
+}
+
+@test "a program's own library with device code is held to the same rules as CUDA's" {
+	shared new/libk.so code=sm_75 has=k_new && shared old/libk.so code=sm_75 has=k_old
+	shared app program calls=k_new new/libk.so -Wl,-z,now
+	for path in new "old:new" old; do
+		wanted=native
+		LD_LIBRARY_PATH=$path ./app 2>/dev/null || wanted=none
+		LD_LIBRARY_PATH=$path verdict $wanted --gpu 7.5 --follow app
+	done
+	found missing_symbol:none
+	LD_LIBRARY_PATH=old:new expect 1 check --gpu 7.5 --follow app
+	assert_contains "$output" 'Take old out of LD_LIBRARY_PATH.'
+	rm -r old env
+	verdict none --gpu 7.5 --follow .
+	assert_contains "$output" 'new/libk.so is on no search path'
+	expect 3 check --gpu 7.5 --follow app
+	assert_contains "$output" 'any device code in it was not checked'
+}
+
+@test "names and folders that are long, relative or under \$ORIGIN are followed" {
+	deep=$PWD/$(printf 'folder/%.0s' {1..30})
+	for name in "${deep}libk.so" '$ORIGIN/libk.so' libk.so; do
+		shared "${deep}libk.so" code=sm_90 "-Wl,-soname,$name" && cp "${deep}libk.so" .
+		shared app program code=sm_75 libk.so
+		LD_LIBRARY_PATH=/none: ./app
+		LD_LIBRARY_PATH=/none: verdict none --gpu 7.5 --follow app
+	done
+}
+
+@test "an empty file in a library's place, or a link to the stub, is a no" {
+	shared lib/libcudart.so.77 && shared stubs/libcuda.so -Wl,-soname,libcuda.so.1
+	shared app program code=sm_75 lib/libcudart.so.77 stubs/libcuda.so 'runpath=$ORIGIN/lib'
+	mkdir first && ln -s ../stubs/libcuda.so first/libcuda.so.1 && touch first/libcudart.so.77
+	LD_LIBRARY_PATH=first verdict none --gpu 7.5 --follow app
+	found 'broken_library:none driver_stub:none'
+}
+
+@test "files that are only numbered alike do not stand in for each other" {
+	shared gone/libcudart.so.77
+	shared "$SITE/a/_fa2_C.so" code=sm_75 gone/libcudart.so.77
+	shared "$SITE/a/_fa3_C.so" code=sm_75 gone/libcudart.so.77 "rpath=$PWD/gone"
+	verdict none "${PY[@]}"
+}
+
+@test "another Python's library, or one far from a plug-in, is not taken to be loaded by hand" {
+	far=root/tools/lib/python3.11/site-packages/nvidia/runtime/lib/libcudart.so.77
+	shared $far
+	for caller in app/lib/python3.11/site-packages/a/_C.so app/plugins/libk.so; do
+		rm -rf root/app && shared root/$caller code=sm_75 $far
+		verdict uncertain --gpu 7.5 --root root
+	done
+	cp $far root/app
+	verdict native --gpu 7.5 --root root
+}
+
+@test "a wheel's copy that loses to the system's may still be loaded by hand" {
+	site=root/usr/lib/python3/dist-packages
+	shared root/usr/lib/libcurand.so.77 code=sm_75 && shared $site/nvidia/x/lib/libcurand.so.77 code=sm_90
+	shared $site/a/_C.so code=sm_75 root/usr/lib/libcurand.so.77
+	verdict uncertain --gpu 7.5 --root root
+	found shadowed_library:null
 }
 
 @test "a lone wheel is not blamed for what it expects from outside" {
