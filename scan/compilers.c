@@ -19,7 +19,8 @@ static unsigned release_in_name(struct file_system *system, const char *path)
 {
 	AUTO_FREE char *real = file_system_real_path(system, path);
 	const char *name = real ? path_base_name(real) : "";
-	return text_matches("*.so.*.*.*", name) ? release_at(bytes_of(strstr(name, ".so.") + 4)) : 0;
+	return text_matches("*.so.*.*.*", name) ? release_at(bytes_of(strstr(name, ".so.") + 4))
+						: 0;
 }
 
 // 12 for libnvrtc.so.12 and for nvrtc64_120_0.dll.
@@ -80,7 +81,7 @@ static unsigned release_of_library(struct file_system *system, const struct obje
 		release = release_in_metadata(system, object, compiler->wheel);
 	if (!release && compiler->kind == COMPILER_NVRTC)
 		release = release_of_builtins(system, object);
-	return release || !object->disk_path ? release : release_in_file(object->disk_path);
+	return release || !object->disk_path ? release : release_in_file(system, object->disk_path);
 }
 
 static bool is_linked(const struct environment *environment, const struct object *object)
@@ -100,12 +101,12 @@ static void find_libraries(struct objects *objects, const struct library_compile
 		bool linked = is_linked(objects->environment, object);
 		if (linked || object->is_importable)
 			vector_add(&objects->environment->compilers,
-				   (struct compiler){
-					   .kind = compiler->kind,
-					   .node = object->node,
-					   .release = release_of_library(&objects->system, object, compiler),
-					   .is_linked = linked,
-					   .below_sm = UINT32_MAX});
+				   (struct compiler){.kind = compiler->kind,
+						     .node = object->node,
+						     .release = release_of_library(
+							     &objects->system, object, compiler),
+						     .is_linked = linked,
+						     .below_sm = UINT32_MAX});
 	}
 }
 
@@ -118,12 +119,13 @@ static bool examine_ptxas(struct objects *objects, const char *path, struct comp
 		return false;
 	const struct object *object = object_at(objects, path);
 	// It may be a script that calls the real one.
-	compiler->node = object ? object->node
-				: node_add(&model->nodes,
-					   model->operands.items[objects->environment->operand].node,
-					   NODE_FILE, buffer_text(&found.path));
+	compiler->node =
+		object ? object->node
+		       : node_add(&model->nodes,
+				  model->operands.items[objects->environment->operand].node,
+				  NODE_FILE, buffer_text(&found.path));
 	if (!objects->system.image)
-		compiler->release = release_in_file(buffer_text(&found.path));
+		compiler->release = release_in_file(&objects->system, buffer_text(&found.path));
 	else if (object)
 		compiler->release = object->file->compiler_release;
 	return compiler->node;
@@ -161,18 +163,21 @@ static void find_tritons(struct objects *objects, const char *triton)
 	AUTO_WHEREABOUTS found = {0};
 	AUTO_FREE char *current = path_join(triton, "backends/nvidia/bin/ptxas" PROGRAM_SUFFIX);
 	AUTO_FREE char *old = path_join(triton, "third_party/cuda/bin/ptxas" PROGRAM_SUFFIX);
-	AUTO_FREE char *second = path_join(triton, "backends/nvidia/bin/ptxas-blackwell" PROGRAM_SUFFIX);
+	AUTO_FREE char *second =
+		path_join(triton, "backends/nvidia/bin/ptxas-blackwell" PROGRAM_SUFFIX);
 	if (!current || !old || !second)
 		return;
 	uint32_t limit = file_system_find(&objects->system, second, &found)
 				 ? second_ptxas_from(&objects->system, triton)
 				 : UINT32_MAX;
 	add_ptxas(objects, file_system_find(&objects->system, old, &found) ? old : current,
-		  (struct compiler){.from_sm = OLDEST_TRITON_GPU, .below_sm = limit,
+		  (struct compiler){.from_sm = OLDEST_TRITON_GPU,
+				    .below_sm = limit,
 				    .variable = "TRITON_PTXAS_PATH"});
 	if (limit != UINT32_MAX)
 		add_ptxas(objects, second,
-			  (struct compiler){.from_sm = limit, .below_sm = UINT32_MAX,
+			  (struct compiler){.from_sm = limit,
+					    .below_sm = UINT32_MAX,
 					    .variable = "TRITON_PTXAS_BLACKWELL_PATH"});
 }
 

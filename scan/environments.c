@@ -111,6 +111,20 @@ static void settle(const struct scan_options *options, const struct objects *obj
 	}
 }
 
+static void report_failure(const struct objects *objects, input_list *outside)
+{
+	const struct file_system *system = &objects->system;
+	struct model *model = objects->model;
+	struct input input = {.operand = objects->environment->operand};
+	if (!system->failed_path || !(input.fault = memory_array(1, sizeof(*input.fault))))
+		return;
+	*input.fault = system->failure;
+	input.node = node_add(&model->nodes, model->operands.items[input.operand].node, NODE_FILE,
+			      system->failed_path);
+	if (!input.node || !vector_add(outside, input))
+		free(input.fault);
+}
+
 static void add_environment(const struct scan_options *options, struct model *model, size_t operand,
 			    struct file_system system, input_list *outside)
 {
@@ -136,6 +150,7 @@ static void add_environment(const struct scan_options *options, struct model *mo
 		survey.sites.python || system.image || model->operands.items[operand].is_root;
 	compilers_find(&survey.objects, is_whole ? &survey.sites.all : &(site_list){0});
 	settle(options, &survey.objects, outside);
+	report_failure(&survey.objects, outside);
 	if (!vector_add(&model->environments, environment))
 		environment_release(&environment);
 }

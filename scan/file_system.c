@@ -4,11 +4,50 @@
 
 #define LARGEST_TEXT (4 * MIB)
 
+static void note_failure(struct file_system *system, const char *disk_path,
+			 const struct error *error)
+{
+	if (system->failure.kind)
+		return;
+	system->failure = *error;
+	system->failed_path = string_from(bytes_of(disk_path));
+}
+
+static bool read_watched(const void *store, uint64_t offset, void *into, size_t size,
+			 struct error *error)
+{
+	const struct watched_file *file = store;
+	struct source source = file_source(&file->file);
+	if (source_read(&source, offset, into, size, error))
+		return true;
+	note_failure(file->system, file->path, error);
+	return false;
+}
+
+bool watched_file_open(struct file_system *system, const char *disk_path, struct watched_file *file)
+{
+	struct error error;
+	*file = (struct watched_file){.system = system, .path = disk_path};
+	if (file_open_regular(disk_path, &file->file, &error)) {
+		file->source = (struct source){read_watched, file, 0, file->file.status.size};
+		return true;
+	}
+	if (file_is_readable(disk_path, FILE_REGULAR))
+		note_failure(system, disk_path, &error);
+	return false;
+}
+
+void watched_file_close(struct watched_file *file)
+{
+	file_close(&file->file);
+}
+
 static const struct listed *find_in_root(void *context, struct bytes name)
 {
 	struct file_system *system = context;
 	if (!listing_find(&system->root_links, name)) {
-		AUTO_FREE char *path = string_printf("%s/%.*s", system->root, (int)name.size, name.data);
+		AUTO_FREE char *path =
+			string_printf("%s/%.*s", system->root, (int)name.size, name.data);
 		AUTO_FREE char *target = path ? path_link_target(path) : NULL;
 		listing_add(&system->root_links, name, MEMBER_SYMBOLIC_LINK, target);
 	}
@@ -89,11 +128,13 @@ void file_system_list(struct file_system *system, const char *folder, string_lis
 {
 	AUTO_BUFFER path = {0};
 	AUTO(directory_listing_release) directory_listing listing = {0};
-	struct error ignored;
+	struct error error;
 	if (system->image && resolve(system, folder, &path))
 		list_in_image(system->image, &path, names);
-	else if (!system->image && path_on_disk(system, folder, &path))
-		directory_list(buffer_text(&path), &listing, &ignored);
+	else if (!system->image && path_on_disk(system, folder, &path) &&
+		 !directory_list(buffer_text(&path), &listing, &error) &&
+		 file_is_readable(buffer_text(&path), FILE_DIRECTORY))
+		note_failure(system, buffer_text(&path), &error);
 	vector_each (entry, &listing)
 		string_list_take(names, string_from(bytes_of(entry->name)));
 }
@@ -101,19 +142,18 @@ void file_system_list(struct file_system *system, const char *folder, string_lis
 bool file_system_read(struct file_system *system, const char *path, struct buffer *text)
 {
 	AUTO_WHEREABOUTS found = {0};
-	AUTO_FILE file = {0};
+	AUTO_WATCHED_FILE file = {0};
 	struct error ignored;
 	text->size = 0;
 	if (!file_system_find(system, path, &found))
 		return false;
 	if (system->image) {
-		const char *document = listing_find(system->image, buffer_view(&found.path))->document;
+		const char *document =
+			listing_find(system->image, buffer_view(&found.path))->document;
 		return document && buffer_add(text, document);
 	}
-	if (!file_open_regular(buffer_text(&found.path), &file, &ignored))
-		return false;
-	struct source source = file_source(&file);
-	return source_load(&source, 0, MIN(source.size, LARGEST_TEXT), text, &ignored);
+	return watched_file_open(system, buffer_text(&found.path), &file) &&
+	       source_load(&file.source, 0, MIN(file.source.size, LARGEST_TEXT), text, &ignored);
 }
 
 char *file_system_variable(const struct file_system *system, const char *name)
@@ -148,6 +188,7 @@ char *file_system_path_of(const struct file_system *system, const struct node *n
 void file_system_release(struct file_system *system)
 {
 	listing_release(&system->root_links);
+	free(system->failed_path);
 }
 
 void whereabouts_release(struct whereabouts *found)

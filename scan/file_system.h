@@ -10,6 +10,9 @@ struct file_system {
 	const char *root;
 	const struct listing *image;
 	struct listing root_links; // those met so far
+	// The first read that failed. What was not found may then have been there.
+	struct error failure;
+	char *failed_path;
 };
 
 // Where a file really is.
@@ -19,6 +22,21 @@ struct whereabouts {
 };
 
 #define AUTO_WHEREABOUTS AUTO(whereabouts_release) struct whereabouts
+
+// A file on disk whose failures are noted in its file system.
+struct watched_file {
+	struct file_system *system;
+	const char *path;
+	struct file file;
+	struct source source;
+};
+
+#define AUTO_WATCHED_FILE AUTO(watched_file_close) struct watched_file
+
+// A file that this user may not read is no failure: the loader passes over it too.
+bool watched_file_open(struct file_system *system, const char *disk_path,
+		       struct watched_file *file);
+void watched_file_close(struct watched_file *file);
 
 static inline bool file_system_is_live(const struct file_system *system)
 {

@@ -90,7 +90,7 @@ static void search_as_linux(struct search *search, size_t caller)
 	look_in(search, &loader->paths->system, STEP_SYSTEM);
 }
 
-// Since 3.8, Python does not search PATH for a module's DLLs. conda's does.
+// Since 3.8, Python does not search PATH for a module's DLLs.
 static void search_as_windows(struct search *search, size_t caller)
 {
 	const struct loader *loader = search->loader;
@@ -108,8 +108,7 @@ static void search_as_windows(struct search *search, size_t caller)
 	look_in(search, &loader->paths->windows_system, STEP_SYSTEM);
 	if (site)
 		look_in(search, &site->wheel_folders, STEP_BY_HAND);
-	if (!site || site->prefix_libraries ||
-	    !text_ends_with(loader->all.items[top].hit.object->path, ".pyd"))
+	if (!site || !text_ends_with(loader->all.items[top].hit.object->path, ".pyd"))
 		look_in(search, &loader->paths->windows_path, STEP_PATH);
 }
 

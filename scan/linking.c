@@ -52,39 +52,37 @@ void linking_take(struct layout *layout, struct host_file *file)
 	layout->loading = (struct load_info){0};
 }
 
-static layout_reader *open_host(const char *path, struct file *file, struct source *source)
+static layout_reader *open_host(struct file_system *system, const char *path,
+				struct watched_file *file)
 {
-	struct error ignored;
-	if (!file_open_regular(path, file, &ignored))
+	if (!watched_file_open(system, path, file))
 		return NULL;
-	*source = file_source(file);
-	AUTO_READER input = reader_of_source(source);
+	AUTO_READER input = reader_of_source(&file->source);
 	struct content content = content_recognise(&input);
 	return content.type == CONTENT_HOST ? content.read_layout : NULL;
 }
 
-bool linking_read(const char *path, struct host_file *file, bool *has_fatbin)
+bool linking_read(struct file_system *system, const char *path, struct host_file *file,
+		  bool *has_fatbin)
 {
-	AUTO_FILE opened = {0};
+	AUTO_WATCHED_FILE opened = {0};
 	AUTO(layout_release) struct layout layout = {0};
-	struct source source;
 	struct error ignored; // the scan reports it, if the file is loaded
-	layout_reader *read_layout = open_host(path, &opened, &source);
+	layout_reader *read_layout = open_host(system, path, &opened);
 	if (!read_layout)
 		return false;
-	linking_reader(read_layout, false)(&source, &layout, &ignored);
+	linking_reader(read_layout, false)(&opened.source, &layout, &ignored);
 	vector_each (section, &layout.sections)
 		*has_fatbin |= section->name && text_starts_with(section->name, ".nv_fatb");
 	linking_take(&layout, file);
 	return true;
 }
 
-void linking_read_symbols(const char *path, struct load_info *loading)
+void linking_read_symbols(struct file_system *system, const char *path, struct load_info *loading)
 {
-	AUTO_FILE opened = {0};
-	struct source source;
-	layout_reader *read_layout = open_host(path, &opened, &source);
+	AUTO_WATCHED_FILE opened = {0};
+	layout_reader *read_layout = open_host(system, path, &opened);
 	if (read_layout)
-		(read_layout == pe_read_layout ? pe_read_symbols : elf_read_symbols)(&source,
+		(read_layout == pe_read_layout ? pe_read_symbols : elf_read_symbols)(&opened.source,
 										     loading);
 }

@@ -3,6 +3,7 @@
 
 #include "base/layout.h"
 #include "model/model.h"
+#include "scan/file_system.h"
 
 // The same reader, with a PE file's imports. With `symbols`, also with those of a file that is or
 // links one of CUDA's libraries: a stream cannot be asked for them later.
@@ -11,5 +12,6 @@ layout_reader *linking_reader(layout_reader *read_layout, bool symbols);
 void linking_take(struct layout *layout, struct host_file *file);
 
 // These read a file on disk. False unless it is an ELF or PE file.
-bool linking_read(const char *path, struct host_file *file, bool *has_fatbin);
-void linking_read_symbols(const char *path, struct load_info *loading);
+bool linking_read(struct file_system *system, const char *path, struct host_file *file,
+		  bool *has_fatbin);
+void linking_read_symbols(struct file_system *system, const char *path, struct load_info *loading);

@@ -79,7 +79,7 @@ static void explain_absence(struct link_recorder *recorder, const struct loader 
 static bool is_exported_by_any(const struct loader *loader, const char *symbol)
 {
 	vector_each (loaded, &loader->all) {
-		struct symbols *symbols = object_symbols(loaded->hit.object);
+		struct symbols *symbols = object_symbols(loader->objects, loaded->hit.object);
 		if (symbols && symbols_has_export(symbols, symbol))
 			return true;
 	}
@@ -92,7 +92,7 @@ static bool knows_all_symbols(const struct loader *loader)
 	if (loader->site || loader->program == NOT_FOUND)
 		return false;
 	vector_each (loaded, &loader->all) {
-		if (!object_symbols(loaded->hit.object))
+		if (!object_symbols(loader->objects, loaded->hit.object))
 			return false;
 		vector_each (need, &loaded->needs)
 			if (need->loaded == NOT_FOUND)
@@ -116,14 +116,14 @@ static bool is_expected_of(const struct loader *loader, const struct imported_sy
 static void find_lacking_symbols(const struct loader *loader, struct object *caller,
 				 struct object *library, struct object *shadowed, struct link *link)
 {
-	struct symbols *wanted = object_symbols(caller);
-	struct symbols *offered = wanted ? object_symbols(library) : NULL;
+	struct symbols *wanted = object_symbols(loader->objects, caller);
+	struct symbols *offered = wanted ? object_symbols(loader->objects, library) : NULL;
 	if (!offered)
 		return;
 	vector_each (symbol, &wanted->imports)
 		if (!symbols_has_export(offered, symbol->name) &&
 		    is_expected_of(loader, symbol, link->name,
-				   shadowed ? object_symbols(shadowed) : NULL) &&
+				   shadowed ? object_symbols(loader->objects, shadowed) : NULL) &&
 		    !link->lacking_symbols++)
 			link->lacking_symbol = environment_keep(loader->objects->environment,
 								bytes_of(symbol->name));
@@ -139,7 +139,8 @@ static const struct node *find_better_copy(const struct loader *loader, const st
 			struct object *copy = library_in_folder(loader->objects, *folder,
 								link->name, caller, STEP_SYSTEM)
 						      .object;
-			struct symbols *symbols = copy ? object_symbols(copy) : NULL;
+			struct symbols *symbols =
+				copy ? object_symbols(loader->objects, copy) : NULL;
 			if (symbols && symbols_has_export(symbols, link->lacking_symbol))
 				return copy->node;
 		}

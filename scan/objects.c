@@ -131,7 +131,7 @@ static struct object *find_object(struct objects *objects, const char *path)
 	if (object || (on_disk && !file_is_readable(on_disk, FILE_REGULAR)))
 		return object;
 	bool has_fatbin = false;
-	bool is_library = !on_disk || linking_read(on_disk, &own, &has_fatbin);
+	bool is_library = !on_disk || linking_read(&objects->system, on_disk, &own, &has_fatbin);
 	const struct node *node = node_for(objects, &found);
 	if (!node || !(object = add_object(objects, path, &found)))
 		return NULL;
@@ -178,10 +178,10 @@ struct object *object_named(struct objects *objects, const char *name)
 	return lookup(&objects->names, &objects->by_name, loader_key(name, &room));
 }
 
-struct symbols *object_symbols(struct object *object)
+struct symbols *object_symbols(struct objects *objects, struct object *object)
 {
 	if (object->disk_path && !object->has_tried_symbols && !object->file->loading.symbols)
-		linking_read_symbols(object->disk_path, &object->file->loading);
+		linking_read_symbols(&objects->system, object->disk_path, &object->file->loading);
 	object->has_tried_symbols = true;
 	return object->file->loading.symbols;
 }

@@ -46,7 +46,7 @@ struct object *object_named(struct objects *objects, const char *name);
 // Its soname, or else its file's name.
 const char *object_name(const struct object *object);
 // NULL if they cannot be read.
-struct symbols *object_symbols(struct object *object);
+struct symbols *object_symbols(struct objects *objects, struct object *object);
 
 static inline bool object_is_scanned(const struct object *object)
 {

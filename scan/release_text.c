@@ -8,8 +8,8 @@
 
 bool is_named_as_compiler(const char *name)
 {
-	return text_starts_with(path_base_name(name), "ptxas") || shared_library_is(name, "nvrtc") ||
-	       shared_library_is(name, "nvJitLink");
+	return text_starts_with(path_base_name(name), "ptxas") ||
+	       shared_library_is(name, "nvrtc") || shared_library_is(name, "nvJitLink");
 }
 
 unsigned release_at(struct bytes text)
@@ -47,14 +47,13 @@ void release_search_feed(struct release_search *search, struct bytes chunk)
 	memcpy(search->tail, taken < kept ? seam + taken : chunk.data + chunk.size - kept, kept);
 }
 
-unsigned release_in_file(const char *path)
+unsigned release_in_file(struct file_system *system, const char *path)
 {
-	AUTO_FILE file = {0};
+	AUTO_WATCHED_FILE file = {0};
 	struct release_search search = {0};
-	struct error ignored;
-	if (!file_open_regular(path, &file, &ignored))
+	if (!watched_file_open(system, path, &file))
 		return 0;
-	AUTO_READER input = reader_of_stream(file_pull, &file);
+	AUTO_READER input = reader_of_source(&file.source);
 	for (struct bytes chunk; !search.release && (chunk = reader_next(&input, UINT64_MAX)).size;)
 		release_search_feed(&search, chunk);
 	return search.release;

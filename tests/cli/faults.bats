@@ -1,5 +1,6 @@
 # Fails each allocation, read and write in turn. tests/faults/sweep.c says what must then hold.
 load helpers
+load environments
 
 # One of each kind of host file and of entry, in a folder and in a package.
 setup() {
@@ -112,6 +113,22 @@ sweep_input() {
 	done
 	# Of input that was partly read it writes a page too, which says so.
 	sweep_input report -j1 -o - --baseline "$FIXTURES"/moved-{a,b}.fatbin
+}
+
+@test "check follows the linker: from a program, in a root, in an image and among DLLs" {
+	shared root/opt/lib/libcublas.so.77 has=cublasOld
+	shared root/app/server.so code=sm_75 calls=cublasNew root/opt/lib/libcublas.so.77 "runpath=\$ORIGIN/../opt/lib"
+	mkdir -p root/etc/ld.so.conf.d && echo 'include ld.so.conf.d/*' >root/etc/ld.so.conf
+	ln -s /opt/lib root/lib && echo /lib >root/etc/ld.so.conf.d/cuda.conf
+	save_image root LD_LIBRARY_PATH=/lib
+	dll app/server.exe code=build/lib/concat.fatbin import=cublas64_77.dll:cublasNew delay=cufft64_77.dll
+	dll app/cublas64_77.dll export=cublasOld
+	# This machine's own folders would take an allocation for each name in them.
+	sweep read check -j1 --gpu 7.5 --driver 580 --follow root/app/server.so
+	for input in '--root root /app/server.so' image.tar '--root app'; do
+		# shellcheck disable=SC2086
+		sweep_input check -j1 --gpu 7.5 --driver 580 $input
+	done
 }
 
 @test "dump" {

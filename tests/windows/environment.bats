@@ -71,6 +71,8 @@ agrees() {
 	agrees $SITE/torch/lib torch
 	rm $SITE/torch/lib/cudart64_77.dll
 	refused
+	expect 4 check --gpu 7.5 --python venv
+	assert_contains "$output" os.add_dll_directory
 }
 
 @test "a DLL that is nowhere is named, as the loader refuses the module" {
