@@ -108,8 +108,8 @@ ptx() {
 }
 
 @test "damage in the sample is reported, and gives no advice" {
-	heavy noise 20 1 >noise
-	assemble fatbin a '100* sm_80,file=noise sm_86,file=noise'
+	heavy noise 20 1 >junk
+	assemble fatbin a '100* sm_80,file=junk sm_86,file=junk'
 	expect 2 size --json a
 	assert_json '[.advice, .complete]' '[[],false]'
 }
