@@ -12,7 +12,7 @@ TEST_PREREQUISITES += $(BUILD)/tests/faults/sweep
 -include $(wildcard $(BUILD)/tests/faults/*.d)
 
 # The tests that run more than one thread on every command.
-THREAD_TESTS := $(addprefix tests/cli/,agreement.bats faults.bats machine.bats)
+THREAD_TESTS := $(addprefix tests/cli/,agreement.bats faults.bats large-members.bats machine.bats)
 
 .PHONY: tsan-test
 

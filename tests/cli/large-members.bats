@@ -34,6 +34,7 @@ answer() {
 	assert_contains "$stderr" TMPDIR
 	expect 1 check --gpu 8.0 x.whl
 	expect 1 verify --arch sm_80 x.whl
+	expect 0 diff x.whl lib.so
 }
 
 @test "damage far into a member is found on either thread" {
