@@ -38,11 +38,11 @@ struct gpu_check {
 	const struct question *question;
 	const struct gpu *gpu;
 	enum verdict of_question; // uncertain if some of its meanings load and some do not
-	struct answer answer; // its verdict includes the findings
-	enum verdict of_images; // the same without them
-	finding_list findings; // those for this GPU alone
+	struct answer answer;	  // its verdict includes the findings
+	enum verdict of_images;	  // the same without them
+	finding_list findings;	  // those for this GPU alone
 
-	struct build_verdict *rows; // by row
+	struct build_verdict *rows;   // by row
 	struct finding *row_findings; // by row: the one that decides, if its effect is not 0
 	stub_list stubs;
 };
@@ -59,7 +59,7 @@ struct check {
 	VECTOR(struct check_row) rows;
 	VECTOR(struct gpu_check) gpus;
 	VECTOR(struct shadowing) shadowings;
-	finding_list findings; // those for any GPU
+	finding_list findings;	 // those for any GPU
 	enum verdict on_any_gpu; // the worst of their effects
 	struct names outside_needs;
 	enum verdict verdict; // the worst

@@ -6,9 +6,9 @@
 
 struct platform {
 	uint32_t sm;
-	struct driver driver;	    // zeroed: the newest that supports the GPU
-	bool has_arm_host;	    // the GPU was named, and exists only in Arm machines
-	const target_list *without; // targets to overlook, to ask "what if"; may be NULL
+	struct driver driver;		   // zeroed: the newest that supports the GPU
+	bool has_arm_host;		   // the GPU was named, and exists only in Arm machines
+	const target_list *without;	   // targets to overlook, to ask "what if"; may be NULL
 	bool takes_no_ptx, takes_no_cubin; // as the driver's variables can make it
 };
 

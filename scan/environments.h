@@ -1,4 +1,5 @@
-// Follows the loader through each environment among the operands. docs/environments.md has the rules.
+// Follows the loader through each environment among the operands. docs/environments.md has the
+// rules.
 #pragma once
 
 #include "scan/inputs.h"

@@ -185,7 +185,10 @@ bool scan_host(const struct visit *visit, struct reader *input, layout_reader *r
 	       struct host_file *file)
 {
 	AUTO(host_scan_release)
-	struct host_scan host = {.visit = visit, .read_layout = linking_reader(read_layout, is_in_followed_image(visit)), .file = file};
+	struct host_scan host = {.visit = visit,
+				 .read_layout =
+					 linking_reader(read_layout, is_in_followed_image(visit)),
+				 .file = file};
 	const struct scan_options *options = visit->options;
 	bool streamed = !reader_is_seekable(input);
 	if (options->will_decode && !reader_can_be_reread(input) &&

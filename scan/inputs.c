@@ -334,7 +334,10 @@ void inputs_collect(const struct scan_options *options, struct model *model, inp
 			collect_path(&collector, &collector.named, operand->node->name);
 		else
 			vector_each (import, &options->imports)
-				collect_path(&collector, &collector.seen, *import);
+				if (path_is_excluded(options, *import))
+					operand->tally.filtered_out++;
+				else
+					collect_path(&collector, &collector.seen, *import);
 	}
 	names_release(&collector.seen);
 	names_release(&collector.named);

@@ -98,7 +98,8 @@ static void add_visible(struct overlay *overlay, const struct listing *layer,
 		} else {
 			listing_add(&overlay->files, name_bytes(name), listed.type, listed.target);
 			struct listed *shown =
-				listed.document ? listing_find(&overlay->files, name_bytes(name)) : NULL;
+				listed.document ? listing_find(&overlay->files, name_bytes(name))
+						: NULL;
 			if (shown)
 				shown->document = string_from(bytes_of(listed.document));
 		}

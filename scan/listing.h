@@ -15,8 +15,8 @@ struct listing {
 	const struct node *archive;
 	struct names names;
 	VECTOR(struct listed) members; // by the number of the name
-	bool is_image; // it is what a container would see
-	string_list variables; // that container's: "NAME=VALUE"
+	bool is_image;		       // it is what a container would see
+	string_list variables;	       // that container's: "NAME=VALUE"
 };
 
 typedef VECTOR(struct listing) listing_list;

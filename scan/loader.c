@@ -102,7 +102,7 @@ static bool needs_torch(const struct site *site, const struct object *root)
 		return true;
 	vector_each (name, &root->file->needed)
 		if (bytes_starts_with(shared_library_stem(*name), LITERAL("torch")) ||
-		    bytes_starts_with(shared_library_stem(*name), LITERAL("c10")))
+		    text_starts_with(*name, "libc10") || text_starts_with(*name, "c10"))
 			return true;
 	return text_starts_with(root->path, site->torch) && root->path[strlen(site->torch)] == '/';
 }

@@ -5,7 +5,7 @@
 
 struct image {
 	char *name;
-	string_list layers; // members of the archive, from the lowest up
+	string_list layers;    // members of the archive, from the lowest up
 	string_list variables; // "NAME=VALUE"
 };
 

@@ -130,6 +130,13 @@ package() {
 	assert_contains "$output" 'helper.py runs when Python starts'
 }
 
+@test "--exclude takes a package's name" {
+	package "$SITE/torch" sm_35
+	package "$SITE/other" sm_80
+	expect 1 check --gpu 3.5 --python venv/bin/python
+	expect 0 check --gpu 3.5 --python venv/bin/python --exclude other
+}
+
 @test "pkgutil.extend_path and PYTHONHOME bring in their folders" {
 	package "$SITE/space/one" sm_35
 	package extra/space/two sm_80
