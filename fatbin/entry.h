@@ -1,4 +1,4 @@
-// The headers of containers and entries. docs/formats.md has the layout.
+// The headers of containers and entries. docs/maintainers/formats.md has the layout.
 #pragma once
 
 #include "fatbin/target.h"

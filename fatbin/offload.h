@@ -1,5 +1,5 @@
 // LLVM's offload binaries, which clang's CUDA and OpenMP drivers put into .llvm.offloading.
-// Each wraps one image for one GPU. docs/formats.md has the layout.
+// Each wraps one image for one GPU. docs/maintainers/formats.md has the layout.
 #pragma once
 
 #include "base/source.h"

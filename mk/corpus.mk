@@ -1,4 +1,4 @@
-# Real CUDA builds, and the tests that need them. docs/testing.md has the layout.
+# Real CUDA builds, and the tests that need them. docs/maintainers/testing.md has the layout.
 CORPUS ?= corpus
 
 .PHONY: corpus corpus-test

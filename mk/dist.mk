@@ -1,4 +1,4 @@
-# Release files for Linux, all made from the portable binary. docs/install.md describes each.
+# Release files for Linux, all made from the portable binary. See docs/maintainers/releasing.md.
 
 DIST ?= dist
 PYTHON ?= python3

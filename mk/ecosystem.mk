@@ -1,4 +1,5 @@
-# The verdict on other projects' published packages. docs/testing.md has the marks that it must reach.
+# The verdict on other projects' published packages.
+# docs/maintainers/testing.md has the marks that it must reach.
 ECOSYSTEM ?= $(CORPUS)/ecosystem
 
 ECOSYSTEM_TOOL = python3 -B tests/ecosystem/ecosystem.py --cache '$(ECOSYSTEM)'

@@ -24,6 +24,7 @@ $(call $(1),644,$(ZSHCOMPDIR),$(word 2,$(COMPLETIONS)))
 $(call $(1),644,$(FISHCOMPDIR),$(word 3,$(COMPLETIONS)))
 $(call $(1),644,$(DATADIR)/fatscope/schema,$(wildcard schema/*.json))
 $(call $(1),644,$(DOCDIR)/docs,$(wildcard docs/*.md))
+$(call $(1),644,$(DOCDIR)/docs/maintainers,$(wildcard docs/maintainers/*.md))
 $(call $(1),644,$(DOCDIR),$(wildcard README.md))
 endef
 
@@ -48,5 +49,6 @@ install: $(BINARY) $(COMPLETIONS) ## install the binary, man pages and completio
 uninstall: ## remove what make install put there
 	$(call each_installed,remove_files)
 	$(Q)for folder in $(call destination,$(DATADIR)/fatscope/schema) \
-		$(call destination,$(DATADIR)/fatscope) $(call destination,$(DOCDIR)/docs) \
-		$(call destination,$(DOCDIR)); do rmdir "$$folder" 2>/dev/null || :; done
+		$(call destination,$(DATADIR)/fatscope) $(call destination,$(DOCDIR)/docs/maintainers) \
+		$(call destination,$(DOCDIR)/docs) $(call destination,$(DOCDIR)); \
+		do rmdir "$$folder" 2>/dev/null || :; done

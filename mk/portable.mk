@@ -1,5 +1,5 @@
 # One binary that needs only glibc, and no newer one than GLIBC. glibc itself stays shared, since
-# a fully static program cannot load the CUDA driver. docs/install.md explains the method.
+# a fully static program cannot load the CUDA driver. See docs/maintainers/releasing.md.
 
 GLIBC ?= 2.17
 GLIBC_STUBS := $(BUILD)/portable/glibc-$(GLIBC)

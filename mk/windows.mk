@@ -1,4 +1,5 @@
-# fatscope.exe, cross-built with MinGW-w64 and Debian's source packages. See docs/windows.md.
+# fatscope.exe, cross-built with MinGW-w64 and Debian's source packages.
+# See docs/maintainers/releasing.md.
 
 WINDOWS_BUILD := $(BUILD)/windows
 WINDOWS_PROGRAM := $(WINDOWS_BUILD)/fatscope.exe

@@ -1,4 +1,4 @@
-# Release files for Windows. docs/windows.md describes each.
+# Release files for Windows. docs/maintainers/releasing.md describes each.
 
 WINDOWS_RELEASE := fatscope-$(VERSION)-windows-x86_64
 WINDOWS_NOTICES := $(WINDOWS_BUILD)/THIRD-PARTY-NOTICES
@@ -28,6 +28,7 @@ dist-windows-wheel: $(WINDOWS_NOTICES)
 	$(Q)$(INSTALL) -D -t $(WINDOWS_WHEEL_TREE)/bin $(WINDOWS_PROGRAM)
 	$(Q)$(INSTALL) -D -t $(WINDOWS_WHEEL_TREE)/share/doc/fatscope README.md $(WINDOWS_NOTICES)
 	$(Q)$(INSTALL) -D -t $(WINDOWS_WHEEL_TREE)/share/doc/fatscope/docs docs/*.md
+	$(Q)$(INSTALL) -D -t $(WINDOWS_WHEEL_TREE)/share/doc/fatscope/docs/maintainers docs/maintainers/*.md
 	$(Q)$(INSTALL) -D -t $(WINDOWS_WHEEL_TREE)/share/fatscope/schema schema/*.json
 	$(Q)$(PYTHON) packaging/wheel_backend.py $(WINDOWS_WHEEL_TREE) $(DIST)
 

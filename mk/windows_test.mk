@@ -1,4 +1,4 @@
-# The tests of fatscope.exe, under wine. docs/windows.md says what they cover.
+# The tests of fatscope.exe, under wine. docs/maintainers/testing.md says what they cover.
 
 WINDOWS_DOUBLE := $(WINDOWS_BUILD)/double/nvcuda.dll
 POSIX_ONLY_FILES = $(addprefix tests/cli/,$(shell grep -x '[^ ]*\.bats' tests/windows/posix-only.txt))

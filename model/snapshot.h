@@ -1,4 +1,4 @@
-// Snapshots: a model saved as text. docs/formats.md defines the format.
+// Snapshots: a model saved as text. docs/maintainers/formats.md defines the format.
 //
 // The hashes of fatbin/code_hash.h, and so kernel_name_mask(), are part of the format.
 //

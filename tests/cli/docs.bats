@@ -19,12 +19,12 @@ page() {
 }
 
 @test "each transcript is what the command prints" {
-	run -0 transcripts "$ROOT/README.md" "$ROOT"/docs/*.md
+	run -0 transcripts "$ROOT/README.md" "$ROOT"/docs/{,*/}*.md
 	assert_line '^[1-9][0-9]* transcripts agree'
 }
 
 @test "the transcripts of real builds" {
-	run -0 transcripts "$ROOT/README.md" "$ROOT"/docs/*.md
+	run -0 transcripts "$ROOT/README.md" "$ROOT"/docs/{,*/}*.md
 	assert_line "README.md: skipped 'fatscope "
 	skip "the README's example reads PyTorch, which is a download: make corpus-test compares it"
 }
@@ -102,7 +102,7 @@ page() {
 }
 
 @test "links between the documents lead somewhere" {
-	for page in "$ROOT/README.md" "$ROOT"/docs/*.md; do
+	for page in "$ROOT/README.md" "$ROOT"/docs/{,*/}*.md; do
 		while read -r link; do
 			[ -e "$(dirname "$page")/$link" ] || complain "$page: $link"
 		done < <(grep -o '](\([^)#:]\+\)[)#]' "$page" | sed 's/^](//; s/.$//')

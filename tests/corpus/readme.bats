@@ -6,6 +6,6 @@ load helpers
 @test "the README's example is what fatscope prints for PyTorch" {
 	needs torch-2.10-cu130
 	PATH=$(dirname "$FATSCOPE"):$PATH
-	run -0 "$PYTHON" "$ROOT/tests/tools/transcripts.py" "$ROOT/README.md" "$ROOT"/docs/*.md
+	run -0 "$PYTHON" "$ROOT/tests/tools/transcripts.py" "$ROOT/README.md" "$ROOT"/docs/{,*/}*.md
 	assert_line '^[1-9][0-9]* transcripts agree$'
 }

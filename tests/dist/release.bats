@@ -101,7 +101,7 @@ pip_install() {
 }
 
 @test "the binary runs on glibc 2.17" {
-	[ -n "${OLD_GLIBC-}" ] || skip "OLD_GLIBC does not name a folder with glibc 2.17; see docs/install.md"
+	[ -n "${OLD_GLIBC-}" ] || skip "OLD_GLIBC does not name a folder with glibc 2.17; see docs/maintainers/releasing.md"
 	loader=$(find "$OLD_GLIBC" -name ld-2.17.so)
 	tar -xf "$DIST/$RELEASE.tar.gz"
 	# The copy names the old loader, which mishandles a PIE that is given to it as an argument.
