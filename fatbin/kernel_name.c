@@ -92,7 +92,7 @@ static void hide_arguments(struct bytes name, size_t depth, struct buffer *into)
 	into->size = 0;
 	bytes_take(&name, "void ");
 	while (name.size) {
-		if (bytes_take(&name, ANONYMOUS "::"))
+		if (name.data[0] == ANONYMOUS[0] && bytes_take(&name, ANONYMOUS "::"))
 			continue;
 		char c = (char)name.data[0];
 		name = bytes_from(name, 1);
@@ -141,9 +141,9 @@ static void drop_inner_namespaces(struct bytes name, struct buffer *into)
 	size_t level = 0;
 	size_t word = 0;
 	while (name.size) {
-		if (bytes_take(&name, ANONYMOUS "::"))
+		if (name.data[0] == ANONYMOUS[0] && bytes_take(&name, ANONYMOUS "::"))
 			continue;
-		if (level && word < into->size && bytes_take(&name, "::")) {
+		if (level && word < into->size && name.data[0] == ':' && bytes_take(&name, "::")) {
 			into->size = word;
 			continue;
 		}

@@ -45,7 +45,18 @@ const char *name_to_fit(struct demangler *demangler, const char *name, size_t wi
 
 const char *demangled_to_fit(struct demangler *demangler, const struct name *name, size_t width)
 {
-	return name_to_fit(demangler, demangled(demangler, name), width);
+	if (demangler->job->keeps_whole)
+		return demangled(demangler, name);
+	while (demangler->fitted.count <= name->number)
+		if (!vector_add(&demangler->fitted, (struct fitted_name){0}))
+			return name->text;
+	struct fitted_name *fitted = &demangler->fitted.items[name->number];
+	if (!fitted->text || fitted->width != width) {
+		const char *text = name_to_fit(demangler, demangled(demangler, name), width);
+		free(fitted->text);
+		*fitted = (struct fitted_name){string_from(bytes_of(text)), width};
+	}
+	return fitted->text ? fitted->text : name->text;
 }
 
 struct preparation {
@@ -74,6 +85,9 @@ void demangler_release(struct demangler *demangler)
 	vector_each (text, &demangler->done)
 		free(*text);
 	free(demangler->done.items);
+	vector_each (fitted, &demangler->fitted)
+		free(fitted->text);
+	free(demangler->fitted.items);
 	buffer_release(&demangler->scratch);
 }
 

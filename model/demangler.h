@@ -16,11 +16,17 @@ struct demangling_job {
 	atomic_size_t too_long, too_large; // names left mangled by each limit
 };
 
+struct fitted_name {
+	char *text;
+	size_t width;
+};
+
 // For the names of one model.
 struct demangler {
 	struct demangling_job *job;
-	bool stabilizes;     // see kernel_name_stabilize()
-	VECTOR(char *) done; // by the name's number
+	bool stabilizes;		   // see kernel_name_stabilize()
+	VECTOR(char *) done;		   // by the name's number
+	VECTOR(struct fitted_name) fitted; // the same; a name has a row for each target
 	struct buffer scratch;
 };
 
