@@ -6,9 +6,9 @@
 
 #define ENTRY_VERSION 0x0101
 #define LARGEST_GROUP_HEADER (16 * MIB)
-#define HEADER_READ 256	      // enough for a container's header and the entry after it
-#define SHARED_READ (8 * KIB) // costs about as much as two short ones
-#define SMALL_ENTRY (2 * KIB)
+#define HEADER_READ 256	       // enough for a container's header and the entry after it
+#define SHARED_READ (16 * KIB) // costs about as much as three short ones
+#define SMALL_ENTRY (5 * KIB)
 #define MOST_FAULTS 1000
 
 struct finder {
@@ -76,12 +76,12 @@ static void record_entry(struct finder *finder, const struct entry_header *heade
 	vector_add(entries, entry);
 }
 
-// The entries of a container are much alike, so after a small one the next headers are near.
+// Neighbouring entries are much alike, so after a small one the next headers are near.
 static size_t header_read_size(const struct finder *finder, uint64_t left)
 {
-	if (left < SHARED_READ)
-		return (size_t)left + HEADER_READ;
-	return finder->last_entry_bytes < SMALL_ENTRY ? SHARED_READ : HEADER_READ;
+	if (finder->last_entry_bytes < SMALL_ENTRY)
+		return SHARED_READ;
+	return left < SMALL_ENTRY ? (size_t)left + HEADER_READ : HEADER_READ;
 }
 
 static bool read_entry(struct finder *finder, uint64_t left, struct error *error)
@@ -129,7 +129,9 @@ static void read_container(struct finder *finder)
 	*container = (struct found_container){.offset = input->offset,
 					      .kept_at = finder->keep ? finder->keep->size : 0,
 					      .first_entry = code->entries.count};
-	uint64_t size = bytes_u64(reader_peek(input, CONTAINER_HEADER_BYTES, HEADER_READ), 8);
+	uint64_t size = bytes_u64(
+		reader_peek(input, CONTAINER_HEADER_BYTES, header_read_size(finder, UINT64_MAX)),
+		8);
 	struct error error;
 	bool sound = pass(finder, CONTAINER_HEADER_BYTES) ||
 		     fail_damaged(&error, container->offset, "cut short in a container's header");
@@ -164,7 +166,7 @@ static bool search(struct finder *finder, uint64_t until, struct found_junk *jun
 	struct reader *input = finder->input;
 	size_t overlap = finder->needles.longest - 1;
 	// Containers mostly touch, so reading starts small.
-	for (size_t ahead = HEADER_READ; input->offset < until;
+	for (size_t ahead = header_read_size(finder, UINT64_MAX); input->offset < until;
 	     ahead = MIN(ahead * 8, READER_CHUNK)) {
 		uint64_t span = saturating_add(until - input->offset, overlap);
 		struct bytes next = reader_peek(input, overlap + 1, (size_t)MIN(ahead, span));

@@ -262,5 +262,4 @@ void choose_members(const struct visit *visit)
 			found->met_member |=
 				visit->only && path_is_within(file->node->path, visit->only);
 	}
-	
 }

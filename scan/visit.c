@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "model/snapshot.h"
 
-
 static void move_files(host_file_list *into, host_file_list *from)
 {
 	vector_each (file, from)

@@ -16,7 +16,7 @@ static size_t total_length(const string_list *names)
 // Many rows can name one long string, which must not multiply the memory without bound.
 static void check_names(const struct layout *layout, size_t input_size)
 {
-	const struct symbols *symbols = layout->loading.symbols;
+	struct symbols *symbols = layout->loading.symbols;
 	size_t total = total_length(&layout->needed) + total_length(&layout->loading.delayed);
 	if (symbols)
 		vector_each (symbol, &symbols->imports) {
