@@ -2,6 +2,7 @@
 
 #include "base/new_file.h"
 #include "base/text.h"
+#include "cmd/replacing.h"
 #include "cmd/session.h"
 #include "scan/embedded.h"
 #include "view/units.h"
@@ -76,21 +77,6 @@ static void scan_sides(struct session *session, const struct settings *settings,
 	}
 }
 
-// A report is meant to be renewed, but a slip of the hand must not cost a wheel.
-static bool may_replace(const struct settings *settings, struct error *error)
-{
-	AUTO_FILE file = {0};
-	if (!file_exists(settings->path))
-		return true;
-	if (!file_open_regular(settings->path, &file, error))
-		return false;
-	struct source source = file_source(&file);
-	AUTO_READER old = reader_of_source(&source);
-	return settings->force || !source.size || report_has_mark(reader_peek(&old, KIB, 0)) ||
-	       fail(error, ERROR_IO, NO_OFFSET,
-		    "it exists and is not a report; --force replaces it");
-}
-
 static enum status conclude(struct session *session, const struct job *job)
 {
 	enum status status = STATUS_YES;
@@ -121,7 +107,8 @@ static enum status run(struct session *session, void *given)
 		return session_misuse(session, "say where to write, as in -o report.html");
 	bool to_output =
 		text_equal(settings->path, "-") || text_equal(settings->path, "/dev/stdout");
-	if (!to_output && !may_replace(settings, &error))
+	if (!to_output &&
+	    !may_replace(settings->path, settings->force, report_has_mark, "report", &error))
 		return session_fail(session, "%s: %s", settings->path, error.message);
 
 	questions_add_generations(&job.survey.questions);

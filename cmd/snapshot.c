@@ -2,6 +2,7 @@
 
 #include "base/new_file.h"
 #include "base/text.h"
+#include "cmd/replacing.h"
 #include "cmd/session.h"
 #include "view/json.h"
 #include "view/units.h"
@@ -10,21 +11,6 @@ struct settings {
 	const char *path;
 	bool with_kernels, force;
 };
-
-// A baseline is meant to be renewed, but a slip of the hand must not cost a library.
-static bool may_replace(const struct settings *settings, struct error *error)
-{
-	AUTO_FILE file = {0};
-	if (!file_exists(settings->path))
-		return true;
-	if (!file_open_regular(settings->path, &file, error))
-		return false;
-	struct source source = file_source(&file);
-	AUTO_READER old = reader_of_source(&source);
-	return settings->force || !source.size || snapshot_has_magic(reader_peek(&old, KIB, 0)) ||
-	       fail(error, ERROR_IO, NO_OFFSET,
-		    "it exists and is not a snapshot; --force replaces it");
-}
 
 static void report(struct session *session, const struct settings *settings,
 		   const struct model *model, size_t written)
@@ -68,7 +54,8 @@ static enum status run(struct session *session, void *given)
 		text_equal(settings->path, "-") || text_equal(settings->path, "/dev/stdout");
 	if (to_output && screen_wants_json(&session->screen))
 		return session_misuse(session, "a snapshot is not JSON; give -o a file");
-	if (!to_output && !may_replace(settings, &error))
+	if (!to_output &&
+	    !may_replace(settings->path, settings->force, snapshot_has_magic, "snapshot", &error))
 		return session_fail(session, "%s: %s", settings->path, error.message);
 
 	unsigned flags = (settings->with_kernels ? SNAPSHOT_KERNELS : 0U) |

@@ -79,15 +79,8 @@ static const struct node *build_named(struct finder *finder, const struct node *
 // Where the path goes on after its last site-packages folder; 0 if it has none.
 static size_t after_site(const char *path)
 {
-	size_t after = 0;
-	for (struct bytes rest = bytes_of(path); rest.size;) {
-		struct bytes folder = bytes_split(&rest, '/');
-		if (rest.size && (bytes_equal(folder, LITERAL("site-packages")) ||
-				  bytes_equal(folder, LITERAL("dist-packages")) ||
-				  bytes_equal(folder, LITERAL("platlib"))))
-			after = (size_t)((const char *)rest.data - path);
-	}
-	return after;
+	size_t length = site_folder_length(path);
+	return length ? length + 1 : 0;
 }
 
 // The build that is the whole archive, or NULL.

@@ -3,18 +3,7 @@
 #include <strings.h>
 
 #include "scan/linking.h"
-
-size_t site_folder_length(const char *path)
-{
-	size_t length = 0;
-	for (struct bytes rest = bytes_of(path); rest.size;) {
-		struct bytes folder = bytes_split(&rest, '/');
-		if (rest.size && (bytes_equal(folder, LITERAL("site-packages")) ||
-				  bytes_equal(folder, LITERAL("dist-packages"))))
-			length = (size_t)((const char *)rest.data - path) - 1;
-	}
-	return length;
-}
+#include "scan/python.h"
 
 struct bytes loader_key(const char *name, struct buffer *room)
 {

@@ -60,5 +60,3 @@ static inline bool object_is_for_windows(const struct object *object)
 
 // A DLL's name in lower case, and any other as it is.
 struct bytes loader_key(const char *name, struct buffer *room);
-// The length of the path up to and with its last site-packages folder; 0 if it has none.
-size_t site_folder_length(const char *path);

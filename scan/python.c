@@ -125,3 +125,16 @@ void python_list_paths(const struct python_imports *imports, word_list *paths)
 		if (!import->winner && !python_is_source_name(import->path))
 			vector_add(paths, import->path);
 }
+
+size_t site_folder_length(const char *path)
+{
+	size_t length = 0;
+	for (struct bytes rest = bytes_of(path); rest.size;) {
+		struct bytes folder = bytes_split(&rest, '/');
+		if (rest.size && (bytes_equal(folder, LITERAL("site-packages")) ||
+				  bytes_equal(folder, LITERAL("dist-packages")) ||
+				  bytes_equal(folder, LITERAL("platlib"))))
+			length = (size_t)((const char *)rest.data - path) - 1;
+	}
+	return length;
+}

@@ -31,3 +31,6 @@ bool python_rejects_module(const struct python_imports *imports, const char *pat
 bool python_is_source_name(const char *name);
 // The copies that win, less those that are only Python source.
 void python_list_paths(const struct python_imports *imports, word_list *paths);
+
+// The length of the path up to and with its last site-packages folder; 0 if it has none.
+size_t site_folder_length(const char *path);
