@@ -25,7 +25,7 @@ struct population {
 
 static bool can_be_tried(const struct host_file *file, const struct entry *entry)
 {
-	return entry_is_readable_code(entry) && !entry->group_bytes && entry->codec <= CODEC_ZSTD &&
+	return !file->is_out_of_reach && entry_is_readable_code(entry) && !entry->group_bytes && entry->codec <= CODEC_ZSTD &&
 	       !file->snapshot_version;
 }
 
@@ -124,6 +124,7 @@ void advice_make(const struct model *model, struct wants *wants, struct advice *
 	vector_each (file, &model->files) {
 		size += file->size;
 		advice->is_unmeasured |= file->snapshot_version > 0;
+		advice->lacks_room |= file->is_out_of_reach;
 		vector_each (entry, &file->entries) {
 			struct cost cost = entry_cost(file, entry, is_weighed);
 			if (target_list_has(&advice->spare_targets, entry->target)) {

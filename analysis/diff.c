@@ -24,18 +24,25 @@ static bool is_in_package(const struct node *node)
 	       !(node->in_static_library && node->parent->kind == NODE_FILE);
 }
 
-// A folder's size is not known: only its files with device code are.
+// A folder of libraries will be packed before it is shipped, so its size says nothing.
 static void measure_build(struct compared_build *build)
 {
 	const struct model *model = build->model;
-	const struct node *first = model->files.count ? model->files.items->node : NULL;
-	bool is_lone = model->files.count == 1 && first->parent->kind == NODE_OPERAND;
-	build->package_bytes = model_package_bytes(model);
-	vector_each (file, &model->files)
-		if (!is_lone && !is_in_package(file->node))
-			build->package_bytes = 0;
-	build->shipped_bytes = build->package_bytes;
-	if (!build->package_bytes && is_lone && first->kind != NODE_SAVED)
+	uint64_t on_disk = model->operands.count ? model->operands.items->tally.disk_bytes : 0;
+	bool is_one_file = model->files.count;
+	bool is_packed = true;
+	vector_each (file, &model->files) {
+		const struct node *top = node_above(file->node, NODE_FILE);
+		is_one_file &= top && top->parent->kind == NODE_OPERAND && !file->snapshot_version;
+		is_packed &= is_in_package(file->node) ||
+(model->files.count == 1 && file->node->parent->kind == NODE_OPERAND);
+	}
+	build->package_bytes = is_packed ? model_package_bytes(model) : 0;
+	if (model->files.count && model->files.items->snapshot_version)
+		build->shipped_bytes = build->package_bytes;
+	else if (build->package_bytes || is_one_file)
+		build->shipped_bytes = MAX(build->package_bytes, on_disk);
+	else if (model->files.count == 1 && model->files.items->node->kind == NODE_STREAM)
 		build->shipped_bytes = model->files.items->size;
 }
 

@@ -164,9 +164,11 @@ void list_outside_needs(const struct model *model, struct names *needs)
 	AUTO(names_release) struct names held = {0};
 	const host_file_list *lists[] = {&model->files, &model->hosts};
 	array_each (list, lists)
-		vector_each (file, *list)
-			names_add(&held,
-				  bytes_of(file->soname ? file->soname : host_file_name(file)));
+		vector_each (file, *list) {
+			// A wheel's tools may rename a file and leave its soname.
+			names_add(&held, bytes_of(host_file_name(file)));
+			names_add(&held, bytes_of(file->soname ? file->soname : ""));
+		}
 	array_each (list, lists)
 		vector_each (file, *list) {
 			if (is_in_environment(model, file))

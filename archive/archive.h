@@ -54,6 +54,7 @@ struct archive_format {
 	enum remedy remedy;   // for that case
 	bool has_index;	      // several walks of one seekable file can share out its members
 	bool has_links;	      // its walk calls `list`
+	bool hops; // it reads its input out of order, so a member's packed bytes are not known
 };
 
 // The last walks the folder that the visitor's `disk_path` lies in, as a thin archive.

@@ -23,7 +23,12 @@ static bool find_member(struct reader *input)
 // isal_inflate() would do this, but forgets the flags of a header that comes in two parts.
 static void read_header(struct inflater *inflater)
 {
+	enum { FLAGS_FIELD = 3, RESERVED_FLAGS = 0xe0 };
 	struct isal_gzip_header header = {0};
+	if (bytes_u8(reader_peek(inflater->input, FLAGS_FIELD + 1, 0), FLAGS_FIELD) &
+	    RESERVED_FLAGS)
+		error_set(&inflater->fault, ERROR_DAMAGED, NO_OFFSET,
+			  "cannot unpack: the gzip header has unknown flags");
 	isal_inflate_reset(&inflater->state);
 	inflater->state.crc_flag = ISAL_GZIP_NO_HDR_VER;
 	for (int status = ISAL_END_INPUT; status == ISAL_END_INPUT && !inflater->fault.kind;) {

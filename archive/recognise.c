@@ -46,7 +46,8 @@ static const struct {
 	{MAGIC(0, "LZIP\1"), FORMAT("lzip", .walk = walk_filtered)},
 	{MAGIC(0, "\x1f\x9d\x90"), FORMAT("compress", .walk = walk_filtered)},
 	{MAGIC(0, "\xed\xab\xee\xdb"), FORMAT("RPM", .walk = walk_rpm)},
-	{MAGIC(0, "7z\xbc\xaf\x27\x1c"), FORMAT("7z", .walk = walk_7z, .has_links = true)},
+	{MAGIC(0, "7z\xbc\xaf\x27\x1c"),
+	 FORMAT("7z", .walk = walk_7z, .has_links = true, .hops = true)},
 	{MAGIC(0, "Rar!\x1a\x07"), FORMAT("RAR", .remedy = REMEDY_RUN_UNRAR)},
 	{MAGIC(32, "SIF_MAGIC\0"), FORMAT("SIF", .remedy = REMEDY_RUN_APPTAINER)},
 };

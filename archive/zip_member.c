@@ -57,10 +57,22 @@ static bool pull_checked(void *context, void *into, size_t capacity, size_t *got
 			    checking->crc, checking->listed->crc);
 }
 
-// A writer to a pipe leaves the numbers 0, and ZIP64 has them elsewhere.
-static bool agrees(uint32_t in_header, uint64_t in_index)
+// The size and then the packed size, if the header has ZIP64's field.
+static struct bytes wide_sizes(struct bytes header)
 {
-	return in_header == in_index || !in_header || in_header == UINT32_MAX;
+	enum { ZIP64_FIELD = 1 };
+	struct bytes rest =
+		bytes_slice(header, HEADER_BYTES + bytes_u16(header, 26), bytes_u16(header, 28));
+	while (rest.size && bytes_u16(rest, 0) != ZIP64_FIELD)
+		rest = bytes_from(rest, 4U + bytes_u16(rest, 2));
+	return bytes_slice(rest, 4, bytes_u16(rest, 2));
+}
+
+// A writer to a pipe leaves the numbers 0.
+static bool agrees(uint32_t narrow, uint64_t wide, uint64_t in_index)
+{
+	uint64_t in_header = narrow == UINT32_MAX ? wide : narrow;
+	return in_header == in_index || !in_header;
 }
 
 static bool is_plain_header(struct bytes header, uint64_t size,
@@ -71,8 +83,9 @@ static bool is_plain_header(struct bytes header, uint64_t size,
 	       bytes_starts_with(header, ZIP_MAGIC) && !(bytes_u16(header, 6) & ENCRYPTED) &&
 	       bytes_u16(header, 8) == DEFLATE &&
 	       (bytes_u32(header, 14) == listed->crc || !bytes_u32(header, 14)) &&
-	       agrees(bytes_u32(header, 18), listed->packed_bytes) &&
-	       agrees(bytes_u32(header, 22), listed->size);
+	       agrees(bytes_u32(header, 18), bytes_u64(wide_sizes(header), 8),
+		      listed->packed_bytes) &&
+	       agrees(bytes_u32(header, 22), bytes_u64(wide_sizes(header), 0), listed->size);
 }
 
 bool zip_visit_deflated(const struct unpacker *unpacker, const struct archive_visitor *visitor,

@@ -105,6 +105,27 @@ static bool settle_operands(struct session *session, const struct settings *sett
 	return true;
 }
 
+static bool looks_like_python(const char *path)
+{
+	AUTO_FREE char *venv = path_join(path, "pyvenv.cfg");
+	AUTO_FREE char *conda = path_join(path, "conda-meta");
+	const char *name = path_base_name(path);
+	return (venv && file_exists(venv)) || (conda && file_exists(conda)) ||
+	       text_equal(name, "python") || text_equal(name, "python.exe") ||
+	       text_equal(name, "python3") || text_matches("python3.[0-9]*[0-9]", name);
+}
+
+// It is not taken as --python, since what is only named is never run.
+static void suggest_python(struct session *session, const struct settings *settings)
+{
+	vector_each (operand, &session->operands)
+		if (!settings->root && !settings->python && looks_like_python(*operand))
+			screen_note(&session->screen,
+				    "%s was read as plain files; to check it as an environment, "
+				    "give it to --python",
+				    *operand);
+}
+
 static bool parse_request(const struct settings *settings, struct check_request *request,
 			  struct error *error)
 {
@@ -191,6 +212,7 @@ static enum status run(struct session *session, void *given)
 	if (job.request.has_no_gpu && model_has_device_code(model))
 		screen_note(&session->screen, "no GPU to ask: %s; name one with --gpu",
 			    job.no_gpu.message);
+	suggest_python(session, settings);
 	enum status answer = status_of(job.check.conclusion);
 	enum status status = session_conclude(session, model, answer);
 	// What is missing may be the very library that has the code.

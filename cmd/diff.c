@@ -39,6 +39,7 @@ static const char *amount_of(const char *text, enum condition condition)
 	return has_amount ? text + length + 1 : NULL;
 }
 
+// Of two limits, the lower holds.
 static bool parse_condition(struct bytes word, struct diff_request *request, struct error *error)
 {
 	AUTO_FREE char *text = string_from(text_trim(word));
@@ -52,12 +53,18 @@ static bool parse_condition(struct bytes word, struct diff_request *request, str
 	const char *amount = amount_of(text, OVER_SIZE);
 	if (amount) {
 		static const struct option limit = {.name = "fail-on size", .type = OPTION_SIZE};
+		uint64_t bytes = 0;
+		bool is_valid = option_parse_amount(&limit, amount, &bytes, error);
+		if (!request->chosen[OVER_SIZE] || bytes < request->size_limit)
+			request->size_limit = bytes;
 		request->chosen[OVER_SIZE] = true;
-		return option_parse_amount(&limit, amount, &request->size_limit, error);
+		return is_valid;
 	}
 	if ((amount = amount_of(text, GROWTH)) && is_digit(*amount)) {
 		char *end;
-		request->growth_percent = strtod(amount, &end);
+		double percent = strtod(amount, &end);
+		if (!request->chosen[GROWTH] || percent < request->growth_percent)
+			request->growth_percent = percent;
 		request->chosen[GROWTH] = true;
 		if (!*end || text_equal(end, "%"))
 			return true;

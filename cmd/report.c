@@ -117,8 +117,11 @@ static enum status run(struct session *session, void *given)
 	size_tree_make(model, &demangler, TREE_BYTES, &job.tree);
 	if (memory_ran_out())
 		return STATUS_ERROR;
-	if (!model_has_device_code(model))
+	if (!model_has_device_code(model)) {
+		if (!to_output && file_exists(settings->path))
+			screen_note(&session->screen, "%s was not renewed, and shows an earlier build", settings->path);
 		return conclude(session, &job);
+	}
 
 	AUTO_BUFFER page = {0};
 	report_write(&(struct report){.models = &job.models,

@@ -78,6 +78,7 @@ static enum status run(struct session *session, void *given)
 	bool decodes_all = settings->grouping >= SIZE_BY_KERNEL || job.finds_duplicates;
 	bool decodes = decodes_all || job.dropped.count || job.advises;
 	session->shared.scan.decodes_little = !decodes_all;
+	session->shared.scan.may_go_undecoded = job.advises;
 	session->shared.scan.weighs_packages = true;
 	session_scan(session, decodes ? WITH_PAYLOADS : HEADERS_ONLY, &job.scan);
 	learn_and_ask(&job.scan, 1, ask, &job);

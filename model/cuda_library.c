@@ -89,15 +89,20 @@ enum cuda_part cuda_part_of(const char *name)
 	for (size_t i = 0; i < MIN(stem.size, sizeof(lower) - 1); i++)
 		lower[i] = to_lower(stem.data[i]);
 	array_each (row, parts)
-		if (lower[0] == row->glob[0] && text_matches(row->glob, lower))
+		if (!strncmp(lower, row->glob, 3) &&
+		    (strchr(row->glob, '*') ? text_matches : text_equal)(row->glob, lower))
 			return row->part;
 	return CUDA_PART_NONE;
 }
 
-bool cuda_symbol_belongs_to(const char *symbol, const char *library)
+struct bytes cuda_symbol_prefix(const char *library)
 {
-	struct bytes prefix = shared_library_is(library, "cudart") ? LITERAL("cuda")
-								   : shared_library_stem(library);
+	return shared_library_is(library, "cudart") ? LITERAL("cuda")
+						    : shared_library_stem(library);
+}
+
+bool symbol_has_prefix(const char *symbol, struct bytes prefix)
+{
 	struct bytes rest = bytes_of(symbol + strspn(symbol, "_"));
 	uint8_t next = bytes_u8(rest, prefix.size);
 	// cuBLASLt's names start as cuBLAS's do.

@@ -15,5 +15,6 @@ enum cuda_part {
 struct bytes shared_library_stem(const char *name);
 bool shared_library_is(const char *name, const char *stem);
 enum cuda_part cuda_part_of(const char *name);
-// Whether a symbol is named as that library names its own: "ncclCommRegister" for libnccl.so.2.
-bool cuda_symbol_belongs_to(const char *symbol, const char *library);
+// How a library starts the names of its symbols: "nccl" for libnccl.so.2.
+struct bytes cuda_symbol_prefix(const char *library);
+bool symbol_has_prefix(const char *symbol, struct bytes prefix);

@@ -195,6 +195,7 @@ void tally_add(struct tally *into, const struct tally *more)
 	into->archives_set_aside += more->archives_set_aside;
 	into->filtered_out += more->filtered_out;
 	into->package_bytes += more->package_bytes;
+	into->disk_bytes += more->disk_bytes;
 }
 
 bool model_is_complete(const struct model *model)

@@ -88,9 +88,12 @@ void scan_bare(const struct visit *visit, struct reader *input, enum content_typ
 		buffer_view(&bytes), &entry, &has_kernel, &error);
 	container.has_kernel = (uint8_t)fact_of(has_kernel || entry.broken);
 	container.is_nvidias = FACT_NO;
-	if (entry.broken ||
-	    (!reader_can_be_reread(input) && visit->options->will_decode &&
-	     !keep_copy(visit, buffer_view(&bytes), file, &container.kept_at, &error)))
+	bool is_lost = !entry.broken && !reader_can_be_reread(input) &&
+		       visit->options->will_decode &&
+		       !keep_copy(visit, buffer_view(&bytes), file, &container.kept_at, &error);
+	if (is_lost && visit->options->may_go_undecoded)
+		file->is_out_of_reach = true;
+	else if (entry.broken || is_lost)
 		host_file_add_problem(file, &error, NULL);
 	if (entry.target.kind && vector_add(&file->entries, entry))
 		host_file_add_container(file, container, LITERAL(""));

@@ -204,7 +204,9 @@ bool scan_host(const struct visit *visit, struct reader *input, layout_reader *r
 	if (!file->containers.count && layout_is_cuda_lto(&host.layout))
 		file->unread = UNREAD_HOST_LTO;
 
-	if (host.code.keeping.kind)
+	if (host.code.keeping.kind && options->may_go_undecoded)
+		file->is_out_of_reach = true;
+	else if (host.code.keeping.kind)
 		host_file_add_problem(file, &host.code.keeping, NULL);
 	else
 		origin_set_spool(file, file->containers.count ? host.spool : NULL);

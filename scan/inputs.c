@@ -58,6 +58,7 @@ static const struct node *node_for(const struct collector *collector, const char
 static void add_input(struct collector *collector, struct input input, const struct error *fault)
 {
 	input.operand = (size_t)(collector->operand - collector->model->operands.items);
+	collector->operand->tally.disk_bytes += input.size;
 	if (fault && (input.fault = memory_array(1, sizeof(*fault))))
 		*input.fault = *fault;
 	if (!input.node || !vector_add(collector->inputs, input))
@@ -117,8 +118,10 @@ static void add_if_selected(struct collector *collector, const struct candidate 
 	}
 }
 
-static void count_unwanted(struct tally *tally, enum content_type type)
+static void count_unwanted(struct tally *tally, const struct candidate *candidate)
 {
+	enum content_type type = candidate->type;
+	tally->disk_bytes += type == CONTENT_SNAPSHOT ? 0 : candidate->status.size;
 	tally->snapshots_set_aside += type == CONTENT_SNAPSHOT;
 	tally->archives_set_aside += type == CONTENT_ARCHIVE;
 	tally->files += type != CONTENT_SNAPSHOT;
@@ -136,7 +139,7 @@ static void flush_batch(struct collector *collector)
 		else if (is_wanted(collector, candidate))
 			add_if_selected(collector, candidate);
 		else
-			count_unwanted(&collector->operand->tally, candidate->type);
+			count_unwanted(&collector->operand->tally, candidate);
 		free(candidate->path);
 	}
 	collector->batch.count = 0;

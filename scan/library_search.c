@@ -12,8 +12,9 @@ bool library_suits(const struct object *library, const struct object *caller)
 struct hit library_in_folder(struct objects *objects, const char *folder, const char *name,
 			     const struct object *caller, enum search_step step)
 {
-	struct object *object =
-		folder ? object_in(objects, folder, name, object_is_for_windows(caller)) : NULL;
+	if (!folder)
+		return (struct hit){0};
+	struct object *object = object_in(objects, folder, name, object_is_for_windows(caller));
 	if (!library_suits(object, caller))
 		return (struct hit){0};
 	return (struct hit){object, step, environment_keep(objects->environment, bytes_of(folder))};

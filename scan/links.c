@@ -101,32 +101,41 @@ static bool knows_all_symbols(const struct loader *loader)
 	return true;
 }
 
-// A symbol without a version names no library, so its name or the shadowed copy must tell.
-static bool is_expected_of(const struct loader *loader, const struct imported_symbol *symbol,
-			   const char *library, struct symbols *shadowed)
+// What tells that a symbol is expected of one library. Without a version, it names none.
+struct expectation {
+	const char *library;
+	struct bytes prefix;
+	struct symbols *shadowed; // or NULL
+	bool is_any;
+};
+
+static bool is_expected(const struct expectation *expectation, const struct imported_symbol *symbol)
 {
 	if (symbol->library)
-		return *symbol->name && text_equal(symbol->library, library);
-	bool is_likely = cuda_symbol_belongs_to(symbol->name, library) ||
-			 (shadowed && symbols_has_export(shadowed, symbol->name)) ||
-			 (!cuda_part_of(library) && knows_all_symbols(loader));
-	return is_likely && !is_exported_by_any(loader, symbol->name);
+		return *symbol->name && text_equal(symbol->library, expectation->library);
+	return expectation->is_any || symbol_has_prefix(symbol->name, expectation->prefix) ||
+	       (expectation->shadowed && symbols_has_export(expectation->shadowed, symbol->name));
 }
 
 static void find_lacking_symbols(const struct loader *loader, struct object *caller,
 				 struct object *library, struct object *shadowed, struct link *link)
 {
-	struct symbols *wanted = object_symbols(loader->objects, caller);
-	struct symbols *offered = wanted ? object_symbols(loader->objects, library) : NULL;
-	if (!offered)
+	struct objects *objects = loader->objects;
+	struct symbols *wanted = object_symbols(objects, caller);
+	if (!wanted)
 		return;
-	vector_each (symbol, &wanted->imports)
-		if (!symbols_has_export(offered, symbol->name) &&
-		    is_expected_of(loader, symbol, link->name,
-				   shadowed ? object_symbols(loader->objects, shadowed) : NULL) &&
+	struct expectation expectation = {link->name, cuda_symbol_prefix(link->name),
+					  shadowed ? object_symbols(objects, shadowed) : NULL,
+					  !cuda_part_of(link->name) && knows_all_symbols(loader)};
+	vector_each (symbol, &wanted->imports) {
+		struct symbols *offered =
+			is_expected(&expectation, symbol) ? object_symbols(objects, library) : NULL;
+		if (offered && !symbols_has_export(offered, symbol->name) &&
+		    (symbol->library || !is_exported_by_any(loader, symbol->name)) &&
 		    !link->lacking_symbols++)
-			link->lacking_symbol = environment_keep(loader->objects->environment,
-								bytes_of(symbol->name));
+			link->lacking_symbol =
+				environment_keep(objects->environment, bytes_of(symbol->name));
+	}
 }
 
 // A copy that has the symbol, and that the search would come to without the winner's folder.

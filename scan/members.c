@@ -181,7 +181,8 @@ static void walk(struct descent *descent, struct reader *input)
 	// Another thread or program would read ahead of the marks.
 	bool weighs = archive->options->weighs_packages;
 	input->is_stepwise = weighs && !input->packed;
-	descent->packed = input->is_stepwise ? input : input->packed;
+	if (!descent->format->hops)
+		descent->packed = input->is_stepwise ? input : input->packed;
 	struct bookmark_spools spools = {0};
 	if (archive->options->decodes_little && archive->disk_path && descent->format->has_index)
 		spools = (struct bookmark_spools){scan_borrow_spool(archive->scan),
@@ -302,7 +303,7 @@ void scan_archive(const struct visit *visit, struct reader *input,
 		if (!descents[i].walked)
 			host_file_add_problem(file, &descents[i].error, NULL);
 
-	if (is_package(visit, &found))
+	if (is_package(visit, &found) && !format->hops)
 		found.tally.package_bytes +=
 			reader_is_seekable(input) ? input->source.size : input->offset;
 

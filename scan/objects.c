@@ -66,7 +66,10 @@ static void index_by_name(struct objects *objects)
 static void take_in(struct objects *objects, const struct operand *operand, struct host_file *file)
 {
 	AUTO_WHEREABOUTS found = {0};
-	bool is_linkable = text_equal(file->format, "ELF") || text_equal(file->format, "PE");
+	bool is_for_windows = text_equal(file->format, "PE");
+	// pip has launchers for Windows on every system.
+	bool is_linkable = (is_for_windows || text_equal(file->format, "ELF")) &&
+			   (!operand->is_interpreter || is_for_windows == SYSTEM_IS_WINDOWS);
 	if (!is_linkable || host_file_operand(file) != operand->node)
 		return;
 	AUTO_FREE char *path = file_system_path_of(&objects->system, file->node);

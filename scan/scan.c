@@ -130,6 +130,15 @@ static void bound_targets(struct model *model)
 		}
 }
 
+// Several operands may name members of one package.
+static bool repeats_package(const input_list *inputs, const struct input *input)
+{
+	for (const struct input *earlier = inputs->items; input->member && earlier < input; earlier++)
+		if (text_equal(earlier->node->path, input->node->path))
+			return true;
+	return false;
+}
+
 static void scan_inputs(struct pass *pass)
 {
 	uint64_t total = 0;
@@ -141,6 +150,8 @@ static void scan_inputs(struct pass *pass)
 		parallel_for(pass->inputs.count, pass->options->reading.threads, scan_input, pass);
 	for (size_t i = 0; pass->found && i < pass->inputs.count; i++) {
 		struct found_files *found = &pass->found[i];
+		if (repeats_package(&pass->inputs, &pass->inputs.items[i]))
+			found->tally.package_bytes = 0;
 		vector_each (image, &found->listings)
 			if (!memory_ran_out() && vector_add(&pass->images, *image))
 				*image = (struct listing){0};

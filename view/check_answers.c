@@ -311,14 +311,21 @@ static void print_answer(const struct check_view *view, const struct gpu_check *
 			vector_add(&blamed, result);
 	vector_sort(&blamed, compare_blame);
 
-	(answer->verdict > gpu->of_images ? print_environment_sentence : print_sentence)(view, gpu);
-	if (check_print_faults(view, gpu) && blamed.count)
+	// What decides comes first: no library that is installed helps a build without an image.
+	bool environment_decides = answer->verdict > gpu->of_images;
+	(environment_decides ? print_environment_sentence : print_sentence)(view, gpu);
+	if (environment_decides && check_print_faults(view, gpu) && blamed.count)
 		print_blank_line(out);
 	if (blamed.count > 1) {
 		print_libraries(view, &blamed);
 		print_blank_line(out);
 	}
 	print_causes(view, answer, &blamed, least);
+	if (!environment_decides) {
+		if (view->check->on_any_gpu || (gpu->findings.count && gpu->findings.items->effect))
+			print_blank_line(out);
+		check_print_faults(view, gpu);
+	}
 	print_what_loads(out, answer);
 	if (answer->verdict < VERDICT_NONE)
 		check_print_exceptions(view, answer);

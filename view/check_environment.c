@@ -51,18 +51,47 @@ static void print_fault(const struct check_view *view, const struct finding *fin
 	print_labelled(out, "Cure:", buffer_text(&words.cure));
 }
 
+static bool is_simply_absent(const struct finding *finding)
+{
+	return finding->kind == FINDING_MISSING_LIBRARY && !finding->link->other_versions &&
+	       !finding->link->off_path;
+}
+
+// Where a package's dependencies were left out, a dozen libraries are absent for one cause.
+static void fold_absences(finding_refs *faults, struct buffer *names)
+{
+	size_t kept = 0;
+	bool has_one = false;
+	vector_each (fault, faults) {
+		if (has_one && is_simply_absent(*fault))
+			buffer_printf(names, "%s%s", names->size ? ", " : "", (*fault)->link->name);
+		else
+			faults->items[kept++] = *fault;
+		has_one |= is_simply_absent(*fault);
+	}
+	faults->count = kept;
+}
+
 size_t check_print_faults(const struct check_view *view, const struct gpu_check *gpu)
 {
+	struct output *out = &view->screen->out;
 	AUTO_FREE finding_refs faults = {0};
+	AUTO_BUFFER absent = {0};
 	select_findings(view->check, gpu, true, &faults);
+	if (!view->verbose)
+		fold_absences(&faults, &absent);
 	size_t shown = view->verbose ? faults.count : MIN(faults.count, FEW_FINDINGS);
 	for (size_t i = 0; i < shown; i++) {
 		if (i)
-			print_blank_line(&view->screen->out);
+			print_blank_line(out);
 		print_fault(view, faults.items[i], sm_of(gpu));
 	}
+	if (absent.size)
+		print_labelled_format(
+			out, "Absent:", "%s too. Was a package installed without its dependencies?",
+			buffer_text(&absent));
 	if (shown < faults.count)
-		print_line(&view->screen->out, DIM, "  -v explains %s.",
+		print_line(out, DIM, "  -v explains %s.",
 			   as_many(faults.count - shown, "more cause").text);
 	return shown;
 }

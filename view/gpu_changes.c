@@ -47,7 +47,7 @@ static void describe_drivers(const struct gpu_changes *changes, struct buffer *i
 		if (change == changes->drivers.items || change->before != change[-1].before ||
 		    change->after != change[-1].after) {
 			buffer_separate(into, "; ");
-			buffer_printf(into, "%s to %s on", driver_name(change->before).text,
+			buffer_printf(into, "from %s to %s on", driver_name(change->before).text,
 				      driver_name(change->after).text);
 		}
 		buffer_printf(into, " %s", capability_name(change->sm).text);

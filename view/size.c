@@ -204,5 +204,7 @@ void size_show(const struct size_view *view)
 	note_unsaved_sizes(screen, view->model, view->sizes->lacks_sections);
 	if (view->advice && view->advice->is_unmeasured)
 		screen_note(screen, "a snapshot holds no code, so compression was not tried");
+	if (view->advice && view->advice->lacks_room)
+		screen_note(screen, "some code could not be copied to " TEMPORARY_VARIABLE ", so compressing it was not tried");
 	note_empty_selection(screen, view->request->selection, view->model);
 }

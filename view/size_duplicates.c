@@ -153,7 +153,10 @@ void print_duplicates(const struct size_view *view)
 	if (!model_is_complete(view->model))
 		print_line(out, BAD, "Incomplete: part of the input was not read or understood.");
 	else if (!duplicates->kernels.count && !duplicates->files.count)
-		print_line(out, GOOD, "No kernel and no file is there twice.");
+		print_line(out, GOOD, "%s",
+			   selection_is_everything(view->request->selection)
+				   ? "No kernel and no file is there twice."
+				   : "No kernel is there twice. Files are compared only without --arch and --kind.");
 }
 
 static void write_waste(const struct size_view *view, struct json *json, struct cost wasted)

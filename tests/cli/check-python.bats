@@ -130,6 +130,14 @@ package() {
 	assert_contains "$output" 'helper.py runs when Python starts'
 }
 
+@test "an environment that is named as a plain path gets a hint" {
+	package "$SITE/torch" sm_35
+	expect 0 check --gpu 3.5 venv
+	assert_contains "$stderr" 'venv was read as plain files'
+	expect 0 check --gpu 3.5 "$SITE"
+	assert_lacks "$stderr" --python
+}
+
 @test "--exclude takes a package's name" {
 	package "$SITE/torch" sm_35
 	package "$SITE/other" sm_80

@@ -139,7 +139,7 @@ wheel() {
 	expect 1 diff --json --fail-on driver-floor old new
 	assert_json '[.gpus.lost, (.drivers[] | select(.gpu == "9.0") | .before, .after)]' '[[],535,570]'
 	expect 1 diff old new
-	assert_line 'Oldest driver: +535 to 570 on 8.7 9.0$'
+	assert_line 'Oldest driver: +from 535 to 570 on 8.7 9.0$'
 	expect 1 diff --json --driver 550 --fail-on lost-gpu old new
 	assert_json .gpus.lost '["8.7","9.0"]'
 	expect 0 diff --driver 570 --fail-on lost-gpu old new

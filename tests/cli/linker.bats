@@ -105,6 +105,14 @@ print(*{line.split()[-1] for line in open("/proc/self/maps") if line.strip().end
 	assert_json '.libraries[].found_by' by_hand
 }
 
+@test "many absent libraries are one cause, and come after a missing image" {
+	shared gone/libnppc.so.77 && shared gone/libnvjpeg.so.77 && shared gone/libcudss.so.77
+	shared "$SITE/a/_C.so" code=sm_90 gone/*
+	expect 1 check --gpu 7.5 --root env
+	assert_line 'Absent: +libnppc.so.77, libnvjpeg.so.77 too'
+	assert_contains "$(grep -m1 Why: <<<"$output")" 'It has no image for 7.5'
+}
+
 @test "a missing library weighs as much as the file that needs it" {
 	shared gone/libcublas.so.77 && shared gone/libnvinfer.so.77 && shared gone/libcuda.so.1
 	shared gone/libplain.so.1
@@ -237,6 +245,7 @@ print(*{line.split()[-1] for line in open("/proc/self/maps") if line.strip().end
 @test "a lone wheel is not blamed for what it expects from outside" {
 	shared gone/libcudart.so.77 && shared a/libcublas-0123abcd.so.77
 	shared a/_C.so code=sm_75 gone/libcudart.so.77 a/libcublas-0123abcd.so.77
+	shared a/libcublas-0123abcd.so.77 -Wl,-soname,libcublas.so.77
 	zip -qr a-1-py3-none-any.whl a
 	for flag in --each --follow; do
 		verdict native --gpu 7.5 "$flag" a-1-py3-none-any.whl

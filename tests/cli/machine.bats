@@ -76,6 +76,13 @@ large_fatbin() {
 	run -0 "$FATSCOPE" list - <large
 }
 
+@test "without a temporary folder, size only goes without its advice" {
+	assemble fatbin code '2000* sm_80' && assemble elf large.so .nv_fatbin=code
+	tar -czf large.tgz large.so
+	TMPDIR=$PWD/absent expect 0 size large.tgz
+	assert_contains "$stderr" 'compressing it was not tried'
+}
+
 @test "a temporary folder that cannot be written" {
 	require_permissions
 	large_fatbin

@@ -173,3 +173,16 @@ make_conda() {
 		expect 0 check --gpu 7.5 --exclude '*.rar' $outer
 	done
 }
+
+@test "a ZIP64 header that disagrees with the index, and a gzip header with unknown flags, are damage" {
+	"$PYTHON" -c 'import sys, zipfile
+with zipfile.ZipFile("a.zip", "w", zipfile.ZIP_DEFLATED) as z, z.open("a.so", "w", force_zip64=True) as f:
+    f.write(open(sys.argv[1], "rb").read())' "$FIXTURES/libdemo.so"
+	poke a.zip 18 '\xff\xff\xff\xff\xff\xff\xff\xff'
+	expect 0 summary a.zip
+	poke a.zip 38 '\x01\x01\x00'
+	expect 2 summary a.zip
+	gzip -n <"$FIXTURES/libdemo.so" >a.gz
+	poke a.gz 3 '\x20'
+	expect 2 summary a.gz
+}

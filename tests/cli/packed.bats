@@ -146,3 +146,23 @@ assert_near() {
 	zip -qj static/small.zip "$FIXTURES/cpu-only.dll"
 	expect 4 diff --fail-on size=2K static static
 }
+
+@test "the limit counts all of a folder of packages, a lone static library, and the lower of two limits" {
+	mkdir dist && zip -qj dist/a.whl "$FIXTURES/libdemo.so" && cp dist/a.whl old.whl
+	expect 0 diff --fail-on size=1M old.whl dist
+	expect 1 diff --fail-on size=1K --fail-on size=1M old.whl dist
+	truncate -s 2M dist/weights.bin
+	expect 1 diff --fail-on size=1M old.whl dist
+	expect 0 diff --fail-on size=1M "$FIXTURES/libscale.a" "$FIXTURES/libscale.a"
+	expect 1 diff --fail-on size=1K "$FIXTURES/libscale.a" "$FIXTURES/libscale.a"
+}
+
+@test "a package counts once for all its members, and a 7z has no packed bytes" {
+	zip -qj a.whl "$FIXTURES"/{libdemo,libscale}.so
+	expect 0 size --json a.whl:libdemo.so a.whl:libscale.so
+	assert_json .packed_bytes "$(size_of a.whl)"
+	bsdtar --format 7zip -cf a.7z -C "$FIXTURES" libdemo.so
+	expect 0 size --json --drop sm_35 a.7z
+	assert_json '[.packed_bytes, .drop.packed_bytes]' '[null,null]'
+	expect 1 diff --fail-on size=1K a.7z a.7z
+}
