@@ -83,10 +83,10 @@ static enum symptom symptom_of(const struct answer *answer, const struct file_ve
 		return SYMPTOM_NONE;
 	if (answer->driver_fault)
 		return SYMPTOM_NO_DEVICE;
-	// The image loads without those kernels, and no GPU has shown us what a launch then says.
+	// The image loads without those kernels.
 	if (result->lost_in_link)
-		return SYMPTOM_NONE;
-	if (result->has_missing)
+		return SYMPTOM_NO_SYMBOL;
+	if (result->has_missing || result->blocked.need.cause == NEED_CONCAT)
 		return SYMPTOM_NO_IMAGE;
 	if (result->blocked.need.cause == NEED_ISA)
 		return SYMPTOM_NEW_PTX;

@@ -1,6 +1,7 @@
 #include "analysis/images.h"
 
 enum { THOR_OLD = 101, THOR = 110, ORIN = 87 };
+#define SEEN_TO_REFUSE_CONCAT VERSION(13, 0)
 #define THOR_RENAMED VERSION(13, 0)
 // From this release on, nvJitLink mixes Jetson and desktop code, and knows Thor's old number.
 #define JETSON_JOINED_DESKTOP VERSION(13, 2)
@@ -134,8 +135,9 @@ void image_choice_require(struct image_choice *choice, struct driver_need need,
 			  const struct platform *platform)
 {
 	unsigned ceiling = platform_ceiling(platform);
-	// That the driver needs as new a release as nvJitLink for a group is only an inference.
-	bool is_sure = !platform->driver.beyond_table && need.cause != NEED_CONCAT;
+	// That a later driver needs as new a release as nvJitLink for a group is only an inference.
+	bool is_sure = !platform->driver.beyond_table &&
+		       (need.cause != NEED_CONCAT || ceiling <= SEEN_TO_REFUSE_CONCAT);
 	if (!choice->entry || need.cuda <= choice->need.cuda ||
 	    (!is_sure && choice->outcome == OUTCOME_BLOCKED))
 		return;

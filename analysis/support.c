@@ -209,13 +209,15 @@ static bool keeps_a_target(const struct side *after, const struct file_requireme
 }
 
 // A source file that was built for one target alone vanishes with that target. NULL if none did.
+// NVIDIA's code that is no longer bundled or linked in is now expected from outside.
 static const struct host_file *find_vanished(const struct side *before, const struct side *after)
 {
 	if (after->all.loaded >= before->all.loaded || has_new_target_for_gpu(before, after))
 		return NULL;
 	vector_each (needs, &before->requirements->files)
 		vector_each (row, &needs->rows)
-			if (is_watched(needs, row) && !keeps_a_target(after, needs, row) &&
+			if (!needs->library.is_nvidias && !row->is_nvidias &&
+			    is_watched(needs, row) && !keeps_a_target(after, needs, row) &&
 			    image_choose(needs->file, requirement_container(needs, row),
 					 &before->platform)
 					    .outcome <= OUTCOME_JIT &&

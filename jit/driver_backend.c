@@ -95,11 +95,14 @@ static void resolve_kernels(const struct libcuda *driver, const struct task *tas
 {
 	bool can_list = driver->count_functions && driver->list_functions && driver->load_function;
 	// A container's names are those of the image that we expect the driver to choose, so its
-	// own list is better.
-	bool by_name = task->kind != TASK_CONTAINER || !can_list;
+	// own list is better. But a link passes in silence over an input that has no image.
+	bool by_name = task->kind != TASK_CONTAINER || !can_list || reply->linked_inputs;
 	if (by_name && !resolve_by_name(driver, module, task->kernels, reply)) {
 		if (task->kind == TASK_LOOKUP && reply->cause == CAUSE_NO_KERNEL)
 			reply->cause = CAUSE_LOST_IN_LINK;
+		else if (task->kind == TASK_CONTAINER && reply->linked_inputs &&
+			 reply->cause == CAUSE_NO_KERNEL)
+			reply->cause = CAUSE_NO_IMAGE;
 	} else if (can_list && task->kind != TASK_LOOKUP) {
 		resolve_all(driver, module, reply);
 	}
@@ -149,6 +152,9 @@ static void try_module(void *state, const struct task *task, struct reply *reply
 	cuda_module module = driver_load(driver, task, reply);
 	if (module && !reply->cause)
 		resolve_kernels(driver, task, module, reply);
+	// No kernel was asked for by name, so what is not found is a function that the cubin calls.
+	if (task->kind == TASK_CONTAINER && reply->cause == CAUSE_NO_KERNEL && !reply->log[0])
+		reply->cause = CAUSE_UNRESOLVED;
 	// A refused image has its time already, without that of fetching the log.
 	if (module || reply->linked_inputs)
 		reply->seconds = clock_seconds() - start;

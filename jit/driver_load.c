@@ -27,6 +27,10 @@ static void refine_compile_error(struct reply *reply)
 		reply->cause = cause_in_log(reply->log, complaints, reply->cause);
 }
 
+// Driver 580 gives 300 for any fault of a link, so the linker's own words outrank the code.
+static const struct complaint link_complaints[] = {
+	{DEFINED_TWICE_IN_LOG, CAUSE_UNCLEAR_LINK}, {UNDEFINED_IN_LOG, CAUSE_LINK_FAILED}, {0}};
+
 static bool add_input(const struct libcuda *driver, cuda_link link, struct link_input input,
 		      struct reply *reply)
 {
@@ -47,24 +51,21 @@ static bool add_input(const struct libcuda *driver, cuda_link link, struct link_
 			    "add an input to a link", reply))
 		return true;
 	refine_compile_error(reply);
+	reply->cause = cause_in_log(reply->log, link_complaints, reply->cause);
 	if (reply->cause != CAUSE_MACHINE)
 		reply_fail(reply, reply->cause, "input of the device link: %s", name);
 	return false;
 }
 
-// cuda.h names no error for a link that fails, so the linker's own words outrank the code.
 static bool complete(const struct libcuda *driver, cuda_link link, void **cubin,
 		     struct reply *reply)
 {
-	static const struct complaint complaints[] = {{DEFINED_TWICE_IN_LOG, CAUSE_UNCLEAR_LINK},
-						      {UNDEFINED_IN_LOG, CAUSE_LINK_FAILED},
-						      {0}};
 	size_t size = 0;
 	if (driver_succeeds(driver, driver->complete_link(link, cubin, &size), "link", reply))
 		return true;
 	enum cause by_code =
 		cause_says_nothing_of_code(reply->cause) ? reply->cause : CAUSE_LINK_FAILED;
-	reply->cause = cause_in_log(reply->log, complaints, by_code);
+	reply->cause = cause_in_log(reply->log, link_complaints, by_code);
 	return false;
 }
 

@@ -5,7 +5,9 @@ static enum agreement agreement_of(const struct jit *jit, const struct trial *tr
 {
 	const struct trial_result *result = &trial->result;
 	bool has_loaded = trial_result_is_success(result);
-	bool was_refused = result->error && !cause_says_nothing_of_code(result->cause);
+	bool awaits_link = result->status == TRIAL_SKIPPED && result->cause == CAUSE_UNRESOLVED;
+	bool was_refused =
+		result->error && !cause_says_nothing_of_code(result->cause) && !awaits_link;
 	if (!jit->options.containers || !(has_loaded || was_refused))
 		return NOT_COMPARED;
 	enum outcome outcome = trial->prediction.outcome;

@@ -65,6 +65,10 @@ static bool pack_input(struct payloads *payloads, const struct trial *trial,
 	bool is_link_expected = trial->kind == TASK_LINK || trial_is_predicted_to_link(trial);
 	if (is_link_expected && !outline(payloads, planned->entry, parcel, &input, error))
 		return false;
+	if (!trial->prediction.entry && !planned->entry &&
+	    !outline(payloads, first_readable_entry(trial->file, planned->container), parcel,
+		     &input, error))
+		return false;
 	if (trial->kind == TASK_CONTAINER) {
 		if (!payloads_container(payloads, planned->container, &parcel->container, error))
 			return false;

@@ -75,15 +75,12 @@ static struct trial container_trial(const struct file_plan *plan, size_t index)
 static struct trial lost_input_trial(const struct file_plan *plan, size_t index)
 {
 	const struct container *containers = plan->file->containers.items;
-	struct entry_span entries = container_entries(plan->file, &containers[index]);
 	struct trial trial = {.kind = TASK_LOOKUP,
 			      .file = plan->file,
 			      .container = &containers[index],
 			      .prediction.outcome = OUTCOME_MISSING,
 			      .result = PENDING};
-	vector_each (entry, &entries)
-		if (entry_is_readable_code(entry) && !trial.entry)
-			trial.entry = entry;
+	trial.entry = first_readable_entry(plan->file, &containers[index]);
 	trial.bytes = trial.entry ? trial.entry->decoded_bytes : 0;
 	if (trial.entry && plan->link.outputs.count == 1)
 		trial.linked_into = &containers[plan->link.outputs.items[0]];

@@ -83,6 +83,17 @@ static inline struct planned_inputs trial_inputs(const struct trials *trials,
 				       trial->input_count};
 }
 
+// It gives the names of the kernels where no image suits the GPU. NULL if there is none.
+static inline const struct entry *first_readable_entry(const struct host_file *file,
+						       const struct container *container)
+{
+	struct entry_span entries = container_entries(file, container);
+	vector_each (entry, &entries)
+		if (entry_is_readable_code(entry))
+			return entry;
+	return NULL;
+}
+
 // Whether we expect the driver to find no image in the container, and to link its inputs again.
 static inline bool trial_is_predicted_to_link(const struct trial *trial)
 {

@@ -1,4 +1,4 @@
-# docs/performance.md has the method. The inputs stay in BENCH_SCRATCH, and take about 15 GB.
+# docs/maintainers/performance.md has the method. The inputs stay in BENCH_SCRATCH, and take about 15 GB.
 BENCH_SCRATCH ?= $(BUILD)/bench
 # Release 0.1.0.
 BASELINE_COMMIT := d9137df

@@ -98,7 +98,7 @@ static bool needs_torch(const struct site *site, const struct object *root)
 		return false;
 	// Beside torch, a library of NVIDIA's that nothing links would be loaded after it, if at
 	// all.
-	if (cuda_part_of(object_name(root)))
+	if (cuda_part_of(object_name(root)) || strstr(root->path, "-packages/nvidia/"))
 		return true;
 	vector_each (name, &root->file->needed)
 		if (bytes_starts_with(shared_library_stem(*name), LITERAL("torch")) ||

@@ -319,6 +319,7 @@ const char *diagnosis_error(const struct file_verdict *result)
 		[SYMPTOM_NO_DEVICE] = "\"no CUDA-capable device is detected\" (error 100)",
 		[SYMPTOM_NO_IMAGE] =
 			"\"no kernel image is available for execution on the device\" (error 209)",
+		[SYMPTOM_NO_SYMBOL] = "\"named symbol not found\" (error 500)",
 		[SYMPTOM_OLD_DRIVER] = "\"CUDA driver version is insufficient for CUDA runtime "
 				       "version\" (error 35)",
 		[SYMPTOM_NEW_PTX] = "\"the provided PTX was compiled with an unsupported "

@@ -101,8 +101,9 @@ static void describe_shadowing(const struct link *link, struct finding_words *wo
 	const char *setting = steps[link->step].setting;
 	const char *entry = link->step == STEP_PRELOAD ? link->library->path : link->folder;
 	buffer_separate(&words->why, " ");
-	buffer_printf(&words->why, "%s loads %s in place of %s: ", caller_name(link),
-		      link->library->path, link->shadowed->path);
+	buffer_printf(&words->why, "%s %s %s in place of %s: ", caller_name(link),
+		      link->step == STEP_SYSTEM ? "may load" : "loads", link->library->path,
+		      link->shadowed->path);
 	if (setting) {
 		buffer_printf(&words->why, "%s has %s.", setting, entry);
 		buffer_printf(&words->cure, "Take %s out of %s.", entry, setting);

@@ -29,7 +29,10 @@ static void describe_action(const struct advice *advice, const struct saving *sa
 		buffer_add(into, "Leave out debug information");
 	} else {
 		AUTO_BUFFER names = {0};
-		target_list_describe(&advice->spare_targets, &names);
+		// With commas, as --drop takes them.
+		vector_each (target, &advice->spare_targets)
+			buffer_printf(&names, "%s%s", names.size ? "," : "",
+				      target_name(*target).text);
 		buffer_printf(into, "Drop %s, whose GPUs other targets serve", buffer_text(&names));
 	}
 }

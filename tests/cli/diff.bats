@@ -197,3 +197,15 @@ setup() {
 	expect 1 diff --fail-on driver-floor old lone
 	expect 0 diff --fail-on driver-floor old beside
 }
+
+@test "a library of NVIDIA's that is no longer bundled loses no GPU" {
+	mkdir -p old/pkg new/pkg && touch {old,new}/pkg/__init__.py
+	assemble fatbin own sm_75 && assemble fatbin nvidias 'sm_60 sm_70' sm_70
+	assemble elf old/pkg/_C.so .nv_fatbin=own && cp old/pkg/_C.so new/pkg
+	assemble elf old/pkg/libcublasLt.so.10 .nv_fatbin=nvidias
+	expect 1 diff old new
+	assert_lacks "$(grep 'GPUs lost' <<<"$output")" 7.5
+	mv old/pkg/{libcublasLt.so.10,libown.so}
+	expect 1 diff old new
+	assert_line 'GPUs lost:.*7.5'
+}

@@ -77,3 +77,10 @@ load jit_helpers
 	DOUBLE_GPUS=8.7 expect 0 jit --containers --json "$FIXTURES/situations/sm_80.fatbin"
 	assert_json '.results[] | [.predicted, .agrees]' '["uncertain",null]'
 }
+
+@test "a cubin that calls what the program links to it later is skipped, as cuSPARSE's are" {
+	assemble fatbin code sm_86 && assemble elf data.so .rodata=code && assemble elf own.so .nv_fatbin=code
+	DOUBLE_FAULTS=cuModuleLoadData=500 expect 4 jit --containers --json data.so
+	assert_json '.results[] | [.status, .cause, .agrees]' '["skipped","needs_linking",null]'
+	DOUBLE_FAULTS=cuModuleLoadData=500 expect 1 jit --containers own.so
+}

@@ -67,8 +67,8 @@ use_toolkit_double() {
 	expect 1 jit --json "$FIXTURES/libuneven.so" "$GPU_INPUTS/good.ptx"
 	assert_json '.results[0] | [.status, .cause]' '["failed","input_without_image"]'
 	expect 1 jit --containers --json "$FIXTURES/libuneven.so"
-	assert_json '.results[] | [.status, .cause, .agrees, .log]' \
-		'["failed","no_image",true,"input of the device link: container 3"]'
+	assert_json '.results[] | [.status, .cause, .agrees, .error]' \
+		'["failed","no_image",true,"CUDA_ERROR_NOT_FOUND"]'
 	linked sm_90 'sm_90 compute_75' sm_75,empty
 	expect 1 jit --json a.so
 	assert_json '.results[] | [.status, .cause]' '["skipped","input_without_image"]'

@@ -238,8 +238,9 @@ load verdicts
 	verdict jit --gpu 8.6 --driver 550 code
 }
 
-@test "--concat is uncertain before driver 595" {
-	verdict uncertain --gpu 7.5 --driver 580 "$FIXTURES/concat.fatbin"
+@test "--concat is refused by driver 580, and uncertain until 595" {
+	verdict none --gpu 7.5 --driver 580 "$FIXTURES/concat.fatbin"
+	verdict uncertain --gpu 7.5 --driver 590 "$FIXTURES/concat.fatbin"
 	assert_json '.results[0].cure | test("^Install driver 595")' true
 	verdict none --gpu 7.5 --driver 535 "$FIXTURES/concat.fatbin"
 	verdict native --gpu 7.5 "$FIXTURES/concat.fatbin"

@@ -29,7 +29,7 @@ ROOT = os.path.join(os.path.dirname(os.path.abspath(__file__)), "..", "..")
 ATTACHED = ("result", "probe", "snapshot")
 # The status is left out: whether a refusal is a failure or a skip is not the driver's choice.
 DRIVERS_PART = ("cause", "error", "kernels", "linked_inputs")
-NO_ANSWER = ("driver_error", "out_of_memory", "unclear_link")
+NO_ANSWER = ("driver_error", "out_of_memory", "unclear_link", "needs_linking")
 
 
 def read_recording(path):

@@ -1,5 +1,5 @@
 // The double's linker. It gathers the inputs' kernels, and knows of one function that they may
-// call and define: defined_elsewhere. cuda.h names no error for a failed link, so it gives 999.
+// call and define: defined_elsewhere. Its errors are those of driver 580.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,7 +58,11 @@ cuda_result cuLinkAddData_v2(cuda_link link, unsigned type, void *data, size_t s
 	link->calls += input.ptx && strstr(input.ptx, "call defined_elsewhere");
 	link->definitions += input.ptx && strstr(input.ptx, ".visible .func defined_elsewhere");
 	release_module(&input);
-	return code;
+	if (link->definitions > 1)
+		return refuse(link->log, DRIVER_INVALID_SOURCE,
+			      "test double: Multiple definition of 'defined_elsewhere'");
+	// A container without an image adds nothing, and that is no error.
+	return type == JIT_INPUT_CONTAINER && code == DRIVER_NO_BINARY_FOR_GPU ? 0 : code;
 }
 
 cuda_result cuLinkComplete(cuda_link link, void **image, size_t *size)
@@ -67,11 +71,8 @@ cuda_result cuLinkComplete(cuda_link link, void **image, size_t *size)
 	if (!link->inputs || fflush(link->stream))
 		return INVALID_VALUE;
 	if (link->calls && !link->definitions)
-		return refuse(link->log, DRIVER_UNKNOWN,
+		return refuse(link->log, DRIVER_INVALID_SOURCE,
 			      "test double: Undefined reference to 'defined_elsewhere'");
-	if (link->definitions > 1)
-		return refuse(link->log, DRIVER_UNKNOWN,
-			      "test double: Multiple definition of 'defined_elsewhere'");
 	*image = link->image;
 	*size = link->size;
 	return 0;

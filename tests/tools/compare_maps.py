@@ -3,7 +3,7 @@
 usage: compare_maps.py FATSCOPE PYTHON...
 
 Unlike fatscope, this runs the environment's code. check also names libraries that are loaded
-later, which is no difference unless another copy of one is mapped.
+later or by other packages, which is no difference.
 """
 
 import json
@@ -30,11 +30,12 @@ def differs(fatscope, python):
     command = [fatscope, "check", "--json", "--gpu", "9.0", "--python", python]
     answer = json.loads(subprocess.run(command, capture_output=True).stdout)
     ours = {os.path.realpath(library["path"]) for library in answer["libraries"]}
-    wrong = mapped ^ {path for path in ours if stem(path) in set(map(stem, mapped))}
-    failed = bool(wrong) or not mapped
+    failed = not mapped or not mapped <= ours
     print(f"{'FAIL' if failed else 'PASS'} {python}: {len(mapped)} mapped; {answer['verdict']}")
-    for path in sorted(wrong):
-        print(f"  only {'mapped' if path in mapped else 'predicted'}: {path}")
+    for path in sorted(mapped - ours):
+        print(f"  mapped, but not predicted: {path}")
+    for path in sorted(path for path in ours - mapped if stem(path) in set(map(stem, mapped))):
+        print(f"  another package may load this copy: {path}")
     return failed
 
 

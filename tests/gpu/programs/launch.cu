@@ -25,6 +25,8 @@ static bool blames_the_build(int error)
 	case 209: // no kernel image for the device
 	case 218: // invalid PTX
 	case 222: // the PTX is too new
+	case 223: // the JIT is disabled
+	case 300: // the link at run time failed
 	case 500: // symbol not found
 		return true;
 	default:

@@ -33,8 +33,8 @@ test_images() {
 	compare_images 'nvcc --concat' fixtures/concat*.fatbin
 	compare_images 'debug information' fixtures/lineinfo.fatbin fixtures/debug.fatbin
 	compare_images 'LTO IR and Tile IR' fixtures/lto.fatbin fixtures/tile.fatbin
-	compare_images 'device links' fixtures/liblinked.so fixtures/libuneven.so \
-		tests/gpu/files/link-good.so
+	# Not those of tests/gpu/files: no compiler made their containers, and driver 580 crashes on one.
+	compare_images 'device links' fixtures/liblinked.so fixtures/libuneven.so
 	test_embedded_ptx
 
 	for file in libdemo.so liblinked.so situations/no-sm_35.fatbin situations/sm_120f.fatbin; do

@@ -92,7 +92,10 @@ test_variable() {
 	[ -x "$output/programs/$2" ] || return 0
 	export "$1=1"
 	within 60 "$output/programs/$2"
-	record variable "$1" "$2" "$(rows all | sed -n '$p')"
+	record variable "$1" "$2" cached "$(rows all | sed -n '$p')"
+	# What an earlier run has left in the cache needs no compiling.
+	within 60 env CUDA_CACHE_DISABLE=1 "$output/programs/$2"
+	record variable "$1" "$2" uncached "$(rows all | sed -n '$p')"
 	judge_verdict "the program $2 under $1" "$output/programs/$2" 'its run' "$status"
 	unset "$1"
 }
