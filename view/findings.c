@@ -285,7 +285,9 @@ static void describe_jit_setting(const struct finding *finding, uint32_t sm,
 	buffer_printf(&words->brief, "%s is set", finding->text);
 	buffer_printf(&words->why, "%s is set, so the driver ", finding->text);
 	if (!is_forced) {
-		buffer_printf(&words->why, "will not compile the PTX that %s needs.",
+		buffer_printf(&words->why,
+			      "will not compile the PTX that %s needs. Only what its cache holds "
+			      "can load.",
 			      capability_name(sm).text);
 		buffer_add(&words->error, "\"PTX JIT compilation was disabled\" (error 223)");
 	} else if (finding->effect == VERDICT_JIT) {

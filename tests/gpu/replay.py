@@ -14,6 +14,7 @@ Each line of a recording is a kind and its fields, with tabs between them:
     result, probe  a row of that run's JSON
     program        a program's name, "ran" or "refused", and its last words
     snapshot       a line of that program's snapshot
+    left-out       a run whose answers were taken out, since jit now asks the driver differently
     end            the totals
 
 The other kinds are for the reader.

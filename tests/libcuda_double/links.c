@@ -1,5 +1,6 @@
-// The double's linker. It gathers the inputs' kernels, and knows of one function that they may
-// call and define: defined_elsewhere. Its errors are those of driver 580.
+// The double's linker. It gathers the inputs' kernels, and knows of two functions that they may
+// call and define: defined_elsewhere, and value_for of the test programs. Its errors are those of
+// driver 580.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -56,6 +57,10 @@ cuda_result cuLinkAddData_v2(cuda_link link, unsigned type, void *data, size_t s
 		fprintf(link->stream, "%s\n", input.functions[i].name);
 	link->inputs++;
 	link->calls += input.ptx && strstr(input.ptx, "call defined_elsewhere");
+	link->calls +=
+		input.ptx && strstr(input.ptx, "_Z9value_forj") && strstr(input.ptx, ".entry");
+	link->definitions +=
+		input.ptx && strstr(input.ptx, "_Z9value_forj") && !strstr(input.ptx, ".entry");
 	link->definitions += input.ptx && strstr(input.ptx, ".visible .func defined_elsewhere");
 	release_module(&input);
 	if (link->definitions > 1)
