@@ -72,7 +72,7 @@ struct side {
 	const struct requirements *requirements;
 	struct platform platform;
 	struct wants *wants;
-	target_list targets;
+	target_list targets, own_targets; // the latter without those of NVIDIA's code alone
 	struct loads all;
 	struct loads sets; // of files that stand in for each other, whose names need not pair up
 };
@@ -126,6 +126,15 @@ static struct loads loads_of(const struct side *side, const struct host_file *fi
 	return loads;
 }
 
+static void add_target(struct side *side, struct target target, bool is_own)
+{
+	if (is_overlooked(side->platform.without, target))
+		return;
+	target_list_add(&side->targets, target);
+	if (is_own)
+		target_list_add(&side->own_targets, target);
+}
+
 static struct side side_of(const struct support *support, struct wants *wants)
 {
 	struct side side = {.requirements = &support->requirements,
@@ -137,8 +146,8 @@ static struct side side_of(const struct support *support, struct wants *wants)
 			struct entry_span entries =
 				container_entries(needs->file, requirement_container(needs, row));
 			vector_each (entry, &entries)
-				if (!is_overlooked(side.platform.without, entry->target))
-					target_list_add(&side.targets, entry->target);
+				add_target(&side, entry->target,
+					   !needs->library.is_nvidias && !row->is_nvidias);
 		}
 	return side;
 }
@@ -146,6 +155,7 @@ static struct side side_of(const struct support *support, struct wants *wants)
 static void side_release(struct side *side)
 {
 	free(side->targets.items);
+	free(side->own_targets.items);
 }
 
 static void side_set_gpu(struct side *side, uint32_t sm)
@@ -190,8 +200,8 @@ static bool file_lost_code(const struct side *before, const struct side *after,
 
 static bool has_new_target_for_gpu(const struct side *before, const struct side *after)
 {
-	vector_each (target, &after->targets)
-		if (!target_list_has(&before->targets, *target) &&
+	vector_each (target, &after->own_targets)
+		if (!target_list_has(&before->own_targets, *target) &&
 		    target_fit(*target, after->platform.sm) == FIT_YES)
 			return true;
 	return false;
