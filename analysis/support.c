@@ -72,7 +72,7 @@ struct side {
 	const struct requirements *requirements;
 	struct platform platform;
 	struct wants *wants;
-	target_list targets, own_targets; // the latter without those of NVIDIA's code alone
+	target_list targets, own_targets; // the latter without NVIDIA's and optional code
 	struct loads all;
 	struct loads sets; // of files that stand in for each other, whose names need not pair up
 };
@@ -147,7 +147,9 @@ static struct side side_of(const struct support *support, struct wants *wants)
 				container_entries(needs->file, requirement_container(needs, row));
 			vector_each (entry, &entries)
 				add_target(&side, entry->target,
-					   !needs->library.is_nvidias && !row->is_nvidias);
+					   !needs->library.is_nvidias &&
+						   !needs->library.optional_because &&
+						   !row->is_nvidias);
 		}
 	return side;
 }
