@@ -72,7 +72,7 @@ struct side {
 	const struct requirements *requirements;
 	struct platform platform;
 	struct wants *wants;
-	target_list targets, own_targets; // the latter without NVIDIA's and optional code
+	target_list targets;
 	struct loads all;
 	struct loads sets; // of files that stand in for each other, whose names need not pair up
 };
@@ -126,15 +126,6 @@ static struct loads loads_of(const struct side *side, const struct host_file *fi
 	return loads;
 }
 
-static void add_target(struct side *side, struct target target, bool is_own)
-{
-	if (is_overlooked(side->platform.without, target))
-		return;
-	target_list_add(&side->targets, target);
-	if (is_own)
-		target_list_add(&side->own_targets, target);
-}
-
 static struct side side_of(const struct support *support, struct wants *wants)
 {
 	struct side side = {.requirements = &support->requirements,
@@ -146,10 +137,8 @@ static struct side side_of(const struct support *support, struct wants *wants)
 			struct entry_span entries =
 				container_entries(needs->file, requirement_container(needs, row));
 			vector_each (entry, &entries)
-				add_target(&side, entry->target,
-					   !needs->library.is_nvidias &&
-						   !needs->library.optional_because &&
-						   !row->is_nvidias);
+				if (!is_overlooked(side.platform.without, entry->target))
+					target_list_add(&side.targets, entry->target);
 		}
 	return side;
 }
@@ -157,7 +146,6 @@ static struct side side_of(const struct support *support, struct wants *wants)
 static void side_release(struct side *side)
 {
 	free(side->targets.items);
-	free(side->own_targets.items);
 }
 
 static void side_set_gpu(struct side *side, uint32_t sm)
@@ -202,8 +190,8 @@ static bool file_lost_code(const struct side *before, const struct side *after,
 
 static bool has_new_target_for_gpu(const struct side *before, const struct side *after)
 {
-	vector_each (target, &after->own_targets)
-		if (!target_list_has(&before->own_targets, *target) &&
+	vector_each (target, &after->targets)
+		if (!target_list_has(&before->targets, *target) &&
 		    target_fit(*target, after->platform.sm) == FIT_YES)
 			return true;
 	return false;
@@ -216,6 +204,37 @@ static bool keeps_a_target(const struct side *after, const struct file_requireme
 		container_entries(needs->file, requirement_container(needs, row));
 	vector_each (entry, &entries)
 		if (target_list_has(&after->targets, entry->target))
+			return true;
+	return false;
+}
+
+static void list_own_targets(const struct side *side, const struct file_requirements *needs,
+			     target_list *targets)
+{
+	vector_each (row, &needs->rows) {
+		struct entry_span entries =
+			container_entries(needs->file, requirement_container(needs, row));
+		vector_each (entry, &entries)
+			if (!row->is_nvidias &&
+			    !is_overlooked(side->platform.without, entry->target))
+				target_list_add(targets, entry->target);
+	}
+}
+
+// Whether the file is now built for a target that serves the GPU, and that its own code lacked.
+static bool was_retargeted(const struct side *before, const struct side *after,
+			   const struct file_requirements *old)
+{
+	AUTO_FREE target_list had = {0};
+	AUTO_FREE target_list has = {0};
+	list_own_targets(before, old, &had);
+	vector_each (new, &after->requirements->files)
+		if (new->file->place &&
+		    old->file->place &&text_equal(new->file->place, old->file->place))
+			list_own_targets(after, new, &has);
+	vector_each (target, &has)
+		if (!target_list_has(&had, *target) &&
+		    target_fit(*target, after->platform.sm) == FIT_YES)
 			return true;
 	return false;
 }
@@ -233,6 +252,7 @@ static const struct host_file *find_vanished(const struct side *before, const st
 			    image_choose(needs->file, requirement_container(needs, row),
 					 &before->platform)
 					    .outcome <= OUTCOME_JIT &&
+			    !was_retargeted(before, after, needs) &&
 			    count_with_kernels(before->wants, needs->file, &row->containers, 1))
 				return needs->file;
 	return NULL;

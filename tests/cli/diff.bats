@@ -205,13 +205,16 @@ setup() {
 	assemble elf old/pkg/libcublasLt.so.10 .nv_fatbin=nvidias
 	expect 1 diff old new
 	assert_lacks "$(grep 'GPUs lost' <<<"$output")" 7.5
-	# Nor is a target an old one because only NVIDIA's code had it.
-	mkdir -p older/pkg && touch older/pkg/__init__.py
-	assemble fatbin volta sm_70 && assemble elf older/pkg/_C.so .nv_fatbin=volta
-	assemble elf older/pkg/libcublasLt.so.10 .nv_fatbin=own
-	expect 1 diff older new
-	assert_lacks "$(grep 'GPUs lost' <<<"$output")" 7.5
 	mv old/pkg/{libcublasLt.so.10,libown.so}
 	expect 1 diff old new
 	assert_line 'GPUs lost:.*7.5'
+}
+
+@test "a library that moves to a target which only its neighbour had loses no GPU" {
+	mkdir -p old/pkg new/pkg && touch {old,new}/pkg/__init__.py
+	assemble fatbin volta '2* sm_70' && assemble fatbin turing sm_75
+	assemble elf old/pkg/_C.so .nv_fatbin=volta && assemble elf old/pkg/side.so .nv_fatbin=turing
+	cp old/pkg/side.so new/pkg && cp old/pkg/side.so new/pkg/_C.so
+	expect 1 diff old new
+	assert_line 'GPUs lost: +Volta \(7.0\)(;|$)'
 }

@@ -198,7 +198,7 @@ print(*{line.split()[-1] for line in open("/proc/self/maps") if line.strip().end
 	assert_contains "$output" 'any device code in it was not checked'
 }
 
-@test "names and folders that are long, relative or under \$ORIGIN are followed" {
+@test "names and folders that are long, relative or beside the caller are followed" {
 	deep=$PWD/$(printf 'folder/%.0s' {1..30})
 	for name in "${deep}libk.so" '$ORIGIN/libk.so' libk.so; do
 		shared "${deep}libk.so" code=sm_90 "-Wl,-soname,$name" && cp "${deep}libk.so" .
