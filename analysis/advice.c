@@ -25,8 +25,8 @@ struct population {
 
 static bool can_be_tried(const struct host_file *file, const struct entry *entry)
 {
-	return !file->is_out_of_reach && entry_is_readable_code(entry) && !entry->group_bytes && entry->codec <= CODEC_ZSTD &&
-	       !file->snapshot_version;
+	return !file->is_out_of_reach && entry_is_readable_code(entry) && !entry->group_bytes &&
+	       entry->codec <= CODEC_ZSTD && !file->snapshot_version;
 }
 
 static void add_sample(struct population *population, const struct entry *entry, struct cost cost,

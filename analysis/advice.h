@@ -24,7 +24,7 @@ struct advice {
 	VECTOR(struct saving) savings; // the largest first; they overlap, and do not add up
 	target_list spare_targets;     // each GPU that they serve has another image, as good
 	bool is_unmeasured;	       // a snapshot has no code to compress
-	bool lacks_room; // for a temporary copy of some code
+	bool lacks_room;	       // for a temporary copy of some code
 };
 
 // Wants a sample of the entries, a few dozen for each codec. Damaged input gets no advice.

@@ -35,7 +35,7 @@ static void measure_build(struct compared_build *build)
 		const struct node *top = node_above(file->node, NODE_FILE);
 		is_one_file &= top && top->parent->kind == NODE_OPERAND && !file->snapshot_version;
 		is_packed &= is_in_package(file->node) ||
-(model->files.count == 1 && file->node->parent->kind == NODE_OPERAND);
+			     (model->files.count == 1 && file->node->parent->kind == NODE_OPERAND);
 	}
 	build->package_bytes = is_packed ? model_package_bytes(model) : 0;
 	if (model->files.count && model->files.items->snapshot_version)

@@ -119,7 +119,9 @@ static enum status run(struct session *session, void *given)
 		return STATUS_ERROR;
 	if (!model_has_device_code(model)) {
 		if (!to_output && file_exists(settings->path))
-			screen_note(&session->screen, "%s was not renewed, and shows an earlier build", settings->path);
+			screen_note(&session->screen,
+				    "%s was not renewed, and shows an earlier build",
+				    settings->path);
 		return conclude(session, &job);
 	}
 

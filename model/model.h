@@ -119,7 +119,8 @@ struct host_file {
 	VECTOR(struct problem) problems;
 	struct names sections;
 	struct origin *origin; // scan/'s way back to its bytes; NULL if there is none
-	bool is_out_of_reach;  // nothing of it can be decoded; that is a problem, unless it was optional
+	bool is_out_of_reach;  // nothing of it can be decoded; that is a problem, unless it was
+			       // optional
 };
 
 typedef VECTOR(struct host_file) host_file_list;
@@ -129,7 +130,7 @@ struct tally {
 	size_t files, host_binaries, rocm_binaries, cuda_callers, nvrtc_callers;
 	size_t filtered_out, snapshots_set_aside, archives_set_aside;
 	uint64_t package_bytes; // of the outermost archives and compressed files
-	uint64_t disk_bytes; // of the files that were met on disk, whatever they hold
+	uint64_t disk_bytes;	// of the files that were met on disk, whatever they hold
 };
 
 void tally_add(struct tally *into, const struct tally *more);

@@ -133,7 +133,8 @@ static void bound_targets(struct model *model)
 // Several operands may name members of one package.
 static bool repeats_package(const input_list *inputs, const struct input *input)
 {
-	for (const struct input *earlier = inputs->items; input->member && earlier < input; earlier++)
+	for (const struct input *earlier = inputs->items; input->member && earlier < input;
+	     earlier++)
 		if (text_equal(earlier->node->path, input->node->path))
 			return true;
 	return false;

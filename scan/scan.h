@@ -24,7 +24,7 @@ struct scan_options {
 	// For scan/learn.h and scan/payload.h. It costs a temporary copy of streamed code.
 	bool will_decode;
 	bool decodes_little;	 // so a wheel is better inflated again in places than copied
-	bool may_go_undecoded; // so a copy that cannot be kept is no problem
+	bool may_go_undecoded;	 // so a copy that cannot be kept is no problem
 	bool deep;		 // list bare cubins in files that have containers too
 	bool only_containers;	 // look for nothing outside them, as cuobjdump does not
 	bool weighs_packages;	 // measure what each entry takes up in its package

@@ -205,6 +205,7 @@ void size_show(const struct size_view *view)
 	if (view->advice && view->advice->is_unmeasured)
 		screen_note(screen, "a snapshot holds no code, so compression was not tried");
 	if (view->advice && view->advice->lacks_room)
-		screen_note(screen, "some code could not be copied to " TEMPORARY_VARIABLE ", so compressing it was not tried");
+		screen_note(screen, "some code could not be copied to " TEMPORARY_VARIABLE
+				    ", so compressing it was not tried");
 	note_empty_selection(screen, view->request->selection, view->model);
 }

@@ -156,7 +156,8 @@ void print_duplicates(const struct size_view *view)
 		print_line(out, GOOD, "%s",
 			   selection_is_everything(view->request->selection)
 				   ? "No kernel and no file is there twice."
-				   : "No kernel is there twice. Files are compared only without --arch and --kind.");
+				   : "No kernel is there twice. Files are compared only without "
+				     "--arch and --kind.");
 }
 
 static void write_waste(const struct size_view *view, struct json *json, struct cost wasted)
