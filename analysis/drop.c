@@ -1,5 +1,15 @@
 #include "analysis/drop.h"
 
+static bool stays_native(const struct gpu_changes *changes, uint32_t sm)
+{
+	const enum gpu_change worse[] = {GPU_LOST, GPU_NOW_JIT};
+	array_each (change, worse)
+		vector_each (other, &changes->of[*change])
+			if (*other == sm)
+				return false;
+	return true;
+}
+
 static void weigh(const struct model *model, struct drop *drop)
 {
 	AUTO_FREE target_list held = {0};
@@ -10,6 +20,9 @@ static void weigh(const struct model *model, struct drop *drop)
 				cost_add(&drop->saving, entry_cost(file, entry, is_weighed));
 				target_list_add(&held, entry->target);
 			}
+	vector_each (target, &held)
+		drop->falls_back |=
+			target->kind == KIND_CUBIN && stays_native(&drop->gpus, target->sm);
 	vector_each (target, drop->targets)
 		if (!target_list_has(&held, *target) && model_has_device_code(model))
 			vector_add(&drop->absent, *target);

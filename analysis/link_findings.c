@@ -163,7 +163,7 @@ static enum verdict effect_of_absence(const struct environment *environment, enu
 		return VERDICT_NATIVE;
 	// A container's entry point may still set LD_LIBRARY_PATH, and a package add a DLL's
 	// folder.
-	bool may_be_added = !environment->is_live || !strstr(link->name, ".so");
+	bool may_be_added = !environment->is_live || shared_library_is_dll(link->name);
 	enum verdict worst = link->off_path && may_be_added ? VERDICT_UNCERTAIN : VERDICT_NONE;
 	return MIN(effect_of_failure(weight, link), worst);
 }

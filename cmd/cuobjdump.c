@@ -4,6 +4,7 @@
 #include "cmd/cuobjdump_options.h"
 #include "cmd/help.h"
 #include "cmd/session.h"
+#include "export/cuobjdump_files.h"
 #include "view/problems.h"
 
 // To cuobjdump, a file too short for a magic number is damaged. It may be a build that failed.

@@ -14,7 +14,10 @@ enum cuda_part {
 // that is no library's.
 struct bytes shared_library_stem(const char *name);
 bool shared_library_is(const char *name, const char *stem);
+bool shared_library_is_dll(const char *name);
 enum cuda_part cuda_part_of(const char *name);
+// How the names of NVIDIA's pip packages with that library start: "nvidia-cublas"; or NULL.
+const char *cuda_wheel_of(const char *name);
 // How a library starts the names of its symbols: "nccl" for libnccl.so.2.
 struct bytes cuda_symbol_prefix(const char *library);
 bool symbol_has_prefix(const char *symbol, struct bytes prefix);

@@ -18,8 +18,7 @@ static void consider_version(struct version_search *search, const char *name)
 		suffix ? (size_t)(suffix - name) + 4 + strcspn(suffix + 4, ".") : strlen(name);
 	struct bytes shown = bytes_slice(bytes_of(name), 0, length);
 	// A Linux library is no other version of a DLL.
-	bool is_same_kind = text_matches("*.[Dd][Ll][Ll]", name) ==
-			    text_matches("*.[Dd][Ll][Ll]", search->wanted);
+	bool is_same_kind = shared_library_is_dll(name) == shared_library_is_dll(search->wanted);
 	if (is_same_kind && !text_ends_with(name, ".so") && !strchr(name, '-') &&
 	    bytes_equal(shared_library_stem(name), shared_library_stem(search->wanted)) &&
 	    !bytes_equal(shown, bytes_of(search->wanted)))

@@ -1,14 +1,12 @@
 #include "scan/objects.h"
 
-#include <strings.h>
-
+#include "model/cuda_library.h"
 #include "scan/linking.h"
 #include "scan/python.h"
 
 struct bytes loader_key(const char *name, struct buffer *room)
 {
-	size_t length = strlen(name);
-	if (length < 4 || strcasecmp(name + length - 4, ".dll") != 0)
+	if (!shared_library_is_dll(name))
 		return bytes_of(name);
 	room->size = 0;
 	for (; *name; name++)

@@ -22,6 +22,7 @@ static inline enum style verdict_style(enum verdict verdict)
 
 const char *stub_sign_name(enum stub_sign sign);
 
+void check_describe_gpu(const struct gpu_check *gpu, struct buffer *into);
 // Why it is not native, in a few words.
 void check_summarise_row(const struct gpu_check *gpu, size_t row, struct buffer *into);
 

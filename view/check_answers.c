@@ -12,7 +12,7 @@
 
 typedef VECTOR(const struct file_verdict *) result_list;
 
-static void describe_gpu(const struct gpu_check *gpu, struct buffer *into)
+void check_describe_gpu(const struct gpu_check *gpu, struct buffer *into)
 {
 	const struct platform *platform = &gpu->answer.platform;
 	const struct architecture *architecture = architecture_of(platform->sm);
@@ -78,7 +78,7 @@ static void print_environment_sentence(const struct check_view *view, const stru
 	enum verdict verdict = gpu->answer.verdict;
 	bool fails = check_fails(view->check, verdict);
 	AUTO_BUFFER where = {0};
-	describe_gpu(gpu, &where);
+	check_describe_gpu(gpu, &where);
 	print(out, fails ? BAD : verdict_style(verdict), "%s",
 	      fails ? "No:" : sentences[verdict].answer);
 	print(out, PLAIN, " %s %s%s", sentences[verdict].before, buffer_text(&where),
@@ -101,7 +101,7 @@ static void print_sentence(const struct check_view *view, const struct gpu_check
 	enum verdict verdict = gpu->answer.verdict;
 	AUTO_BUFFER where = {0};
 	AUTO_BUFFER subject = {0};
-	describe_gpu(gpu, &where);
+	check_describe_gpu(gpu, &where);
 	bool is_one = describe_subject(&gpu->answer, &subject) <= 1;
 	bool refused_jit = verdict == VERDICT_JIT && view->check->request->refuses_jit;
 	size_t side_files = count_side_files(&gpu->answer);

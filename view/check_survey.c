@@ -160,8 +160,8 @@ static void print_footnotes(const struct check_view *view)
 			buffer_text(&hindered));
 	if (excepted.size)
 		print_labelled_format(&view->screen->out, "Except:",
-				      "code for other GPUs, or optional code, is excused on%s. The "
-				      "answer for one build and GPU names it.",
+				      "on%s, code that is optional or meant for other GPUs was not "
+				      "counted. Check one build on one GPU to see which.",
 				      buffer_text(&excepted));
 	if (stubbed.size)
 		print_labelled_format(
@@ -292,8 +292,39 @@ void check_print_survey(const struct check_view *view)
 	print_footnotes(view);
 }
 
+static bool loads_on_every_gpu(const struct check *check, size_t row)
+{
+	vector_each (gpu, &check->gpus)
+		if (!verdict_is_yes(gpu->rows[row].verdict) ||
+		    check_fails(check, gpu->rows[row].verdict))
+			return false;
+	return true;
+}
+
+static void print_tally(const struct check_view *view)
+{
+	const struct check *check = view->check;
+	AUTO_BUFFER where = {0};
+	size_t builds = 0;
+	size_t loading = 0;
+	for (size_t row = 0; row < check->rows.count; row++) {
+		bool has_kernels = check->gpus.items->rows[row].has_kernels;
+		builds += has_kernels;
+		loading += has_kernels && loads_on_every_gpu(check, row);
+	}
+	if (check->gpus.count == 1)
+		check_describe_gpu(check->gpus.items, &where);
+	else
+		buffer_add(&where, "all these GPUs");
+	if (builds && !check->on_any_gpu)
+		print_line(&view->screen->out, BOLD, "%zu of %s will load on %s:", loading,
+			   as_many(builds, "build").text, buffer_text(&where));
+}
+
 void check_print_each(const struct check_view *view)
 {
+	if (!view->check->request->is_survey)
+		print_tally(view);
 	print_builds(view, true);
 	print_footnotes(view);
 }

@@ -288,11 +288,11 @@ static void summarise_cause(const struct answer *answer, const struct file_verdi
 		buffer_printf(into, "starts at %s", near.text);
 	else if (diagnosis->miss == MISS_EXACT_TARGET || diagnosis->miss == MISS_JETSON ||
 		 diagnosis->miss == MISS_PTX_UNFIT)
-		buffer_printf(into, "no cubin, and %s does not fit", near.text);
+		buffer_printf(into, "no cubin fits, nor does %s", near.text);
 	else if (diagnosis->miss == MISS_LEFT_OUT)
 		buffer_add(into, "left out of the device link");
 	else if (result->has_missing)
-		buffer_add(into, "no cubin and no PTX");
+		buffer_add(into, "no cubin fits, and no PTX");
 	else if (result->blocked.entry)
 		buffer_printf(into, "needs a driver for CUDA %s (%s)",
 			      version_name(result->blocked.need.cuda).text,
@@ -385,6 +385,9 @@ void diagnosis_describe_cure(const struct answer *answer, const struct file_verd
 	if (!cure->has_build)
 		return;
 	describe_wanted_build(cure, sm, into);
+	if (result->verdict == VERDICT_PARTIAL && result->has_missing &&
+	    cure->maker != MADE_BY_NVIDIA)
+		buffer_add(into, " for all its kernels");
 	if (cure->maker != MADE_BY_NVIDIA && (!cure->driver || cure->needs_both))
 		describe_rebuild(cure, sm, into);
 	buffer_add(into, ".");

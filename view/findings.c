@@ -59,18 +59,13 @@ static const char *caller_name(const struct link *link)
 	return path_base_name(link->caller->name);
 }
 
-static bool is_dll(const struct link *link)
-{
-	return !strstr(link->name, ".so");
-}
-
 static void describe_absence(const struct link *link, struct finding_words *words)
 {
-	const char *variable = is_dll(link) ? "PATH" : "LD_LIBRARY_PATH";
+	const char *variable = shared_library_is_dll(link->name) ? "PATH" : "LD_LIBRARY_PATH";
 	buffer_printf(&words->brief, "needs %s", link->name);
 	buffer_printf(&words->why, "%s needs %s%s", caller_name(link), link->name,
 		      link->is_delayed ? " for some calls" : "");
-	if (is_dll(link))
+	if (shared_library_is_dll(link->name))
 		buffer_add(&words->error,
 			   "\"The specified module could not be found\" (WinError 126)");
 	else
@@ -79,7 +74,7 @@ static void describe_absence(const struct link *link, struct finding_words *word
 	if (link->off_path) {
 		buffer_printf(&words->why, ", and %s is on no search path.", link->off_path->path);
 		buffer_printf(&words->cure, "Add that folder to %s%s.", variable,
-			      is_dll(link)
+			      shared_library_is_dll(link->name)
 				      ? "; for a Python module, pass it to os.add_dll_directory"
 				      : "");
 	} else if (link->other_versions) {
@@ -94,6 +89,11 @@ static void describe_absence(const struct link *link, struct finding_words *word
 		buffer_add(&words->why, ", which is nowhere in this environment.");
 		buffer_printf(&words->cure, "Install it, or add its folder to %s.", variable);
 	}
+	if (!link->off_path && cuda_wheel_of(link->name))
+		buffer_printf(&words->cure,
+			      " In pip, that library is in %s, with a suffix such as -cu12 for "
+			      "some releases of CUDA.",
+			      cuda_wheel_of(link->name));
 }
 
 static void describe_shadowing(const struct link *link, struct finding_words *words)
@@ -113,7 +113,7 @@ static void describe_shadowing(const struct link *link, struct finding_words *wo
 			      "loads it by hand.",
 			      entry);
 		buffer_printf(&words->cure, "Put the other's folder first in %s.",
-			      is_dll(link) ? "PATH" : "LD_LIBRARY_PATH");
+			      shared_library_is_dll(link->name) ? "PATH" : "LD_LIBRARY_PATH");
 	} else {
 		buffer_printf(&words->why, "%s loads it first.",
 			      link->first_caller ? path_base_name(link->first_caller->name)
@@ -132,7 +132,7 @@ static void describe_lacking_symbols(const struct link *link, struct finding_wor
 			      as_many(link->lacking_symbols - 1, "more symbol").text);
 	buffer_printf(&words->why, " from %s, and the copy that is loaded lacks %s", link->name,
 		      link->lacking_symbols > 1 ? "them" : "it");
-	if (is_dll(link))
+	if (shared_library_is_dll(link->name))
 		buffer_add(&words->error,
 			   "\"The specified procedure could not be found\" (WinError 127)");
 	else

@@ -123,6 +123,10 @@ static void print_drop(struct output *out, const struct drop *drop, const struct
 	print_gpu_changes(out, &drop->gpus);
 	if (!drop->gpus.of[GPU_LOST].count)
 		print_line(out, PLAIN, "  No GPU would be lost.");
+	if (drop->falls_back)
+		print_labelled(out, "Price:         ",
+			       "a GPU that falls back on another target may run slower, or lack "
+			       "kernels that test __CUDA_ARCH__.");
 }
 
 void json_cost(struct json *json, struct cost cost, bool is_packed)

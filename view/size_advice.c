@@ -45,6 +45,9 @@ static void describe_means(const struct saving *saving, struct buffer *into)
 		buffer_add(into, "Build without -G and -lineinfo.");
 	else
 		buffer_add(into, "Take them out of the build's list of targets.");
+	if (saving->kind == ADVICE_COMPRESS)
+		buffer_add(into, " An older nvcc takes the first flag alone, and uses LZ4, which "
+				 "saves less.");
 }
 
 static void describe_price(const struct saving *saving, struct buffer *into)

@@ -68,34 +68,60 @@ static void print_file(struct output *out, const struct file_verification *resul
 		print_targets(out, "It has:", &result->held);
 }
 
-static void print_refusal(struct output *out, const struct verification *verification,
-			  size_t counted)
+// "sm_35 sm_37 are missing".
+static void add_clause(struct buffer *into, const target_list *targets, const char *predicate)
+{
+	AUTO_BUFFER names = {0};
+	if (!targets->count)
+		return;
+	target_list_describe(targets, &names);
+	buffer_separate(into, ", and ");
+	buffer_printf(into, "%s %s %s", buffer_text(&names), targets->count == 1 ? "is" : "are",
+		      predicate);
+}
+
+static bool fails_somewhere(const struct verification *verification, struct target target,
+			    enum presence presence)
+{
+	vector_each (file, &verification->files)
+		vector_each (result, &file->results)
+			if (result->fails && result->presence == presence &&
+			    target_equal(result->target, target))
+				return true;
+	return false;
+}
+
+static void print_refusal(struct output *out, const struct verify_request *request,
+			  const struct verification *verification, size_t counted)
 {
 	AUTO_FREE target_list absent = {0};
 	AUTO_FREE target_list partial = {0};
+	AUTO_FREE target_list mixed = {0};
 	AUTO_BUFFER text = {0};
 	size_t failing = 0;
-	vector_each (result, &verification->files) {
+	vector_each (result, &verification->files)
 		failing += result->fails;
-		vector_each (target, &result->results)
-			if (target->fails)
-				target_list_add(target->presence == MISSING ? &absent : &partial,
-						target->target);
+	vector_each (target, &request->targets) {
+		bool is_absent = fails_somewhere(verification, *target, MISSING);
+		if (fails_somewhere(verification, *target, PARTLY_PRESENT))
+			target_list_add(is_absent ? &mixed : &partial, *target);
+		else if (is_absent)
+			target_list_add(&absent, *target);
 	}
-	target_list_describe(&absent, &text);
-	if (absent.count)
-		buffer_printf(&text, " %s missing%s", absent.count == 1 ? "is" : "are",
-			      partial.count ? ", and " : "");
-	target_list_describe(&partial, &text);
-	if (partial.count)
-		buffer_printf(&text, " %s in only some containers",
-			      partial.count == 1 ? "is" : "are");
+	add_clause(&text, &absent, "missing");
+	add_clause(&text, &partial, "in only some containers");
+	add_clause(&text, &mixed, "missing from whole files, and from parts of others");
 	if (!text.size)
 		buffer_add(&text, "there are targets that were not asked for");
 	if (counted > 1)
 		buffer_printf(&text, " (%zu of %zu files)", failing, counted);
 	print(out, BAD, "No:");
 	print_line(out, PLAIN, " %s.", buffer_text(&text));
+	if (partial.count || mixed.count)
+		print_labelled(
+			out, "Next:",
+			"--any accepts a target that only some containers have. Whether another "
+			"target stands in for it is a question for 'fatscope check'.");
 }
 
 static void print_answer(struct output *out, const struct verify_request *request,
@@ -108,7 +134,7 @@ static void print_answer(struct output *out, const struct verify_request *reques
 	target_list_describe(&request->targets, &names);
 
 	if (verification->conclusion == CONCLUSION_NO) {
-		print_refusal(out, verification, counted);
+		print_refusal(out, request, verification, counted);
 	} else if (verification->conclusion == CONCLUSION_CANNOT_TELL) {
 		print(out, DOUBTFUL, "Cannot tell:");
 		print_line(out, PLAIN, " part of the input was not read or understood.");

@@ -15,12 +15,15 @@ wheel() {
 	wheel demo-1.0 'sm_60 sm_80'
 	wheel demo-2.0 'sm_80 compute_80'
 	expect 1 check --each --gpu 6.1,9.0 demo-*.whl "$FIXTURES/cpu-only.so"
+	assert_line '^0 of 2 builds will load on all these GPUs:$'
 	assert_line '^  6\.1 +9\.0 +BUILD +NOTE$'
-	assert_line '^  native +none +demo-1.0-py3-none-any.whl +9\.0: no cubin and no PTX$'
+	assert_line '^  native +none +demo-1.0-py3-none-any.whl +9\.0: no cubin fits, and no PTX$'
 	assert_line '^  none +jit +demo-2.0-py3-none-any.whl +6\.1: starts at sm_80$'
 	assert_line '^  - +- +.*cpu-only.so +no device code$'
 	verdict none --each --gpu 6.1 demo-*.whl
 	assert_json '[.builds[] | .gpu, .verdict]' '["6.1","native","6.1","none"]'
+	expect 1 check --each --gpu 6.1 demo-*.whl
+	assert_line '^1 of 2 builds will load on 6\.1 \(Pascal\):$'
 	expect 0 check --each --gpu all demo-*.whl
 	assert_line '2\.0-5\.2: starts at sm_60; 7\.0-7\.5: '
 }

@@ -77,7 +77,7 @@ page() {
 	TORCH_CUDA_ARCH_LIST='3.5;7.5+PTX;8.6' run -0 bash -e recipes
 	assert_line 'will load on A100'
 	grep -qE '^  jit +software/fine/1.0 ' audit.txt
-	grep -qE '^  none +software/old/1.0 +no cubin and no PTX$' audit.txt
+	grep -qE '^  none +software/old/1.0 +no cubin fits, and no PTX$' audit.txt
 	assert_equal "$(ls candidate)" xformers-1.0-py3-none-any.whl
 	grep -q '^| sm_35 |' report.md
 	zip -qj dist/cpu.whl "$FIXTURES/cpu-only.so"

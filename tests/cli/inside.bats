@@ -103,7 +103,9 @@ setup() {
 	assert_json '.drop.gpus.now_jit' '["8.0","8.6","8.9"]'
 	expect 0 size --drop sm_35 "$DEMO"
 	assert_line 'GPUs lost: +Kepler \(3\.5 3\.7\)'
+	assert_lacks "$output" Price:
 	expect 0 size --drop sm_90a,sm_50 "$DEMO"
+	assert_line 'Price: +a GPU that falls back'
 	assert_contains "$output" 'No GPU would be lost'
 	assert_contains "$stderr" 'there is no sm_50 to drop'
 }

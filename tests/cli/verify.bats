@@ -171,3 +171,12 @@ RESULTS='[.results[] | "\(.target) \(.status) \(.containers)"] | join(", ")'
 	assert_line 'sm_100f +missing +sm_100 is there'
 	assert_line 'sm_120 +missing *$'
 }
+
+@test "a target that one file lacks and another has in part is named once, with a next step" {
+	assemble fatbin lacks.fatbin sm_80
+	expect 1 verify --arch sm_75,sm_90 lacks.fatbin "$FIXTURES/situations/partial-sm_75.fatbin"
+	assert_line '^No: sm_90 is missing, and sm_75 is missing from whole files, and from parts of others'
+	assert_line 'Next: +--any accepts'
+	expect 1 verify --arch sm_75 lacks.fatbin
+	assert_lacks "$output" Next:
+}

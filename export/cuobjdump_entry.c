@@ -1,32 +1,17 @@
-#include "export/cuobjdump_entries.h"
+#include "export/cuobjdump_entry.h"
 
 #include "base/new_file.h"
-#include "base/terminal.h"
 #include "base/text.h"
 #include "export/cuobjdump_names.h"
 #include "fatbin/ptx.h"
 #include "jit/nvdisasm.h"
-#include "scan/payload.h"
 #include "view/cuobjdump_elf.h"
-
-struct choice {
-	const struct entry *entry;
-	size_t number; // in its series; 0 if it is in none
-	bool opens_group;
-};
-
-struct pass {
-	struct cuobjdump_job *job;
-	VECTOR(struct choice) choices;
-	bool is_bare; // a cubin or PTX file, named by the user
-	bool unicode;
-};
 
 // One entry's work. All but the writing is done before its turn comes.
 struct task {
 	struct cuobjdump_job *job;
 	struct payloads *payloads;
-	const struct choice *choice;
+	const struct cuobjdump_choice *choice;
 	struct buffer header, name, stem;
 	struct page page;
 	struct bytes contents;	// to extract
@@ -42,67 +27,6 @@ static void task_release(struct task *task)
 	buffer_release(&task->page.text);
 	elf_image_release(&task->cubin);
 	free(task->missing.items);
-}
-
-void cuobjdump_say(struct screen *screen, const char *level, const char *format, ...)
-{
-	AUTO_BUFFER text = {0};
-	va_list arguments;
-	va_start(arguments, format);
-	buffer_vprintf(&text, format, arguments);
-	va_end(arguments);
-	output_flush(&screen->out);
-	print_line(&screen->err, PLAIN, "cuobjdump %-7s : %s", level, buffer_text(&text));
-	output_flush(&screen->err);
-}
-
-// Splits each word at its commas, and leaves out what is empty.
-static void split_lists(const word_list *words, item_list *items)
-{
-	vector_each (word, words)
-		for (struct bytes rest = bytes_of(*word); rest.size;) {
-			struct bytes item = bytes_split(&rest, ',');
-			if (item.size)
-				vector_add(items, item);
-		}
-}
-
-void cuobjdump_job_prepare(struct cuobjdump_job *job)
-{
-	const struct cuobjdump_settings *settings = job->settings;
-	bool extracts = settings->extract_elf.count || settings->extract_ptx.count ||
-			settings->extract_text.count;
-	bool lists = settings->list_elf || settings->list_ptx || settings->list_text;
-	job->mode = extracts ? MODE_EXTRACT : lists ? MODE_LIST : MODE_DUMP;
-	job->series[SERIES_ELF] = (struct series){
-		.label = "ELF",
-		.is_wanted = extracts ? settings->extract_elf.count > 0 : settings->list_elf};
-	job->series[SERIES_PTX] = (struct series){
-		.label = "PTX",
-		.is_wanted = extracts ? settings->extract_ptx.count > 0 : settings->list_ptx};
-	job->text.is_wanted = !job->series[SERIES_ELF].is_wanted &&
-			      (extracts ? settings->extract_text.count > 0 : settings->list_text);
-	split_lists(&settings->extract_text, &job->text.patterns);
-	split_lists(&settings->extract_elf, &job->series[SERIES_ELF].patterns);
-	split_lists(&settings->extract_ptx, &job->series[SERIES_PTX].patterns);
-	split_lists(&settings->functions, &job->functions);
-}
-
-void cuobjdump_job_release(struct cuobjdump_job *job)
-{
-	array_each (series, job->series)
-		free(series->patterns.items);
-	free(job->text.patterns.items);
-	free(job->functions.items);
-	free(job->nvdisasm);
-}
-
-static struct series *series_of(struct cuobjdump_job *job, const struct entry *entry)
-{
-	if (kind_is_ptx_text(entry->target.kind))
-		return &job->series[SERIES_PTX];
-	bool is_elf = entry->target.kind == KIND_CUBIN || entry->target.kind == KIND_MERCURY;
-	return is_elf ? &job->series[SERIES_ELF] : NULL;
 }
 
 // "all" means all only when it stands alone.
@@ -143,11 +67,11 @@ static bool decode_checked(struct task *task, struct bytes *contents, struct err
 	       (!kind_is_ptx_text(entry->target.kind) || ptx_read(*contents, &module, error));
 }
 
-static void name_entry(struct task *task, bool is_bare)
+static void name_entry(struct task *task)
 {
 	struct bytes identifier = bytes_until(entry_identifier(buffer_view(&task->header)), '\0');
 	cuobjdump_entry_name(identifier.size ? identifier : bytes_of(task->job->stem_path),
-			     identifier.size || is_bare ? 0 : task->choice->number,
+			     identifier.size || task->choice->is_bare ? 0 : task->choice->number,
 			     task->choice->entry->target, &task->name);
 }
 
@@ -276,13 +200,13 @@ static bool dump_entry(struct task *task, struct error *error)
 }
 
 // The functions are numbered through the file, so they get their lines only in turn.
-static bool open_for_text(struct task *task, bool is_bare, struct error *error)
+static bool open_for_text(struct task *task, struct error *error)
 {
 	AUTO(cubin_resources_release) struct cubin_resources resources = {0};
 	struct bytes source = bytes_until(entry_identifier(buffer_view(&task->header)), '\0');
 	struct bytes bytes;
 	if (!source.size)
-		source = bytes_of(is_bare ? task->job->stem_path : "x");
+		source = bytes_of(task->choice->is_bare ? task->job->stem_path : "x");
 	cuobjdump_entry_name(source, 0, task->choice->entry->target, &task->stem);
 	size_t ending =
 		strlen("..cubin") + strlen(cuobjdump_target_name(task->choice->entry->target).text);
@@ -293,19 +217,19 @@ static bool open_for_text(struct task *task, bool is_bare, struct error *error)
 	return false;
 }
 
-static bool prepare_task(struct task *task, bool is_bare, struct error *error)
+static bool prepare_task(struct task *task, struct error *error)
 {
 	const struct entry *entry = task->choice->entry;
-	const struct series *series = series_of(task->job, entry);
+	const struct series *series = cuobjdump_series_of(task->job, entry);
 	if (!payloads_header(task->payloads, entry, &task->header, error))
 		return false;
 	if (task->job->mode == MODE_DUMP)
 		return dump_entry(task, error);
 	if (task->job->text.is_wanted && entry->target.kind == KIND_CUBIN)
-		return entry->obfuscated || open_for_text(task, is_bare, error);
+		return entry->obfuscated || open_for_text(task, error);
 	if (!series || !series->is_wanted)
 		return true;
-	name_entry(task, is_bare);
+	name_entry(task);
 	if (task->job->mode == MODE_EXTRACT)
 		return extract_entry(task, series, error);
 	list_entry(task, series);
@@ -396,135 +320,15 @@ static void deliver(struct task *task)
 		job->stopped = true;
 }
 
-static bool show_entry(void *context, struct payloads *payloads, size_t index, struct error *error)
+bool cuobjdump_show_entry(struct cuobjdump_job *job, struct payloads *payloads,
+			  const struct cuobjdump_choice *choice, struct error *error)
 {
-	const struct pass *pass = context;
 	AUTO(task_release)
-	struct task task = {.job = pass->job,
-			    .payloads = payloads,
-			    .choice = &pass->choices.items[index],
-			    .page.unicode = pass->unicode};
-	bool sound = pass->job->stopped || prepare_task(&task, pass->is_bare, error);
+	struct task task = {
+		.job = job, .payloads = payloads, .choice = choice, .page.unicode = job->unicode};
+	bool sound = job->stopped || prepare_task(&task, error);
 	payloads_wait_turn(payloads);
-	if (!pass->job->stopped)
+	if (!job->stopped)
 		deliver(&task);
 	return sound;
-}
-
-// sm_90 and sm_90a each select both. A bare cubin passes too if both or neither have the a.
-static bool has_wanted_arch(const struct pass *pass, struct target target)
-{
-	const struct cuobjdump_settings *settings = pass->job->settings;
-	return !settings->arch || target.sm == settings->target.sm ||
-	       (pass->is_bare && (target.suffix == 'a') == (settings->target.suffix == 'a'));
-}
-
-static void choose_entry(struct pass *pass, const struct entry *entry)
-{
-	if (!has_wanted_arch(pass, entry->target))
-		return;
-	struct series *series = series_of(pass->job, entry);
-	const struct entry *last = pass->choices.count ? vector_last(&pass->choices)->entry : NULL;
-	struct choice choice = {
-		.entry = entry,
-		.number = series ? ++series->count : 0,
-		.opens_group = entry->group_bytes &&
-			       (!last || last->payload_offset != entry->payload_offset),
-	};
-	if (!entry->broken)
-		vector_add(&pass->choices, choice);
-}
-
-// Says whether the file has such containers.
-static bool choose_placed(struct pass *pass, const struct host_file *file, enum placement placement)
-{
-	bool any = false;
-	vector_each (container, &file->containers) {
-		if (container->placement != placement)
-			continue;
-		struct entry_span entries = container_entries(file, container);
-		vector_each (entry, &entries)
-			choose_entry(pass, entry);
-		any = true;
-	}
-	return any;
-}
-
-// cuobjdump never looks in other sections. We do, where it would deny that there is any code.
-static void choose_entries(struct pass *pass, const struct host_file *file)
-{
-	bool any = choose_placed(pass, file, PLACED_REGISTERED);
-	if (!any || pass->job->settings->all)
-		any |= choose_placed(pass, file, PLACED_RELOCATABLE);
-	if (!any)
-		choose_placed(pass, file, PLACED_IN_DATA);
-}
-
-static bool find_disassembler(struct cuobjdump_job *job)
-{
-	struct error error;
-	if (job->nvdisasm || job->mode != MODE_DUMP || !job->settings->sass ||
-	    !job->series[SERIES_ELF].count || (job->nvdisasm = nvdisasm_find(NULL, &error)))
-		return true;
-	cuobjdump_say(job->screen, "fatal", "%s", error.message);
-	job->stopped = true;
-	return false;
-}
-
-static void show_file(struct cuobjdump_job *job, const struct host_file *file)
-{
-	const struct output *out = &job->screen->out;
-	struct pass pass = {
-		.job = job,
-		.is_bare = file->entries.count && !file->entries.items[0].header_bytes &&
-			   text_equal(file->node->path, job->settings->path),
-		// What a script reads does not depend on its locale.
-		.unicode = out->unicode || !terminal_is(out->stream),
-	};
-	AUTO_FREE index_list indexes = {0};
-	choose_entries(&pass, file);
-	for (size_t i = 0; i < pass.choices.count; i++)
-		vector_add(&indexes, i);
-	if (!job->stopped && find_disassembler(job))
-		payloads_run(job->scan, file, &indexes,
-			     job->mode == MODE_LIST && !job->text.is_wanted ? ONE_BY_ONE
-									    : TAKING_TURNS,
-			     show_entry, &pass);
-	free(pass.choices.items);
-}
-
-static void announce(struct screen *screen, const char *path)
-{
-	AUTO_FREE char *shown = path_absolute(path);
-	print_end(&screen->out);
-	print_line(&screen->out, PLAIN, "member %s:", shown ? shown : path);
-}
-
-// cuobjdump announces every member of a static library, and the model has only those with
-// device code. Other packages, which it cannot read, are spared the rest.
-void cuobjdump_show_files(struct cuobjdump_job *job)
-{
-	const char *path = job->settings->path;
-	AUTO(member_list_release) member_list members = {0};
-	size_t announced = 0;
-	bool is_standard_input = text_equal(path, "-");
-	if (!is_standard_input)
-		cuobjdump_list_members(path, &members);
-
-	vector_each (file, &job->scan->model.files) {
-		size_t at = announced;
-		while (at < members.count && !member_holds(&members.items[at], file))
-			at++;
-		if (at < members.count)
-			while (announced <= at)
-				announce(job->screen, members.items[announced++].path);
-		else if (!text_equal(file->node->path,
-				     is_standard_input ? STANDARD_INPUT_NAME : path))
-			announce(job->screen, file->node->path);
-		show_file(job, file);
-		if (job->stopped)
-			return;
-	}
-	while (announced < members.count)
-		announce(job->screen, members.items[announced++].path);
 }

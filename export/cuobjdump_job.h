@@ -1,4 +1,4 @@
-// Lists, extracts or dumps the entries of one host file after another, as cuobjdump would.
+// What a cuobjdump command line asks for, and how far that has come.
 #pragma once
 
 #include <stdatomic.h>
@@ -44,14 +44,15 @@ struct cuobjdump_job {
 		text; // the code of functions, which stands in for cubins unless they are wanted
 	item_list functions;
 	char *nvdisasm;
+	bool unicode;
 	atomic_bool stopped; // by a failure that has been reported, and that would only repeat
 };
 
 void cuobjdump_job_prepare(struct cuobjdump_job *job);
 void cuobjdump_job_release(struct cuobjdump_job *job);
 
-// What is wrong with an entry becomes a problem of its file.
-void cuobjdump_show_files(struct cuobjdump_job *job);
+// NULL for a kind that cuobjdump neither lists nor extracts.
+struct series *cuobjdump_series_of(struct cuobjdump_job *job, const struct entry *entry);
 
 // "cuobjdump fatal   : ..." on standard error.
 PRINTF(3, 4)
