@@ -113,7 +113,9 @@ static const struct {
 static bool has_nvidia_name(const char *name, const char *stem)
 {
 	AUTO_BUFFER glob = {0};
-	if (!strstr(name, (const char[]){stem[0], stem[1], stem[2], '\0'}))
+	// Every form has the stem at the start or after "lib", which rules out most names cheaply.
+	const char *rest = text_starts_with(name, "lib") ? name + strlen("lib") : name;
+	if (strncmp(rest, stem, strcspn(stem, "*?[")) != 0)
 		return false;
 	array_each (form, nvidia_name_forms) {
 		const char *slot = strstr(*form, "%s");

@@ -88,7 +88,15 @@ char *path_join(const char *directory, const char *name)
 {
 	size_t length = strlen(directory);
 	bool bare = !length || directory[length - 1] == '/';
-	return string_printf("%s%s%s", directory, bare ? "" : "/", name);
+	size_t rest = strlen(name) + 1;
+	// Without printf, which would be much of the time that following the linker takes.
+	char *path = memory_array(length + 1 + rest, 1);
+	if (path) {
+		memcpy(path, directory, length + 1);
+		path[length] = '/';
+		memcpy(path + length + !bare, name, rest);
+	}
+	return path;
 }
 
 char *path_parent(const char *path)

@@ -11,8 +11,10 @@ enum {
 	FIRST_RESERVED_SECTION = 0xff00,
 };
 
-// Both string tables start with this.
+// The section names start with this. The symbol names have it too, perhaps after some prototypes.
 #define TABLE_START LITERAL("\0.shstrtab\0")
+
+typedef VECTOR(uint32_t) offset_list;
 
 struct front {
 	struct bytes bytes, section_names, symbol_names;
@@ -40,10 +42,25 @@ static bool is_symbol(const struct front *front, struct bytes row)
 	       bytes_u64(row, 0);
 }
 
+static int compare_offsets(const void *a, const void *b)
+{
+	return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+// A device link keeps each input's copy of a helper function, and all copies share one name.
+static size_t count_distinct(offset_list *names)
+{
+	size_t count = 0;
+	vector_sort(names, compare_offsets);
+	vector_each (name, names)
+		count += name == names->items || name[0] != name[-1];
+	return count;
+}
+
 static enum front_result read_symbols(const struct front *front, size_t at, bytes_list *names)
 {
 	uint8_t seen[(UINT16_MAX + 1) / 8] = {0};
-	size_t code_sections = 0;
+	AUTO_FREE offset_list helpers = {0}; // where their names are
 	size_t name_bytes = 0;
 	for (;; at += SYMBOL_BYTES) {
 		struct bytes row = bytes_slice(front->bytes, at, SYMBOL_BYTES);
@@ -59,13 +76,17 @@ static enum front_result read_symbols(const struct front *front, size_t at, byte
 		if (seen[section / 8] >> (section % 8) & 1)
 			return FRONT_UNCLEAR;
 		seen[section / 8] |= (uint8_t)(1 << (section % 8));
-		code_sections++;
+		if (!(bytes_u8(row, 5) & SYMBOL_IS_KERNEL)) {
+			if (!vector_add(&helpers, bytes_u32(row, 0)))
+				return FRONT_UNCLEAR;
+			continue;
+		}
 		struct bytes name = bytes_string_at(front->symbol_names, bytes_u32(row, 0));
 		name_bytes += name.size;
-		if (name_bytes > front->symbol_names.size ||
-		    (bytes_u8(row, 5) & SYMBOL_IS_KERNEL && !vector_add(names, name)))
+		if (name_bytes > front->symbol_names.size || !vector_add(names, name))
 			return FRONT_UNCLEAR;
 	}
+	size_t code_sections = names->count + count_distinct(&helpers);
 	return code_sections && code_sections == count_code_sections(front->section_names)
 		       ? FRONT_READ
 		       : FRONT_UNCLEAR;
@@ -84,6 +105,9 @@ enum front_result cubin_front_kernels(struct bytes bytes, bytes_list *names)
 	size_t split = bytes_find(bytes_from(rest, 1), TABLE_START);
 	if (split == NOT_FOUND)
 		return FRONT_TOO_SHORT;
+	// Back to where one table's last name ends, and the other's empty first one follows.
+	while (split && bytes_u16(rest, split))
+		split--;
 	front.section_names = bytes_slice(rest, 0, split + 1);
 	rest = bytes_from(rest, split + 1);
 

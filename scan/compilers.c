@@ -70,7 +70,7 @@ static unsigned release_of_builtins(struct file_system *system, const struct obj
 	return release;
 }
 
-// The text comes last: it lies 90 MB into these libraries.
+// The text comes last, since it must be searched for.
 static unsigned release_of_library(struct file_system *system, const struct object *object,
 				   const struct library_compiler *compiler)
 {

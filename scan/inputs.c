@@ -193,8 +193,10 @@ static void list_directory(struct collector *collector, struct names *known, con
 		char *child = path_join(path, entry->name);
 		bool excluded = child && path_is_excluded(collector->options, child);
 		collector->operand->tally.filtered_out += excluded;
-		bool is_source = collector->operand->is_interpreter &&
-				 entry->type == FILE_REGULAR && python_is_source_name(entry->name);
+		bool is_source =
+			collector->operand->is_interpreter &&
+			(entry->type == FILE_REGULAR ? python_is_source_name(entry->name)
+						     : text_equal(entry->name, "__pycache__"));
 		if (excluded || is_source || entry->type == FILE_OTHER)
 			free(child);
 		else if (entry->type == FILE_REGULAR)
@@ -346,6 +348,19 @@ void inputs_collect(const struct scan_options *options, struct model *model, inp
 	names_release(&collector.named);
 	names_release(&collector.unselected);
 	free(collector.batch.items);
+}
+
+void inputs_drop_foreign_modules(input_list *inputs, struct python_imports *python)
+{
+	size_t kept = 0;
+	vector_each (input, inputs)
+		if (input->operand || input->fault ||
+		    !python_rejects_module(python, input->node->path))
+			inputs->items[kept++] = *input;
+		else
+			vector_add(&python->remarks,
+				   (struct remark){REMARK_OTHER_PYTHON, input->node->path, ""});
+	inputs->count = kept;
 }
 
 void inputs_release(input_list *inputs)

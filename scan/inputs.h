@@ -18,4 +18,6 @@ typedef VECTOR(struct input) input_list;
 // Walks folders, in name order. A file that is reached twice is listed once, and one whose first
 // bytes are of no interest is only counted in its operand's tally.
 void inputs_collect(const struct scan_options *options, struct model *model, input_list *inputs);
+// Leaves out the interpreter's modules that are for another Python, and adds a remark for each.
+void inputs_drop_foreign_modules(input_list *inputs, struct python_imports *python);
 void inputs_release(input_list *inputs);

@@ -194,6 +194,22 @@ static bool is_missed(const struct loader *loader, const struct object *caller, 
 		!loader->site);
 }
 
+// Most modules of an environment load the same libraries in the same way.
+static struct object *own_copy(struct link_recorder *recorder, const struct loader *loader,
+			       size_t caller, const struct hit *winner, const char *name)
+{
+	const struct hit *from = &loader->all.items[caller].hit;
+	uintptr_t key[] = {(uintptr_t)loader->site,   (uintptr_t)from->object,
+			   (uintptr_t)from->folder,   (uintptr_t)name,
+			   (uintptr_t)winner->object, winner->step};
+	size_t number = names_number(&recorder->copies_asked, BYTES_IN(key));
+	if (number == recorder->copies.count)
+		vector_add(&recorder->copies, library_own_copy(loader, caller, winner, name));
+	return recorder->copies.items && number < recorder->copies.count
+		       ? recorder->copies.items[number]
+		       : NULL;
+}
+
 // NOT_FOUND if the library is none of our business.
 static size_t record_link(struct link_recorder *recorder, const struct loader *loader,
 			  size_t caller_index, const struct need *need)
@@ -206,7 +222,7 @@ static size_t record_link(struct link_recorder *recorder, const struct loader *l
 	enum cuda_part part = cuda_part_of(need->name);
 	struct object *own =
 		library && part != CUDA_PART_DRIVER
-			? library_own_copy(loader, caller_index, &winner->hit, need->name)
+			? own_copy(recorder, loader, caller_index, &winner->hit, need->name)
 			: NULL;
 	struct object *shadowed = own == library ? NULL : own;
 	if (!part && !has_device_code(library) && !has_device_code(shadowed) &&
@@ -259,4 +275,6 @@ void link_recorder_release(struct link_recorder *recorder)
 	names_release(&recorder->keys);
 	names_release(&recorder->versions_asked);
 	free(recorder->versions.items);
+	names_release(&recorder->copies_asked);
+	free(recorder->copies.items);
 }

@@ -9,6 +9,8 @@ struct link_recorder {
 	struct names keys; // numbered as the environment's links
 	struct names versions_asked;
 	word_list versions; // by name that was asked
+	struct names copies_asked;
+	object_list copies; // for each of those, the one that was installed for the caller, or NULL
 };
 
 // Records the load of loader->all.items[root], and marks the objects that it loads or shadows.

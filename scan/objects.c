@@ -148,9 +148,9 @@ struct object *object_in(struct objects *objects, const char *folder, const char
 	AUTO(string_list_release) string_list names = {0};
 	if (!path)
 		return NULL;
-	bool is_new = !names_find(&objects->paths, bytes_of(path));
+	bool is_new = ignores_case && !names_find(&objects->paths, bytes_of(path));
 	struct object *object = object_at(objects, path);
-	if (object || !is_new || !ignores_case || SYSTEM_IS_WINDOWS)
+	if (object || !is_new || SYSTEM_IS_WINDOWS)
 		return object;
 	size_t number = objects->by_path.count - 1;
 	file_system_list(&objects->system, folder, &names);

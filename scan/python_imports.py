@@ -12,14 +12,15 @@ import sys
 if sys.path[0] == "":
     del sys.path[0]  # the current folder, which could hold any module
 
-import ast
-import json
 import os
 import re
 import site
 from importlib.machinery import EXTENSION_SUFFIXES
-from typing import Dict, Iterator, List, Optional, Set, Tuple
-from urllib.parse import unquote, urlparse
+
+# Importing is most of this script's time, so what few environments need is imported late.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Dict, Iterator, List, Optional, Set, Tuple
 
 # A source tree on the path has these beside its packages, often with stale libraries.
 NOT_PACKAGES = ("build", "dist", "third_party", "__pycache__")
@@ -32,7 +33,7 @@ def emit(kind: str, first: str, second: str = "", third: str = "") -> None:
     sys.stdout.buffer.write(b"".join(os.fsencode(field) + b"\0" for field in fields))
 
 
-def names_in(folder: str) -> List[str]:
+def names_in(folder: str) -> "List[str]":
     try:
         return sorted(os.listdir(folder))
     except OSError:
@@ -47,12 +48,18 @@ def read(path: str) -> str:
         return file.read()
 
 
+def literal(text: str) -> "Any":
+    import ast
+
+    return ast.literal_eval(text)
+
+
 class SearchPath:
     """sys.path as it would be after `site`, less the standard library."""
 
     def __init__(self) -> None:
-        self.folders: List[str] = []
-        self.sites: Set[str] = set()
+        self.folders: "List[str]" = []
+        self.sites: "Set[str]" = set()
         self.startup_modules = {"sitecustomize", "usercustomize"}
 
     def add(self, folder: str, at_front: bool = False) -> None:
@@ -92,7 +99,7 @@ class SearchPath:
         # uv writes __import__("os").fsdecode(b"...").
         arguments = re.sub(r"""^(__import__\(["']os["']\)|os)\.fsdecode""", "", call.group(2))
         try:
-            folder = os.fsdecode(ast.literal_eval("({},)".format(arguments))[-1])
+            folder = os.fsdecode(literal("({},)".format(arguments))[-1])
         except (ValueError, SyntaxError, TypeError):
             return False
         if call.group(1) == "site.addsitedir":
@@ -114,7 +121,7 @@ class SearchPath:
                         emit("unclear-module", path)
 
 
-def venv_settings() -> Optional[str]:
+def venv_settings() -> "Optional[str]":
     beside = os.path.dirname(os.path.abspath(sys.executable))
     for folder in (beside, os.path.dirname(beside)):
         if os.path.isfile(os.path.join(folder, "pyvenv.cfg")):
@@ -122,12 +129,12 @@ def venv_settings() -> Optional[str]:
     return None
 
 
-def base_prefixes() -> List[str]:
+def base_prefixes() -> "List[str]":
     home = os.environ.get("PYTHONHOME")
     return home.split(os.pathsep) if home else [sys.base_prefix, sys.base_exec_prefix]
 
 
-def search_path() -> List[str]:
+def search_path() -> "List[str]":
     path = SearchPath()
     chosen = os.environ.get("PYTHONPATH", "")
     for folder in chosen.split(os.pathsep) if chosen else []:
@@ -149,17 +156,17 @@ def search_path() -> List[str]:
     return path.folders
 
 
-def finder_mapping(path: str) -> Dict[str, str]:
+def finder_mapping(path: str) -> "Dict[str, str]":
     """Read the table of a setuptools editable install as data."""
     table = re.search(r"(?ms)^MAPPING\b[^=]*=\s*(\{.*?\})\s*$", read(path))
     try:
-        return dict(ast.literal_eval(table.group(1))) if table else {}
+        return dict(literal(table.group(1))) if table else {}
     except (ValueError, SyntaxError):
         emit("unclear", path, "its table of packages cannot be read")
         return {}
 
 
-def mapped_files(path: str) -> List[str]:
+def mapped_files(path: str) -> "List[str]":
     """A finder's table gives a package's folder, or a module's path less its ending."""
     if os.path.isdir(path):
         return [path]
@@ -167,12 +174,17 @@ def mapped_files(path: str) -> List[str]:
     return [os.path.join(folder, n) for n in names_in(folder) if n.startswith(stem + ".")]
 
 
-def editable_projects(folder: str) -> Iterator[Tuple[str, str]]:
+def editable_projects(folder: str) -> "Iterator[Tuple[str, str]]":
     for name in names_in(folder):
         record = os.path.join(folder, name, "direct_url.json")
         text = read(record) if name.endswith(".dist-info") else ""
+        if '"editable"' not in text:
+            continue
+        import json
+        from urllib.parse import unquote, urlparse
+
         try:
-            origin = json.loads(text) if '"editable"' in text else {}
+            origin = json.loads(text)
         except ValueError:
             emit("unclear", record, "it is not JSON")
             continue
@@ -182,8 +194,8 @@ def editable_projects(folder: str) -> Iterator[Tuple[str, str]]:
             yield name.split("-")[0], os.path.normpath(path)
 
 
-def candidates(folders: List[str], top: bool) -> Dict[str, List[str]]:
-    found: Dict[str, List[str]] = {}
+def candidates(folders: "List[str]", top: bool) -> "Dict[str, List[str]]":
+    found: "Dict[str, List[str]]" = {}
     for folder in folders:
         for name in names_in(folder):
             path = os.path.join(folder, name)
@@ -208,7 +220,7 @@ def extends_its_path(package: str) -> bool:
     return "extend_path" in source or "declare_namespace" in source
 
 
-def resolve(prefix: str, found: Dict[str, List[str]], losers: Set[str]) -> None:
+def resolve(prefix: str, found: "Dict[str, List[str]]", losers: "Set[str]") -> None:
     for name, paths in sorted(found.items()):
         whole = [p for p in paths if not is_namespace(p)]
         if len(paths) > 1 and (not whole or extends_its_path(whole[0])):
@@ -224,7 +236,7 @@ def resolve(prefix: str, found: Dict[str, List[str]], losers: Set[str]) -> None:
                 losers.add(path)
 
 
-def packages_of(folder: str, project: str) -> Set[str]:
+def packages_of(folder: str, project: str) -> "Set[str]":
     """Give the paths of the project's top-level packages, whose names need not be its own."""
     names = {project}
     for name in names_in(folder):
@@ -234,7 +246,7 @@ def packages_of(folder: str, project: str) -> Set[str]:
     return {path for path in (os.path.join(folder, n) for n in names) if os.path.isdir(path)}
 
 
-def emit_bundled_libraries(folder: str, losers: Set[str]) -> None:
+def emit_bundled_libraries(folder: str, losers: "Set[str]") -> None:
     """Those in PROJECT.libs are loaded only by that project's own copy."""
     for name in names_in(folder):
         if name.endswith(".libs"):
@@ -265,7 +277,7 @@ def main() -> None:
             inside = os.path.join(project, "")
             if not any(os.path.join(p, "").startswith(inside) for p in placed):
                 emit("import", name, project)
-    losers: Set[str] = set()
+    losers: "Set[str]" = set()
     resolve("", found, losers)
     for folder in folders:
         emit_bundled_libraries(folder, losers)

@@ -1,6 +1,8 @@
 #include "scan/release_text.h"
 
 #include "base/file.h"
+#include "base/text.h"
+#include "elf/layout.h"
 #include "fatbin/entry.h"
 #include "model/cuda_library.h"
 
@@ -47,14 +49,34 @@ void release_search_feed(struct release_search *search, struct bytes chunk)
 	memcpy(search->tail, taken < kept ? seam + taken : chunk.data + chunk.size - kept, kept);
 }
 
-unsigned release_in_file(struct file_system *system, const char *path)
+static unsigned release_in_source(struct source source)
 {
-	AUTO_WATCHED_FILE file = {0};
 	struct release_search search = {0};
-	if (!watched_file_open(system, path, &file))
-		return 0;
-	AUTO_READER input = reader_of_source(&file.source);
+	AUTO_READER input = reader_of_source(&source);
 	for (struct bytes chunk; !search.release && (chunk = reader_next(&input, UINT64_MAX)).size;)
 		release_search_feed(&search, chunk);
 	return search.release;
+}
+
+// In an ELF file the text is among the constants, which follow tens of megabytes of code.
+static unsigned release_in_constants(const struct source *source)
+{
+	AUTO(layout_release) struct layout layout = {0};
+	struct error ignored;
+	if (!elf_read_layout(source, &layout, &ignored))
+		return 0;
+	vector_each (section, &layout.sections)
+		if (section->name && text_equal(section->name, ".rodata"))
+			return release_in_source(
+				source_slice(source, section->offset, section->size));
+	return 0;
+}
+
+unsigned release_in_file(struct file_system *system, const char *path)
+{
+	AUTO_WATCHED_FILE file = {0};
+	if (!watched_file_open(system, path, &file))
+		return 0;
+	unsigned release = release_in_constants(&file.source);
+	return release ? release : release_in_source(file.source);
 }

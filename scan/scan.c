@@ -163,20 +163,6 @@ static void scan_inputs(struct pass *pass)
 	pass->inputs = (input_list){0};
 }
 
-// Those that Python would not import. Their remarks go with the others of the interpreter.
-static void drop_foreign_modules(struct pass *pass, struct python_imports *python)
-{
-	size_t kept = 0;
-	vector_each (input, &pass->inputs)
-		if (input->operand || input->fault ||
-		    !python_rejects_module(python, input->node->path))
-			pass->inputs.items[kept++] = *input;
-		else
-			vector_add(&python->remarks,
-				   (struct remark){REMARK_OTHER_PYTHON, input->node->path, ""});
-	pass->inputs.count = kept;
-}
-
 // The files from `sorted` on were found later, and join the others of their operand.
 static void sort_by_operand(host_file_list *files, size_t sorted)
 {
@@ -196,7 +182,7 @@ void scan_paths(const char *const paths[], size_t count, const struct scan_optio
 	begin(paths, count, options, scan);
 	inputs_collect(options, &scan->model, &pass.inputs);
 	if (options->interpreter)
-		drop_foreign_modules(&pass, options->python);
+		inputs_drop_foreign_modules(&pass.inputs, options->python);
 	scan_inputs(&pass);
 	if (options->finds_environments && !memory_ran_out()) {
 		size_t sorted = scan->model.files.count;

@@ -70,6 +70,42 @@ TEST(the_front_of_a_cubin_gives_the_right_kernels_or_no_answer)
 	assert_true(answers > 0);
 }
 
+enum { KERNEL_NAME = 16, HELPER_NAME = 18 };
+
+// The front of a device-linked cubin: a prototype leads the symbol names, and section 3 is a
+// second copy of `copied`, which is an offset in those names.
+static void make_linked_front(uint8_t copied, struct buffer *front)
+{
+	const uint8_t header[64] = {0x7f, 'E', 'L', 'F', 2, 1, [18] = 190, [0x3c] = 4};
+	const uint8_t symbols[][24] = {
+		{0},
+		{KERNEL_NAME, [4] = SYMBOL_TYPE_FUNCTION, SYMBOL_IS_KERNEL, 1},
+		{HELPER_NAME, [4] = SYMBOL_TYPE_FUNCTION, 0, 2},
+		{copied, [4] = SYMBOL_TYPE_FUNCTION, copied == KERNEL_NAME ? SYMBOL_IS_KERNEL : 0,
+		 3},
+		{0xff, 0xff, 0xff, 0xff}};
+	buffer_append(front, BYTES_IN(header));
+	buffer_append(front, LITERAL("\0.shstrtab\0.text.k\0.text.h\0"));
+	buffer_append(front, LITERAL("\0#vii\0.shstrtab\0k\0h\0"));
+	while (front->size % 8)
+		buffer_append(front, LITERAL("\0"));
+	buffer_append(front, BYTES_IN(symbols));
+}
+
+TEST(the_front_of_a_device_linked_cubin_is_read_unless_kernels_share_a_name)
+{
+	AUTO_BUFFER helpers = {0};
+	AUTO_BUFFER kernels = {0};
+	AUTO_FREE bytes_list names = {0};
+	make_linked_front(HELPER_NAME, &helpers);
+	assert_int_equal(cubin_front_kernels(buffer_view(&helpers), &names), FRONT_READ);
+	assert_int_equal(names.count, 1);
+	vector_each (name, &names)
+		assert_bytes_are(*name, "k");
+	make_linked_front(KERNEL_NAME, &kernels);
+	assert_int_equal(cubin_front_kernels(buffer_view(&kernels), &names), FRONT_UNCLEAR);
+}
+
 // CUDA 9.2 sets the bit that later means "a" on some sm_50, sm_60 and sm_61 cubins.
 TEST(the_a_bit_means_nothing_before_sm_90)
 {
@@ -98,6 +134,8 @@ int main(void)
 		cmocka_unit_test(a_cubin_names_its_target_and_toolkit),
 		cmocka_unit_test(each_kernel_is_counted_once),
 		cmocka_unit_test(the_front_of_a_cubin_gives_the_right_kernels_or_no_answer),
+		cmocka_unit_test(
+			the_front_of_a_device_linked_cubin_is_read_unless_kernels_share_a_name),
 		cmocka_unit_test(the_a_bit_means_nothing_before_sm_90),
 		cmocka_unit_test(a_host_library_is_no_cubin),
 	};
