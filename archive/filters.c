@@ -3,6 +3,18 @@
 
 typedef int filter_support(struct archive *archive);
 
+// For these two, libarchive takes a damaged header of a later stream or block for the end.
+static bool check_end(const struct unpacker *unpacker, struct error *error)
+{
+	int outermost = archive_filter_count(unpacker->archive) - 2;
+	int code = archive_filter_code(unpacker->archive, outermost);
+	uint64_t end = (uint64_t)archive_filter_bytes(unpacker->archive, -1);
+	return (code != ARCHIVE_FILTER_LZ4 && code != ARCHIVE_FILTER_BZIP2) ||
+	       unpacker->stopped_early || !unpacker_leaves_data(unpacker, end) ||
+	       fail_damaged(error, end, "cannot unpack: what follows is no %s data",
+			    archive_filter_name(unpacker->archive, outermost));
+}
+
 static bool walk_through(filter_support *const *filters, struct reader *input,
 			 const struct archive_visitor *visitor, struct error *error)
 {
@@ -17,7 +29,7 @@ static bool walk_through(filter_support *const *filters, struct reader *input,
 	archive_read_support_format_raw(unpacker.archive);
 	archive_read_support_format_empty(unpacker.archive);
 	unpacker.needs_filter = true;
-	return unpacker_walk(&unpacker, visitor, true, error);
+	return unpacker_walk(&unpacker, visitor, true, error) && check_end(&unpacker, error);
 }
 
 // Whichever bids highest.

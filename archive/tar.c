@@ -32,11 +32,6 @@ bool walk_cpio(struct reader *input, const struct archive_visitor *visitor, stru
 
 	// libarchive stops at the first trailer, but an initramfs has another archive behind it.
 	uint64_t end = (uint64_t)archive_filter_bytes(unpacker.archive, 0);
-	struct bytes rest = unpacker_unread(&unpacker, end);
-	do
-		if (bytes_leading_zeros(rest) < rest.size)
-			return fail(error, ERROR_UNSUPPORTED, end,
-				    "more data follows the end of the cpio archive");
-	while ((rest = reader_next(input, UINT64_MAX)).size);
-	return true;
+	return !unpacker_leaves_data(&unpacker, end) ||
+	       fail(error, ERROR_UNSUPPORTED, end, "more data follows the end of the cpio archive");
 }

@@ -55,10 +55,16 @@ void unpacker_release(struct unpacker *unpacker)
 		archive_read_free(unpacker->archive);
 }
 
-struct bytes unpacker_unread(const struct unpacker *unpacker, uint64_t consumed)
+bool unpacker_leaves_data(const struct unpacker *unpacker, uint64_t consumed)
 {
 	struct bytes block = unpacker->block;
-	return bytes_from(block, block.size - MIN(block.size, unpacker->given - consumed));
+	struct bytes rest =
+		bytes_from(block, block.size - MIN(block.size, unpacker->given - consumed));
+	do
+		if (bytes_leading_zeros(rest) < rest.size)
+			return true;
+	while ((rest = reader_next(unpacker->input, UINT64_MAX)).size);
+	return false;
 }
 
 static bool fail_unpacking(const struct unpacker *unpacker, uint64_t offset, struct error *error)
@@ -149,6 +155,7 @@ static void visit_member(struct unpacker *unpacker, const struct archive_visitor
 	visitor->visit(visitor->context,
 		       &(struct member){unpacker->members, name, &contents, NULL});
 	relay_release(&relay);
+	unpacker->stopped_early |= stream.status != ARCHIVE_EOF;
 	// Without an index, the only way past a member is to unpack it all.
 	if (contents.error.kind == ERROR_LIMIT && !reader_is_seekable(unpacker->input))
 		unpacker->gave_up = true;

@@ -15,6 +15,7 @@ struct unpacker {
 	struct bytes block;	// the last that libarchive was given
 	uint64_t given;		// all of them together
 	size_t members;		// seen so far, of every type
+	bool stopped_early;	// some member was not read to its end
 	bool gave_up;		// a member's reader holds the reason
 };
 
@@ -24,8 +25,8 @@ struct unpacker {
 bool unpacker_create(struct reader *input, struct unpacker *unpacker, struct error *error);
 void unpacker_release(struct unpacker *unpacker);
 
-// What libarchive was given beyond its first `consumed` bytes.
-struct bytes unpacker_unread(const struct unpacker *unpacker, uint64_t consumed);
+// Whether the input has anything but zeros beyond its first `consumed` bytes. It reads on to see.
+bool unpacker_leaves_data(const struct unpacker *unpacker, uint64_t consumed);
 bool name_is_printable(struct bytes name);
 
 // Visits each regular file. With `unnamed`, the members are given no name.

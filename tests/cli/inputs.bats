@@ -36,6 +36,22 @@ holds_bad() {
 	holds_bad a b c d e
 }
 
+@test "a damaged header of a later stream is an error in every compressor, and padding is none" {
+	for compress in 'lz4 -q' 'lz4 -ql' 'zstd -q' xz bzip2 gzip; do
+		$compress -c <"$FIXTURES/zstd.fatbin" >first
+		$compress -c <"$FIXTURES/lz4.fatbin" >second
+		cat first second >both
+		expect 0 list --json both
+		assert_json '.files[0].entries[-1].container' 2
+		poke second 1 X
+		cat first second >both
+		expect 2 list both
+		expect 2 list - < <(cat both)
+	done
+	{ bzip2 -c <"$FIXTURES/zstd.fatbin" && head -c 512 /dev/zero; } >padded
+	expect 0 list padded
+}
+
 @test "a wheel in LZMA, with an empty member" {
 	"$PYTHON" -c 'import zipfile as z
 with z.ZipFile("x.whl", "w", z.ZIP_LZMA) as w: w.writestr("__init__.py", ""); w.write("bad.so")'
