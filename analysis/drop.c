@@ -1,13 +1,11 @@
 #include "analysis/drop.h"
 
-static bool stays_native(const struct gpu_changes *changes, uint32_t sm)
+static bool is_lost(const struct gpu_changes *changes, uint32_t sm)
 {
-	const enum gpu_change worse[] = {GPU_LOST, GPU_NOW_JIT};
-	array_each (change, worse)
-		vector_each (other, &changes->of[*change])
-			if (*other == sm)
-				return false;
-	return true;
+	vector_each (lost, &changes->of[GPU_LOST])
+		if (*lost == sm)
+			return true;
+	return false;
 }
 
 static void weigh(const struct model *model, struct drop *drop)
@@ -21,8 +19,7 @@ static void weigh(const struct model *model, struct drop *drop)
 				target_list_add(&held, entry->target);
 			}
 	vector_each (target, &held)
-		drop->falls_back |=
-			target->kind == KIND_CUBIN && stays_native(&drop->gpus, target->sm);
+		drop->falls_back |= target->kind == KIND_CUBIN && !is_lost(&drop->gpus, target->sm);
 	vector_each (target, drop->targets)
 		if (!target_list_has(&held, *target) && model_has_device_code(model))
 			vector_add(&drop->absent, *target);

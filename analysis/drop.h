@@ -7,7 +7,7 @@
 struct drop {
 	const target_list *targets;
 	target_list absent; // those of them that the build does not have
-	bool falls_back;    // a GPU loses its own cubins, and stays native through others
+	bool falls_back;    // a GPU loses its own cubins, and runs other code instead
 	struct cost saving; // of their entries, headers included
 	struct gpu_changes gpus;
 };

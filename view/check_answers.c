@@ -52,7 +52,8 @@ static size_t describe_subject(const struct answer *answer, struct buffer *into)
 	}
 	if (builds < 2)
 		buffer_add(into, "this build");
-	else if (verdict_is_yes(answer->verdict) || affected == builds)
+	else if (verdict_is_yes(answer->verdict) ||
+		 (affected == builds && answer->verdict != VERDICT_NONE))
 		buffer_printf(into, "%s %s builds", builds == 2 ? "these" : "all",
 			      as_count(builds).text);
 	else

@@ -60,9 +60,9 @@ void check_print_exceptions(const struct check_view *view, const struct answer *
 		print_labelled_format(out, " ", "A newer driver would load %s of those containers.",
 				      as_count(blocked).text);
 	if (lines && !view->verbose)
-		print_labelled(
-			out, " ",
-			"--strict counts these; -v shows the role of each file and container.");
+		print_labelled(out, " ",
+			       "That is by design, so the verdict does not count it; --strict "
+			       "does. -v shows the role of each file and container.");
 }
 
 const char *stub_sign_name(enum stub_sign sign)

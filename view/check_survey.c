@@ -308,9 +308,11 @@ static void print_tally(const struct check_view *view)
 	size_t builds = 0;
 	size_t loading = 0;
 	for (size_t row = 0; row < check->rows.count; row++) {
-		bool has_kernels = check->gpus.items->rows[row].has_kernels;
-		builds += has_kernels;
-		loading += has_kernels && loads_on_every_gpu(check, row);
+		bool counts = false;
+		vector_each (gpu, &check->gpus)
+			counts |= gpu->rows[row].has_kernels && gpu->rows[row].counts;
+		builds += counts;
+		loading += counts && loads_on_every_gpu(check, row);
 	}
 	if (check->gpus.count == 1)
 		check_describe_gpu(check->gpus.items, &where);

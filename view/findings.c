@@ -71,6 +71,7 @@ static void describe_absence(const struct link *link, struct finding_words *word
 	else
 		buffer_printf(&words->error, "\"%s: cannot open shared object file\"", link->name);
 
+	const char *wheel = cuda_wheel_of(link->name);
 	if (link->off_path) {
 		buffer_printf(&words->why, ", and %s is on no search path.", link->off_path->path);
 		buffer_printf(&words->cure, "Add that folder to %s%s.", variable,
@@ -82,18 +83,21 @@ static void describe_absence(const struct link *link, struct finding_words *word
 		buffer_printf(&words->cure,
 			      "Install a build that was made for %s, or install %s too.",
 			      link->other_versions, link->name);
+		if (wheel)
+			buffer_printf(&words->cure, " With pip, its package's name starts with %s.",
+				      wheel);
 	} else if (strstr(link->name, "_cuda.")) {
 		buffer_add(&words->why, ", which only a CUDA build of PyTorch has.");
 		buffer_add(&words->cure, "Install one, or a CPU build of this package.");
 	} else {
 		buffer_add(&words->why, ", which is nowhere in this environment.");
 		buffer_printf(&words->cure, "Install it, or add its folder to %s.", variable);
+		if (wheel)
+			buffer_printf(&words->cure,
+				      " With pip, its package's name starts with %s: reinstall "
+				      "that if 'pip list' shows it, and else see 'pip check'.",
+				      wheel);
 	}
-	if (!link->off_path && cuda_wheel_of(link->name))
-		buffer_printf(&words->cure,
-			      " In pip, that library is in %s, with a suffix such as -cu12 for "
-			      "some releases of CUDA.",
-			      cuda_wheel_of(link->name));
 }
 
 static void describe_shadowing(const struct link *link, struct finding_words *words)

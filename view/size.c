@@ -125,8 +125,9 @@ static void print_drop(struct output *out, const struct drop *drop, const struct
 		print_line(out, PLAIN, "  No GPU would be lost.");
 	if (drop->falls_back)
 		print_labelled(out, "Price:         ",
-			       "a GPU that falls back on another target may run slower, or lack "
-			       "kernels that test __CUDA_ARCH__.");
+			       "a GPU that falls back on another target may run slower, or get "
+			       "stubs for kernels that test __CUDA_ARCH__. After rebuilding, look "
+			       "for them with 'fatscope check --kernels'.");
 }
 
 void json_cost(struct json *json, struct cost cost, bool is_packed)

@@ -51,7 +51,7 @@ static void print_targets(struct output *out, const struct coverage *coverage)
 		table_text(&table, PLAIN, as_size(row->stored_bytes).text);
 		table_text(&table, DIM, as_size(row->decoded_bytes).text);
 		if (is_mixed)
-			table_text(&table, DIM, in_all_registered ? "all of .nv_fatbin" : "");
+			table_text(&table, DIM, in_all_registered ? "all but the included" : "");
 	}
 }
 

@@ -177,7 +177,7 @@ print(*{line.split()[-1] for line in open("/proc/self/maps") if line.strip().end
 	rm app/lib/*
 	expect 1 check --gpu 9.0 --follow link
 	assert_line 'Error: +"libcublas.so.77: cannot open shared object file"'
-	assert_contains "$output" 'nvidia-cublas,'
+	assert_contains "$output" 'starts with nvidia-cublas.'
 	expect 2 check --follow
 }
 
