@@ -48,8 +48,9 @@ $(WINDOWS_PROGRAM): $(WINDOWS_OBJECTS) $(WINDOWS_LIBRARIES)/built packaging/wind
 	$(Q)CC=$(WINDOWS_CC) packaging/windows/link $@ -Wl,-Map=$@.map $(WINDOWS_OBJECTS) \
 		-L$(WINDOWS_LIBRARIES) -lpermissive -lisal -lz -lelf -liberty
 
-# `make lint` reads the Windows files against MinGW-w64's headers.
+# `make lint` reads the Windows files against MinGW-w64's headers, which clang finds by itself only
+# where the cross compiler is installed too.
 $(foreach folder,base pe tests,$(BUILD)/tidy/$(folder)/windows/%.ok): OWN_CPPFLAGS = \
-	--target=x86_64-w64-mingw32 $(WINDOWS_CPPFLAGS)
+	--target=x86_64-w64-mingw32 --sysroot=/usr/x86_64-w64-mingw32 $(WINDOWS_CPPFLAGS)
 
 -include $(WINDOWS_OBJECTS:.o=.d)
