@@ -20,7 +20,7 @@ from importlib.machinery import EXTENSION_SUFFIXES
 # Importing is most of this script's time, so what few environments need is imported late.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Dict, Iterator, List, Optional, Set, Tuple
+    from typing import Dict, Iterator, List, Optional, Set, Tuple
 
 # A source tree on the path has these beside its packages, often with stale libraries.
 NOT_PACKAGES = ("build", "dist", "third_party", "__pycache__")
@@ -48,10 +48,10 @@ def read(path: str) -> str:
         return file.read()
 
 
-def literal(text: str) -> "Any":
+def last_path_in(arguments: str) -> str:
     import ast
 
-    return ast.literal_eval(text)
+    return os.fsdecode(ast.literal_eval("({},)".format(arguments))[-1])
 
 
 class SearchPath:
@@ -99,7 +99,7 @@ class SearchPath:
         # uv writes __import__("os").fsdecode(b"...").
         arguments = re.sub(r"""^(__import__\(["']os["']\)|os)\.fsdecode""", "", call.group(2))
         try:
-            folder = os.fsdecode(literal("({},)".format(arguments))[-1])
+            folder = last_path_in(arguments)
         except (ValueError, SyntaxError, TypeError):
             return False
         if call.group(1) == "site.addsitedir":
@@ -158,9 +158,11 @@ def search_path() -> "List[str]":
 
 def finder_mapping(path: str) -> "Dict[str, str]":
     """Read the table of a setuptools editable install as data."""
+    import ast
+
     table = re.search(r"(?ms)^MAPPING\b[^=]*=\s*(\{.*?\})\s*$", read(path))
     try:
-        return dict(literal(table.group(1))) if table else {}
+        return dict(ast.literal_eval(table.group(1))) if table else {}
     except (ValueError, SyntaxError):
         emit("unclear", path, "its table of packages cannot be read")
         return {}
