@@ -27,6 +27,7 @@ bool walk_cpio(struct reader *input, const struct archive_visitor *visitor, stru
 		return false;
 	archive_read_support_format_cpio(unpacker.archive);
 	unpacker.warning_is_damage = true; // it only warns when it skips to the next header
+	unpacker.longest_header = 16 * MIB;
 	if (!unpacker_walk(&unpacker, visitor, false, error))
 		return false;
 

@@ -11,6 +11,11 @@ static la_ssize_t read_input(struct archive *archive, void *context, const void 
 {
 	struct unpacker *unpacker = context;
 	struct reader *input = unpacker->input;
+	if (unpacker->longest_header &&
+	    unpacker->given > unpacker->header_start + unpacker->longest_header) {
+		unpacker->header_overran = true;
+		return ARCHIVE_FATAL;
+	}
 	// A short read after a seek: a walk that skips members touches only their headers.
 	reader_peek(input, 1, input->window.size ? READER_CHUNK : 2 * KIB);
 	struct bytes next = reader_next(input, UINT64_MAX);
@@ -72,10 +77,16 @@ static bool fail_unpacking(const struct unpacker *unpacker, uint64_t offset, str
 	const struct error *cause = &unpacker->input->error;
 	if (cause->kind)
 		return fail(error, cause->kind, offset, "%s", cause->message);
-	if (archive_errno(unpacker->archive) == ENOMEM)
-		return fail_memory(error);
+	if (unpacker->header_overran)
+		return fail_damaged(error, offset,
+				    "cannot unpack: a header runs on for over %zu MiB",
+				    (size_t)(unpacker->longest_header / MIB));
 	const char *text = archive_error_string(unpacker->archive);
 	struct bytes reason = text_trim(bytes_of(text ? text : "no reason given"));
+	// libarchive gives the same code to a length that it does not believe.
+	if (archive_errno(unpacker->archive) == ENOMEM &&
+	    !bytes_starts_with(reason, LITERAL("Rejecting")))
+		return fail_memory(error);
 	if (bytes_find(reason, LITERAL("requires too much memory")) != NOT_FOUND)
 		return fail_curable(error, REMEDY_RUN_ZSTD, ERROR_UNSUPPORTED, offset,
 				    "its zstd window is over the 128 MiB that libarchive allows");
@@ -295,6 +306,7 @@ bool unpacker_walk(struct unpacker *unpacker, const struct archive_visitor *visi
 			return false;
 		}
 
+		unpacker->header_start = unpacker->given + (uint64_t)archive_entry_size(entry);
 		if (unnamed)
 			visit_member(unpacker, visitor, NULL, false);
 		else if (!take_entry(unpacker, visitor, entry, error))

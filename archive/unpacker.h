@@ -12,11 +12,14 @@ struct unpacker {
 	const zip_index *index; // of a zip that is read by it; else NULL
 	bool needs_filter;	// without one at work, the "contents" would be the input over again
 	bool warning_is_damage; // for a header
+	size_t longest_header;	// for a format where libarchive holds as much as one claims; else 0
+	uint64_t header_start;	// where the member before it ends
 	struct bytes block;	// the last that libarchive was given
 	uint64_t given;		// all of them together
 	size_t members;		// seen so far, of every type
 	bool stopped_early;	// some member was not read to its end
-	bool gave_up;		// a member's reader holds the reason
+	bool header_overran;
+	bool gave_up; // a member's reader holds the reason
 };
 
 #define AUTO_UNPACKER AUTO(unpacker_release) struct unpacker

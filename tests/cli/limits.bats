@@ -69,6 +69,25 @@ repeated() {
 	assert_equal "$(ls -A out)" ""
 }
 
+@test "a cpio header's claim of a long name or link is not held in memory" {
+	hostile overstated-cpio input name
+	truncate -s 300M input
+	refused "a header runs on for over 16 MiB" list input
+	assert_contains "$output" compute_75
+	hostile overstated-cpio input link
+	truncate -s 300M input
+	refused "cannot unpack" list input
+}
+
+@test "a cpio member longer than the bound on headers is read or skipped whole" {
+	cp "$FIXTURES/scale.sm_75.cubin" last.cubin
+	truncate -s 40M first
+	bsdtar -cf input --format newc first last.cubin
+	finds 1 '.files[]' list
+	run -0 confined list --exclude first - <input
+	assert_contains "$output" sm_75
+}
+
 @test "a bare file over the limit on entries is refused from a file and a pipe" {
 	refused --max-entry-size list --max-entry-size 1K "$FIXTURES/scale.sm_75.cubin"
 	refused --max-entry-size list --max-entry-size 1K - <"$FIXTURES/scale.sm_75.cubin"

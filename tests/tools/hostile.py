@@ -130,6 +130,18 @@ def sparse_tar():
     return info.tobuf(tarfile.PAX_FORMAT) + bytes(1024)
 
 
+def cpio_member(mode, size, name_size):
+    fields = (1, mode, 0, 0, 1, 0, size, 0, 0, 0, 0, name_size, 0)
+    return b"070701" + b"".join(b"%08x" % field for field in fields) + b"a\0"
+
+
+@recipe
+def overstated_cpio(field):
+    """A sound member, and the header of one that claims a long name or link target."""
+    claims = {"name": (0o100644, 0, 200 * MIB), "link": (0o120777, 200 * MIB, 2)}
+    return cpio_member(0o100644, len(PTX), 2) + PTX + cpio_member(*claims[field])
+
+
 @recipe
 def long_name():
     return ptx(b"_Z1f" + b"P" * 100_000 + b"i")
