@@ -21,8 +21,8 @@ static void symbol_tables_release(struct symbol_tables *all)
 	buffer_release(&all->versions);
 }
 
-static uint64_t field(const struct symbol_tables *all, const struct buffer *table, uint64_t offset,
-		      size_t width)
+static inline uint64_t field(const struct symbol_tables *all, const struct buffer *table,
+			     uint64_t offset, size_t width)
 {
 	return elf_field(buffer_view(table), offset, width, all->dynamic.tables->big_endian);
 }

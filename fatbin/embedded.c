@@ -8,6 +8,7 @@
 
 #define ELF_HEADER_BYTES 64
 #define FIRST_LOOK (4 * KIB)
+#define SECOND_LOOK (16 * KIB)
 // False starts may cost this many times the bytes passed, and a little more.
 #define EFFORT_RATIO 8
 #define EFFORT_BASE (256 * MIB)
@@ -218,6 +219,15 @@ static bool try_text(struct trial *trial)
 	       can_launch;
 }
 
+// Compilers hold megabytes of other text in gzip that opens with comments, or with .version.
+static bool is_other_text_in_gzip(struct trial *trial)
+{
+	uint8_t copy[SECOND_LOOK];
+	struct bytes front = {copy, gzip_front(peek(trial, SECOND_LOOK), copy, sizeof(copy))};
+	trial->search->wasted += front.size;
+	return ptx_lacks_header(front);
+}
+
 // As FFmpeg stores its PTX.
 static bool try_gzip(struct trial *trial)
 {
@@ -229,7 +239,8 @@ static bool try_gzip(struct trial *trial)
 	trial->search->wasted += front.size + 256;
 	// A licence may come first, and fill the front.
 	if (!is_cubin && (ptx_recognise(front) == PTX_NO ||
-			  (ptx_recognise(front) == PTX_UNDECIDED && bytes_u8(front, 0) != '/')))
+			  (ptx_recognise(front) == PTX_UNDECIDED && bytes_u8(front, 0) != '/') ||
+			  is_other_text_in_gzip(trial)))
 		return false;
 	bool is_sure = is_cubin || ptx_recognise(front) == PTX_YES;
 	struct error error;

@@ -113,6 +113,17 @@ enum ptx_guess ptx_recognise(struct bytes head)
 	return lexer.at == lexer.text.size && !has_nul ? PTX_UNDECIDED : PTX_NO;
 }
 
+bool ptx_lacks_header(struct bytes head)
+{
+	struct lexer lexer = {.text = ptx_text(head)};
+	bool has_version = is(next_token(&lexer), ".version");
+	next_token(&lexer);
+	bool has_target = is(next_token(&lexer), ".target");
+	// The end of the head may have cut that word short, or a comment's opening.
+	next_token(&lexer);
+	return lexer.at < lexer.text.size && !(has_version && has_target);
+}
+
 // Takes the next token only if it is `word`.
 static bool accept(struct lexer *lexer, const char *word)
 {

@@ -8,6 +8,8 @@ enum ptx_guess { PTX_NO, PTX_YES, PTX_UNDECIDED };
 
 // PTX_UNDECIDED when the head holds only comments.
 enum ptx_guess ptx_recognise(struct bytes head);
+// True if the head is long enough to tell, and does not open with .version and .target.
+bool ptx_lacks_header(struct bytes head);
 
 // Without a byte order mark, or the NULs that pad a payload.
 struct bytes ptx_text(struct bytes payload);

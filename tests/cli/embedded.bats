@@ -43,6 +43,15 @@ lists_everywhere() {
 	assert_line blur
 }
 
+@test "PTX in gzip is found behind a licence of any length, and C behind one is no code" {
+	for lines in 300 30000; do
+		seq "$lines" | sed 's,^,// ,' >licence
+		{ ptx 90 blur | cat licence - | gzip && echo 'int x = 1;' | cat licence - | gzip; } >data
+		assemble elf "$lines.so" .rodata=data
+		lists_everywhere "$lines.so" 1:compute_90:gzip:embedded
+	done
+}
+
 @test "jit loads embedded PTX and offload images, and cuobjdump sees neither" {
 	use_libcuda_double 9.0
 	gzip <"$FIXTURES/scale.ptx" >data && assemble elf x.so .rodata=data

@@ -56,7 +56,8 @@ void fuzz_ptx(struct bytes input)
 	struct error error = {0};
 	enum ptx_guess guess = ptx_recognise(input);
 	if (ptx_read(ptx_text(input), &module, &error))
-		PROMISE(guess == PTX_YES && module.target.kind == KIND_PTX);
+		PROMISE(guess == PTX_YES && module.target.kind == KIND_PTX &&
+			!ptx_lacks_header(bytes_slice(input, 0, input.size / 2)));
 	else
 		PROMISE(error.kind && error.message[0]);
 	PROMISE(lies_within(module.header, input));

@@ -34,6 +34,16 @@ TEST(ptx_is_recognised_after_comments_only)
 	assert_int_equal(ptx_recognise(LITERAL(".version \"1.0\"\n")), PTX_NO);
 }
 
+TEST(a_header_that_is_cut_short_is_not_called_lacking)
+{
+	assert_true(ptx_lacks_header(LITERAL("// licence\n#pragma once\n#include <a>\n")));
+	assert_true(ptx_lacks_header(LITERAL(".version 9.0 .other text follows")));
+	assert_false(ptx_lacks_header(LITERAL(".version 9.0 // c\n.target sm_90")));
+	assert_false(ptx_lacks_header(LITERAL(".version 9.0 .targ")));
+	assert_false(ptx_lacks_header(LITERAL(".version 9.0\n#lin")));
+	assert_false(ptx_lacks_header(LITERAL("/* a licence that goes on")));
+}
+
 TEST(the_header_gives_version_and_target)
 {
 	AUTO_PTX_MODULE module = {0};
@@ -84,6 +94,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(ptx_is_recognised_after_comments_only),
+		cmocka_unit_test(a_header_that_is_cut_short_is_not_called_lacking),
 		cmocka_unit_test(the_header_gives_version_and_target),
 		cmocka_unit_test(kernels_have_any_linkage_and_layout),
 		cmocka_unit_test(comments_strings_and_device_functions_are_not_kernels),
