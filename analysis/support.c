@@ -117,12 +117,17 @@ static void add_loads(const struct side *side, const struct file_requirements *n
 		loads->lacks_kernel || rows_hold_kernel(side->wants, needs->file, &lacking);
 }
 
-static struct loads loads_of(const struct side *side, const struct host_file *file, bool exactly)
+static const struct file_requirements *needs_of(const struct side *side,
+						const struct host_file *file)
 {
 	const struct requirements *requirements = side->requirements;
+	return &requirements->files.items[file - requirements->model->files.items];
+}
+
+static struct loads loads_of(const struct side *side, const struct host_file *file, bool exactly)
+{
 	struct loads loads = {0};
-	add_loads(side, &requirements->files.items[file - requirements->model->files.items],
-		  exactly, &loads);
+	add_loads(side, needs_of(side, file), exactly, &loads);
 	return loads;
 }
 
@@ -239,43 +244,48 @@ static bool was_retargeted(const struct side *before, const struct side *after,
 	return false;
 }
 
-// A source file that was built for one target alone vanishes with that target. NULL if none did.
+// A source file that was built for one target alone vanishes with that target.
 // NVIDIA's code that is no longer bundled or linked in is now expected from outside.
-static const struct host_file *find_vanished(const struct side *before, const struct side *after)
+static bool has_vanished_code(const struct side *before, const struct side *after,
+			      const struct file_requirements *needs)
 {
-	if (after->all.loaded >= before->all.loaded || has_new_target_for_gpu(before, after))
-		return NULL;
-	vector_each (needs, &before->requirements->files)
-		vector_each (row, &needs->rows)
-			if (!needs->library.is_nvidias && !row->is_nvidias &&
-			    is_watched(needs, row) && !keeps_a_target(after, needs, row) &&
-			    image_choose(needs->file, requirement_container(needs, row),
-					 &before->platform)
-					    .outcome <= OUTCOME_JIT &&
-			    !was_retargeted(before, after, needs) &&
-			    count_with_kernels(before->wants, needs->file, &row->containers, 1))
-				return needs->file;
-	return NULL;
+	vector_each (row, &needs->rows)
+		if (!needs->library.is_nvidias && !row->is_nvidias && is_watched(needs, row) &&
+		    !keeps_a_target(after, needs, row) &&
+		    image_choose(needs->file, requirement_container(needs, row), &before->platform)
+				    .outcome <= OUTCOME_JIT &&
+		    !was_retargeted(before, after, needs) &&
+		    count_with_kernels(before->wants, needs->file, &row->containers, 1))
+			return true;
+	return false;
 }
 
-// The first file that lost code, or NULL.
-static const struct host_file *find_loser(const struct side *before, const struct side *after,
-					  const struct pairing *pairing, size_t column)
+// Puts each file that lost code into `losers`, at its row of the pairing. Returns whether any did.
+static bool find_losers(const struct side *before, const struct side *after,
+			const struct pairing *pairing, size_t column,
+			const struct host_file **losers)
 {
-	const struct requirements *requirements = after->requirements;
 	bool sets_lost = stopped_loading(&before->sets, &after->sets) ||
 			 some_moved(&before->sets, &after->sets);
+	bool may_have_vanished =
+		after->all.loaded < before->all.loaded && !has_new_target_for_gpu(before, after);
+	bool any = false;
 	for (size_t row = 0; row < pairing_rows(pairing); row++) {
 		const struct host_file *old = pairing_row(pairing, row)[0];
 		const struct host_file *new = pairing_row(pairing, row)[column];
-		if (old && new &&
-		    (sets_lost ||
-		     !is_in_set(
-			     &requirements->files.items[new - requirements->model->files.items])) &&
+		if (!old || (any && losers[row]))
+			continue;
+		if (new && (sets_lost || !is_in_set(needs_of(after, new))) &&
 		    file_lost_code(before, after, old, new))
-			return new;
+			losers[row] = new;
+		else if (may_have_vanished &&
+			 has_vanished_code(before, after, needs_of(before, old)))
+			losers[row] = old;
+		else
+			continue;
+		any = true;
 	}
-	return find_vanished(before, after);
+	return any;
 }
 
 // A verdict can also get better because code was excused, or went away with its target.
@@ -290,14 +300,6 @@ static bool loads_more(const struct side *before, const struct side *after)
 static bool has_old_snapshot(const struct side *side)
 {
 	return model_has_old_snapshot(side->requirements->model);
-}
-
-static void add_loser(struct gpu_changes *changes, const struct host_file *file)
-{
-	vector_each (known, &changes->losers)
-		if (*known == file)
-			return;
-	vector_add(&changes->losers, file);
 }
 
 // GPU_CHANGES for none.
@@ -338,7 +340,9 @@ void support_compare(const struct support *before, const struct support *after,
 {
 	AUTO(side_release) struct side first = side_of(before, wants);
 	AUTO(side_release) struct side second = side_of(after, wants);
-	if (!before->requirements.model->knows_builds || memory_ran_out())
+	AUTO_FREE const struct host_file **losers =
+		memory_array(pairing_rows(pairing), sizeof(const struct host_file *));
+	if (!losers || !before->requirements.model->knows_builds || memory_ran_out())
 		return;
 	for (size_t i = 0; i < before->gpus.count; i++) {
 		const struct gpu_support *old = &before->gpus.items[i];
@@ -355,15 +359,14 @@ void support_compare(const struct support *before, const struct support *after,
 		side_set_gpu(&first, old->sm);
 		side_set_gpu(&second, old->sm);
 		enum gpu_change change = change_of(&first, &second, old->verdict, new->verdict);
-		const struct host_file *loser =
-			change == GPU_LOST ? NULL : find_loser(&first, &second, pairing, column);
-		if (loser) {
+		if (change != GPU_LOST && find_losers(&first, &second, pairing, column, losers))
 			change = GPU_LOST;
-			add_loser(changes, loser);
-		}
 		if (change != GPU_CHANGES)
 			vector_add(&changes->of[change], old->sm);
 	}
+	for (size_t row = 0; row < pairing_rows(pairing); row++)
+		if (losers[row])
+			vector_add(&changes->losers, losers[row]);
 }
 
 void gpu_changes_release(struct gpu_changes *changes)

@@ -114,6 +114,18 @@ wheel() {
 	assert_json .drop.gpus.lost '["7.5"]'
 }
 
+@test "every file that loses a GPU is named, not only the first" {
+	mkdir old new
+	for name in a b c d; do
+		assemble fatbin "old/$name" '2* sm_80 sm_90' 'sm_80 sm_90a'
+		assemble fatbin "new/$name" '2* sm_80 sm_90' sm_90a
+	done
+	expect 1 diff --json --fail-on lost-gpu old new
+	assert_json .lost_in '["new/a","new/b","new/c","new/d"]'
+	expect 0 size --drop sm_90a new
+	assert_contains "$output" 'new/a, new/b, new/c and 1 more'
+}
+
 @test "excused code can lose a GPU too; new code for other GPUs loses none" {
 	assemble fatbin plain '2* sm_80 sm_90'
 	assemble fatbin with_hopper '2* sm_80 sm_90' sm_90a
