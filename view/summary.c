@@ -9,13 +9,19 @@
 
 #define BAR_COLUMNS 10
 #define COLUMNS_FOR_BARS 74
+#define COVERS_SECTION "covers .nv_fatbin"
 // Fewer like files, such as the libraries of a toolkit, are each worth a table.
 #define FEWEST_FOLDED 10
 
 static void print_targets(struct output *out, const struct coverage *coverage)
 {
 	AUTO_TABLE table = table_start(out, 2);
-	bool bars = output_draws_bars(out) && (!out->columns || out->columns >= COLUMNS_FOR_BARS);
+	// Beside containers in data sections, "88%" would look like a build that lacks something.
+	size_t registered = coverage->by_placement[PLACED_REGISTERED];
+	bool is_mixed = registered > 1 && (coverage->by_placement[PLACED_IN_DATA] ||
+					   coverage->by_placement[PLACED_BARE]);
+	size_t width = COLUMNS_FOR_BARS + (is_mixed ? sizeof(COVERS_SECTION) : 0);
+	bool bars = output_draws_bars(out) && (!out->columns || out->columns >= width);
 	if (!coverage->targets.count)
 		return;
 	table_column(&table, "TARGET", LEFT);
@@ -26,10 +32,6 @@ static void print_targets(struct output *out, const struct coverage *coverage)
 	table_column(&table, "COVERAGE", RIGHT);
 	table_column(&table, "STORED", RIGHT);
 	table_column(&table, "DECODED", RIGHT);
-	// Beside containers in data sections, "88%" would look like a build that lacks something.
-	size_t registered = coverage->by_placement[PLACED_REGISTERED];
-	bool is_mixed = registered > 1 && (coverage->by_placement[PLACED_IN_DATA] ||
-					   coverage->by_placement[PLACED_BARE]);
 	if (is_mixed)
 		table_column(&table, "", LEFT);
 
@@ -51,7 +53,7 @@ static void print_targets(struct output *out, const struct coverage *coverage)
 		table_text(&table, PLAIN, as_size(row->stored_bytes).text);
 		table_text(&table, DIM, as_size(row->decoded_bytes).text);
 		if (is_mixed)
-			table_text(&table, DIM, in_all_registered ? "all but the included" : "");
+			table_text(&table, DIM, in_all_registered ? COVERS_SECTION : "");
 	}
 }
 
@@ -94,7 +96,7 @@ static void print_notes(struct output *out, const struct host_file *file,
 {
 	const size_t *placed = coverage->by_placement;
 	if (placed[PLACED_IN_DATA])
-		print_line(out, DIM, "  Included: %s in data sections.",
+		print_line(out, DIM, "  Included: %s in data sections, outside .nv_fatbin.",
 			   as_many(placed[PLACED_IN_DATA], "container").text);
 	if (placed[PLACED_BARE])
 		print_line(out, DIM, "  Included: %s in no container.",
