@@ -35,11 +35,6 @@ bool buffer_add(struct buffer *buffer, const char *text)
 	return buffer_append(buffer, bytes_of(text));
 }
 
-bool buffer_add_char(struct buffer *buffer, char character)
-{
-	return buffer_append(buffer, (struct bytes){(const uint8_t *)&character, 1});
-}
-
 bool buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments)
 {
 	char start[256];

@@ -20,9 +20,17 @@ void buffer_release(struct buffer *buffer);
 bool buffer_resize(struct buffer *buffer, size_t size);
 bool buffer_append(struct buffer *buffer, struct bytes bytes);
 bool buffer_add(struct buffer *buffer, const char *text);
-bool buffer_add_char(struct buffer *buffer, char character);
 PRINTF(2, 3) bool buffer_printf(struct buffer *buffer, const char *format, ...);
 PRINTF(2, 0) bool buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments);
+
+// Inline, since names are rewritten a character at a time.
+static inline bool buffer_add_char(struct buffer *buffer, char character)
+{
+	if (buffer->size + 1 >= buffer->capacity)
+		return buffer_append(buffer, (struct bytes){(const uint8_t *)&character, 1});
+	buffer->data[buffer->size++] = (uint8_t)character;
+	return true;
+}
 
 // Adds `separator` unless the buffer is empty.
 void buffer_separate(struct buffer *buffer, const char *separator);

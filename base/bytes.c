@@ -112,14 +112,6 @@ bool bytes_take_number(struct bytes *rest, uint64_t *number)
 	return true;
 }
 
-bool bytes_take(struct bytes *rest, const char *prefix)
-{
-	if (!bytes_starts_with(*rest, bytes_of(prefix)))
-		return false;
-	*rest = bytes_from(*rest, strlen(prefix));
-	return true;
-}
-
 uint64_t bytes_hash(struct bytes bytes)
 {
 	return XXH3_64bits(bytes.data ? bytes.data : (const uint8_t *)"", bytes.size);

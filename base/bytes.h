@@ -129,7 +129,13 @@ size_t bytes_trailing_zeros(struct bytes bytes);
 // Takes a run of decimal digits off the front of *rest. False if there is none, or on overflow.
 bool bytes_take_number(struct bytes *rest, uint64_t *number);
 // Takes `prefix` off the front of *rest, if it is there.
-bool bytes_take(struct bytes *rest, const char *prefix);
+static inline bool bytes_take(struct bytes *rest, const char *prefix)
+{
+	if (!bytes_starts_with(*rest, bytes_of(prefix)))
+		return false;
+	*rest = bytes_from(*rest, strlen(prefix));
+	return true;
+}
 
 // XXH3. Snapshots store these values, so the function must never change.
 uint64_t bytes_hash(struct bytes bytes);

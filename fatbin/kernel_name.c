@@ -85,13 +85,14 @@ enum demangling kernel_name_demangle(const char *name, const struct limits *limi
 	return result;
 }
 
-// Copies the name, with "..." for whatever lies more than `depth` brackets deep.
-static void hide_arguments(struct bytes name, size_t depth, struct buffer *into)
+// Copies the name, with "..." for whatever lies more than `depth` brackets deep. Gives up
+// once the copy is longer than `most`.
+static void hide_arguments(struct bytes name, size_t depth, size_t most, struct buffer *into)
 {
 	size_t level = 0;
 	into->size = 0;
 	bytes_take(&name, "void ");
-	while (name.size) {
+	while (name.size && into->size <= most) {
 		if (name.data[0] == ANONYMOUS[0] && bytes_take(&name, ANONYMOUS "::"))
 			continue;
 		char c = (char)name.data[0];
@@ -108,7 +109,7 @@ static void hide_arguments(struct bytes name, size_t depth, struct buffer *into)
 void kernel_name_template(struct bytes demangled, struct buffer *into)
 {
 	AUTO_BUFFER outline = {0};
-	hide_arguments(demangled, 0, &outline);
+	hide_arguments(demangled, 0, SIZE_MAX, &outline);
 	into->size = 0;
 	for (struct bytes rest = buffer_view(&outline); rest.size;) {
 		if (bytes_take(&rest, "<...>") || bytes_take(&rest, "(...)") ||
@@ -173,7 +174,7 @@ void kernel_name_shorten(struct bytes demangled, size_t width, struct buffer *in
 	if (parameters < demangled.size)
 		buffer_add(&plain, "(...)");
 	for (size_t depth = DEEPEST; depth; depth--) {
-		hide_arguments(buffer_view(&plain), depth, into);
+		hide_arguments(buffer_view(&plain), depth, depth > 1 ? width : SIZE_MAX, into);
 		if (into->size <= width)
 			return;
 	}

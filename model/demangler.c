@@ -9,6 +9,9 @@ static bool make_room(struct demangler *demangler, size_t count)
 	while (demangler->done.count < count)
 		if (!vector_add(&demangler->done, NULL))
 			return false;
+	while (demangler->fitted.count < count)
+		if (!vector_add(&demangler->fitted, (struct fitted_name){0}))
+			return false;
 	return true;
 }
 
@@ -45,16 +48,15 @@ const char *name_to_fit(struct demangler *demangler, const char *name, size_t wi
 
 const char *demangled_to_fit(struct demangler *demangler, const struct name *name, size_t width)
 {
-	if (demangler->job->keeps_whole)
-		return demangled(demangler, name);
-	while (demangler->fitted.count <= name->number)
-		if (!vector_add(&demangler->fitted, (struct fitted_name){0}))
-			return name->text;
+	const char *whole = demangled(demangler, name);
+	if (demangler->job->keeps_whole || !make_room(demangler, (size_t)name->number + 1))
+		return whole;
 	struct fitted_name *fitted = &demangler->fitted.items[name->number];
 	if (!fitted->text || fitted->width != width) {
-		const char *text = name_to_fit(demangler, demangled(demangler, name), width);
+		AUTO_BUFFER text = {0};
+		kernel_name_shorten(bytes_of(whole), MIN(width, WIDEST_NAME), &text);
 		free(fitted->text);
-		*fitted = (struct fitted_name){string_from(bytes_of(text)), width};
+		*fitted = (struct fitted_name){string_from(buffer_view(&text)), width};
 	}
 	return fitted->text ? fitted->text : name->text;
 }
@@ -62,22 +64,31 @@ const char *demangled_to_fit(struct demangler *demangler, const struct name *nam
 struct preparation {
 	struct demangler *demangler;
 	const struct names *names;
+	size_t width; // or 0, to leave them whole
 };
 
 static void prepare_one(void *context, size_t index, unsigned worker)
 {
 	const struct preparation *preparation = context;
+	const struct name *name = preparation->names->all.items[index];
 	(void)worker;
-	if (!preparation->demangler->done.items[index])
-		demangle_into_place(preparation->demangler, preparation->names->all.items[index]);
+	if (preparation->width)
+		demangled_to_fit(preparation->demangler, name, preparation->width);
+	else
+		demangled(preparation->demangler, name);
+}
+
+void demangler_prepare_to_fit(struct demangler *demangler, const struct model *model, size_t width)
+{
+	struct preparation preparation = {demangler, &model->kernel_names, width};
+	size_t count = model->kernel_names.all.count;
+	if (make_room(demangler, count))
+		parallel_for(count, demangler->job->threads, prepare_one, &preparation);
 }
 
 void demangler_prepare(struct demangler *demangler, const struct model *model)
 {
-	struct preparation preparation = {demangler, &model->kernel_names};
-	size_t count = model->kernel_names.all.count;
-	if (make_room(demangler, count))
-		parallel_for(count, demangler->job->threads, prepare_one, &preparation);
+	demangler_prepare_to_fit(demangler, model, 0);
 }
 
 void demangler_release(struct demangler *demangler)

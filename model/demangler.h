@@ -40,6 +40,7 @@ const char *demangled_to_fit(struct demangler *demangler, const struct name *nam
 const char *name_to_fit(struct demangler *demangler, const char *name, size_t width);
 // Does them all ahead of time, on several threads.
 void demangler_prepare(struct demangler *demangler, const struct model *model);
+void demangler_prepare_to_fit(struct demangler *demangler, const struct model *model, size_t width);
 void demangler_release(struct demangler *demangler);
 
 // A pattern is a part of either form of the name, or a wildcard for the whole of one.

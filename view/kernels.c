@@ -28,6 +28,21 @@ static void add_number(struct table *table, bool known, uint32_t number)
 	table_text(table, known && number ? PLAIN : DIM, known ? as_count(number).text : "-");
 }
 
+// Names alone, in a pipe, are for programs.
+static bool shows_whole_names(const struct kernels_view *view, const struct table *table)
+{
+	return view->request->names_only && table_room(table) == SIZE_MAX &&
+	       view->screen->out.format == FORMAT_TEXT;
+}
+
+// Shortening costs as much as demangling, so all threads do it when most names will be shown.
+static void prepare_names(const struct kernels_view *view, const struct table *table)
+{
+	if (!view->mangled && !shows_whole_names(view, table) &&
+	    view->list->rows.count > view->model->kernel_names.all.count / 2)
+		demangler_prepare_to_fit(view->request->demangler, view->model, table_room(table));
+}
+
 static void add_row(const struct kernels_view *view, struct table *table,
 		    const struct kernel_row *row)
 {
@@ -45,9 +60,7 @@ static void add_row(const struct kernels_view *view, struct table *table,
 		add_number(table, true, kernel->code_bytes);
 	}
 	struct demangler *demangler = view->request->demangler;
-	// Names alone, in a pipe, are for programs.
-	bool is_whole = view->request->names_only && table_room(table) == SIZE_MAX &&
-			view->screen->out.format == FORMAT_TEXT;
+	bool is_whole = shows_whole_names(view, table);
 	table_text(table, PLAIN,
 		   view->mangled ? kernel->name->text
 		   : is_whole	 ? demangled(demangler, kernel->name)
@@ -69,6 +82,8 @@ static void print_rows(const struct kernels_view *view)
 				print_line(out, BOLD, "%s", row->file->node->path);
 			start_table(view, &table);
 		}
+		if (row == view->list->rows.items)
+			prepare_names(view, &table);
 		add_row(view, &table, row);
 	}
 }
