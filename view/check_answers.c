@@ -330,6 +330,8 @@ static void print_answer(const struct check_view *view, const struct gpu_check *
 	print_what_loads(out, answer);
 	if (answer->verdict < VERDICT_NONE)
 		check_print_exceptions(view, answer);
+	if (answer->verdict == VERDICT_NATIVE)
+		check_print_optional_jit(view, answer);
 	check_print_stubs(view, gpu);
 	check_print_environment_notes(view, gpu);
 	if (!answer->platform.driver.cuda && answer->oldest_driver) {

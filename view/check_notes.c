@@ -65,6 +65,26 @@ void check_print_exceptions(const struct check_view *view, const struct answer *
 			       "does. -v shows the role of each file and container.");
 }
 
+void check_print_optional_jit(const struct check_view *view, const struct answer *answer)
+{
+	AUTO_BUFFER names = {0};
+	size_t files = 0;
+	vector_each (result, &answer->files)
+		if (result->has_kernels && result->verdict == VERDICT_JIT &&
+		    file_is_excused(result->needs) &&
+		    answer->builds.items[result->needs->build].counts && files++ < FEW_FILES)
+			buffer_printf(
+				&names, "%s%s", files > 1 ? ", " : "",
+				short_path(view->check->requirements.model, result->needs->file));
+	if (files > FEW_FILES)
+		buffer_printf(&names, " and %s", as_many(files - FEW_FILES, "more file").text);
+	if (files)
+		print_labelled_format(
+			&view->screen->out,
+			"JIT:", "%s %s optional, and would be compiled from PTX on first use.",
+			buffer_text(&names), files == 1 ? "is" : "are");
+}
+
 const char *stub_sign_name(enum stub_sign sign)
 {
 	static const char *const names[] = {

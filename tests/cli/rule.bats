@@ -105,6 +105,17 @@ load verdicts
 	verdict none --gpu 7.5 --optional '*.so' a.so b.so
 }
 
+@test "a native answer names an optional file that needs the JIT" {
+	package pkg
+	library pkg/a.so 'sm_80 sm_90'
+	library pkg/b.so 'sm_80 compute_80'
+	expect 0 check --gpu 9.0 --optional b.so pkg
+	assert_line '^Yes: .*\[native\]'
+	assert_line 'JIT: .*b.so is optional, and would be compiled from PTX'
+	expect 0 check --gpu 8.0 --optional b.so pkg
+	assert_lacks "$output" JIT:
+}
+
 @test "a row of the table excuses a file, with its evidence; without one it is uncertain" {
 	for name in xformers lookalike; do
 		package $name
