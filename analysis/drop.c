@@ -1,11 +1,39 @@
 #include "analysis/drop.h"
 
+#include "analysis/file_verdict.h"
+
 static bool is_lost(const struct gpu_changes *changes, uint32_t sm)
 {
 	vector_each (lost, &changes->of[GPU_LOST])
 		if (*lost == sm)
 			return true;
 	return false;
+}
+
+static void find_fallback(const struct requirements *requirements, uint32_t sm, struct wants *wants,
+			  struct drop *drop)
+{
+	struct platform with = {.sm = sm};
+	struct platform without = {.sm = sm, .without = drop->targets};
+	struct fallback commonest = {0};
+	size_t most = 0;
+	vector_each (needs, &requirements->files)
+		vector_each (row, &needs->rows) {
+			if (row->is_link_input || row->containers.count <= most)
+				continue;
+			struct image_choice before = requirement_outcome(needs, row, &with, wants);
+			struct image_choice after =
+				requirement_outcome(needs, row, &without, wants);
+			if (before.outcome > OUTCOME_JIT || after.outcome > OUTCOME_JIT ||
+			    !before.entry || !after.entry ||
+			    !target_list_has(drop->targets, before.entry->target))
+				continue;
+			commonest =
+				(struct fallback){sm, before.entry->target, after.entry->target};
+			most = row->containers.count;
+		}
+	if (most)
+		vector_add(&drop->fallbacks, commonest);
 }
 
 static void weigh(const struct model *model, struct drop *drop)
@@ -18,8 +46,6 @@ static void weigh(const struct model *model, struct drop *drop)
 				cost_add(&drop->saving, entry_cost(file, entry, is_weighed));
 				target_list_add(&held, entry->target);
 			}
-	vector_each (target, &held)
-		drop->falls_back |= target->kind == KIND_CUBIN && !is_lost(&drop->gpus, target->sm);
 	vector_each (target, drop->targets)
 		if (!target_list_has(&held, *target) && model_has_device_code(model))
 			vector_add(&drop->absent, *target);
@@ -40,12 +66,16 @@ void drop_make(const struct model *model, const struct rules *rules, const targe
 	pairing_make(&(model_list){both, COUNT_OF(both), 0}, &pairing);
 	support_compare(&before, &after, &pairing, 1, wants, &drop->gpus);
 	free(pairing.cells.items);
+	vector_each (gpu, &after.gpus)
+		if (gpu->verdict != VERDICT_NONE && !is_lost(&drop->gpus, gpu->sm))
+			find_fallback(&before.requirements, gpu->sm, wants, drop);
 	weigh(model, drop);
 }
 
 void drop_release(struct drop *drop)
 {
 	free(drop->absent.items);
+	free(drop->fallbacks.items);
 	gpu_changes_release(&drop->gpus);
 	*drop = (struct drop){0};
 }

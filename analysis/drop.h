@@ -4,12 +4,18 @@
 #include "analysis/cost.h"
 #include "analysis/support.h"
 
+// A GPU that keeps loading, but another image. Where containers differ, most of them decide.
+struct fallback {
+	uint32_t sm;
+	struct target before, after;
+};
+
 struct drop {
 	const target_list *targets;
 	target_list absent; // those of them that the build does not have
-	bool falls_back;    // a GPU loses its own cubins, and runs other code instead
 	struct cost saving; // of their entries, headers included
 	struct gpu_changes gpus;
+	VECTOR(struct fallback) fallbacks;
 };
 
 // The GPUs change as diff would say of the build without those targets.

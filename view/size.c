@@ -98,6 +98,42 @@ static void print_estimates(const struct size_view *view)
 		print_line(out, DIM, "STORED is an estimate where entries are compressed.");
 }
 
+// "from compute_50 to compute_35 on 5.0 5.2; from sm_86 to sm_80 on 8.6".
+static void print_fallbacks(struct output *out, const struct drop *drop)
+{
+	AUTO_BUFFER text = {0};
+	vector_each (fallback, &drop->fallbacks) {
+		if (fallback == drop->fallbacks.items ||
+		    target_compare(fallback->before, fallback[-1].before) ||
+		    target_compare(fallback->after, fallback[-1].after)) {
+			buffer_separate(&text, "; ");
+			buffer_printf(&text, "from %s to %s on", target_name(fallback->before).text,
+				      target_name(fallback->after).text);
+		}
+		buffer_printf(&text, " %s", capability_name(fallback->sm).text);
+	}
+	if (!text.size)
+		return;
+	print_labelled(out, "Falls back:    ", buffer_text(&text));
+	print_labelled(out, "Price:         ",
+		       "a GPU that falls back on another target may run slower, or get stubs for "
+		       "kernels that test __CUDA_ARCH__. After rebuilding, look for them with "
+		       "'fatscope check --kernels'.");
+}
+
+static void write_fallbacks(struct json *json, const struct drop *drop)
+{
+	json_array(json, "fallbacks");
+	vector_each (fallback, &drop->fallbacks) {
+		json_row(json, NULL);
+		json_string(json, "gpu", capability_name(fallback->sm).text);
+		json_string(json, "before", target_name(fallback->before).text);
+		json_string(json, "after", target_name(fallback->after).text);
+		json_close(json);
+	}
+	json_close(json);
+}
+
 static void print_drop(struct output *out, const struct drop *drop, const struct sizes *sizes)
 {
 	AUTO_BUFFER names = {0};
@@ -123,11 +159,7 @@ static void print_drop(struct output *out, const struct drop *drop, const struct
 	print_gpu_changes(out, &drop->gpus);
 	if (!drop->gpus.of[GPU_LOST].count)
 		print_line(out, PLAIN, "  No GPU would be lost.");
-	if (drop->falls_back)
-		print_labelled(out, "Price:         ",
-			       "a GPU that falls back on another target may run slower, or get "
-			       "stubs for kernels that test __CUDA_ARCH__. After rebuilding, look "
-			       "for them with 'fatscope check --kernels'.");
+	print_fallbacks(out, drop);
 }
 
 void json_cost(struct json *json, struct cost cost, bool is_packed)
@@ -156,6 +188,7 @@ static void write_sizes(const struct size_view *view)
 		json_targets(&json, "targets", view->drop->targets);
 		json_cost(&json, view->drop->saving, sizes->is_packed);
 		write_gpu_changes(&json, &view->drop->gpus);
+		write_fallbacks(&json, view->drop);
 		json_close(&json);
 	}
 	if (view->duplicates)

@@ -110,6 +110,16 @@ setup() {
 	assert_contains "$stderr" 'there is no sm_50 to drop'
 }
 
+@test "size --drop names the code that a GPU falls back on, PTX too" {
+	assemble fatbin code '2* sm_80 sm_86 compute_35 compute_70'
+	expect 0 size --drop compute_70,sm_86 code
+	assert_line 'Falls back: +from compute_70 to compute_35 on 7\.0 .*; from sm_86 to sm_80 on 8\.6'
+	assert_line 'Price: '
+	expect 0 size --json --drop compute_70 code
+	assert_json '.drop.fallbacks[0]' '{"gpu":"7.0","before":"compute_70","after":"compute_35"}'
+	assert_json '[.drop.fallbacks[] | select(.gpu == "8.6" or .gpu == "5.0")]' '[]'
+}
+
 @test "dump --ptx prints what extract writes, or one kernel of it" {
 	fatscope extract -o out --kind ptx "$FIXTURES/zstd.fatbin"
 	expect 0 dump --ptx "$FIXTURES/zstd.fatbin"
