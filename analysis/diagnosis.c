@@ -17,6 +17,28 @@ static void list_lacking(const struct file_verdict *result, struct wants *wants,
 	}
 }
 
+static void list_unfit(const struct file_requirements *needs, uint32_t sm,
+		       struct diagnosis *diagnosis)
+{
+	vector_each (target, &diagnosis->lacking_targets)
+		target_list_add(&diagnosis->unfit_targets, *target);
+	vector_each (row, &needs->rows) {
+		struct entry_span entries =
+			container_entries(needs->file, requirement_container(needs, row));
+		vector_each (entry, &entries)
+			if (role_of(row->reason) == ROLE_EXCUSED && !row->is_link_input &&
+			    entry->target.kind != KIND_LTO_IR &&
+			    target_fit(entry->target, sm) == FIT_NO)
+				target_list_add(&diagnosis->unfit_targets, entry->target);
+	}
+}
+
+static uint32_t older_sm_for(uint32_t sm)
+{
+	struct target first = {.kind = KIND_CUBIN, .sm = sm / 10 * 10};
+	return first.sm != sm && target_fit(first, sm) == FIT_YES ? first.sm : 0;
+}
+
 // Whether the file's inputs have PTX, so that a missing link is not for want of any.
 static bool has_ptx_input(const struct file_verdict *result)
 {
@@ -124,6 +146,7 @@ static struct cure cure_of(const struct answer *answer, const struct file_verdic
 	bool driver_would_do = !result->has_missing && !result->has_wrong_cpu &&
 			       (needed || answer->driver_fault) && !(last && needed > last);
 	struct cure cure = {.needs_arm = result->has_wrong_cpu,
+			    .older_sm = older_sm_for(answer->platform.sm),
 			    .avoids_zstd = result->blocked.entry &&
 					   result->blocked.need.cause == NEED_ZSTD};
 	if (result->verdict == VERDICT_NATIVE || needs->file->problems.count ||
@@ -208,6 +231,8 @@ void diagnoses_add(struct answer *answer, bool names_kernels, struct wants *want
 			continue;
 		diagnosis->ceiling = platform_ceiling(&answer->platform);
 		list_lacking(result, wants, diagnosis);
+		if (result->verdict == VERDICT_NONE)
+			list_unfit(result->needs, answer->platform.sm, diagnosis);
 		if (result->has_missing)
 			find_miss(result, answer->platform.sm, diagnosis);
 		if (result->verdict == VERDICT_UNCERTAIN && result->doubt.entry)
@@ -225,6 +250,7 @@ void diagnoses_release(struct answer *answer)
 		if (!result->diagnosis)
 			continue;
 		free(result->diagnosis->lacking_targets.items);
+		free(result->diagnosis->unfit_targets.items);
 		free(result->diagnosis->kernels.items);
 		free(result->diagnosis);
 	}

@@ -47,6 +47,7 @@ struct cure {
 	enum maker maker;
 	bool needs_arm, avoids_zstd;
 	bool may_dispatch; // what lacks an image is for one generation, so it may be meant that way
+	uint32_t older_sm; // the first of the GPU's generation, if its cubins would do too; or 0
 	struct target family; // an `f` target that has what `near` has; its kind is 0 if none
 };
 
@@ -55,6 +56,7 @@ typedef VECTOR(const struct name *) name_list;
 struct diagnosis {
 	size_t lacking; // containers with kernels
 	target_list lacking_targets;
+	target_list unfit_targets; // for the verdict none: also those of excused containers
 	enum miss miss;
 	struct target near;
 	enum doubt doubt;

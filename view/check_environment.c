@@ -96,15 +96,24 @@ size_t check_print_faults(const struct check_view *view, const struct gpu_check 
 	return shown;
 }
 
-static void print_outside_needs(struct output *out, const struct names *needs)
+static void print_outside_needs(struct output *out, const struct check *check)
 {
+	enum { FEW_NEEDS = 8 }; // for a table of builds, which may need many
 	AUTO_BUFFER names = {0};
-	vector_each (name, &needs->all) {
+	size_t count = check->outside_needs.all.count;
+	size_t shown = check->request->for_each ? MIN(count, FEW_NEEDS) : count;
+	for (size_t i = 0; i < shown; i++) {
 		buffer_separate(&names, ", ");
-		buffer_add(&names, (*name)->text);
+		buffer_add(&names, check->outside_needs.all.items[i]->text);
 	}
-	if (names.size)
-		print_labelled_format(out, "Needs:", "%s, from outside.", buffer_text(&names));
+	if (shown < count)
+		buffer_printf(&names, " and %zu more", count - shown);
+	bool may_load = check->request->for_each || check->verdict < VERDICT_PARTIAL;
+	if (count)
+		print_labelled_format(out, "Needs:", "%s, from outside.%s", buffer_text(&names),
+				      may_load ? " Those were not checked, and may not load: check "
+						 "the environment once it is installed."
+					       : "");
 }
 
 // Whether the copy that wins is one of the files that fail.
@@ -159,8 +168,7 @@ void check_print_environment_notes(const struct check_view *view, const struct g
 	const struct check *check = view->check;
 	const struct machine *machine = check->request->machine;
 	print_notes(view, gpu);
-	if (!check->request->for_each)
-		print_outside_needs(out, &check->outside_needs);
+	print_outside_needs(out, check);
 	if (gpu && machine && machine->driver_path)
 		print_labelled(out, "Driver:", machine->driver_path);
 }

@@ -40,7 +40,10 @@ static void add_missing(const struct answer *answer, const struct file_verdict *
 	struct target_name gpu = capability_name(answer->platform.sm);
 	AUTO_BUFFER held = {0};
 	AUTO_BUFFER linked = {0};
-	target_list_describe(&diagnosis->lacking_targets, &held);
+	bool is_whole_file = result->verdict == VERDICT_NONE && !result->native && !result->jit &&
+			     diagnosis->miss != MISS_LEFT_OUT;
+	target_list_describe(
+		is_whole_file ? &diagnosis->unfit_targets : &diagnosis->lacking_targets, &held);
 	if (diagnosis->miss == MISS_LEFT_OUT) {
 		target_list_describe(&result->needs->linked_targets, &linked);
 		add_sentence(reasons,
@@ -329,7 +332,7 @@ const char *diagnosis_error(const struct file_verdict *result)
 	return errors[result->diagnosis->symptom];
 }
 
-// "a build for CUDA 12.9 or older that has sm_61".
+// "a build for CUDA 12.9 or older that has sm_61 or sm_60".
 static void describe_wanted_build(const struct cure *cure, uint32_t sm, struct buffer *into)
 {
 	buffer_add(into, cure->needs_arm ? "an aarch64 " : "a ");
@@ -342,6 +345,9 @@ static void describe_wanted_build(const struct cure *cure, uint32_t sm, struct b
 			      version_name(cure->toolkits.oldest).text);
 	if (cure->maker == MADE_BY_NVIDIA)
 		buffer_printf(into, " that supports %s", capability_name(sm).text);
+	else if (cure->older_sm)
+		buffer_printf(into, " that has sm_%u or sm_%u", (unsigned)sm,
+			      (unsigned)cure->older_sm);
 	else
 		buffer_printf(into, " that has sm_%u", (unsigned)sm);
 }

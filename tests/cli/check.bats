@@ -65,7 +65,7 @@ setup() {
 
 @test "PTX that is newer than the driver names the driver and error 222" {
 	verdict none --gpu 12.1 --driver 580 "$SITUATIONS/isa-9.3.fatbin"
-	assert_json '.results[0].cure' 'Install driver 610 or newer. Or keep this one, and install a build for CUDA 12.9 or newer that has sm_121.'
+	assert_json '.results[0].cure' 'Install driver 610 or newer. Or keep this one, and install a build for CUDA 12.9 or newer that has sm_121 or sm_120.'
 	assert_contains "$output" 'error 222'
 	verdict jit --gpu 12.1 --driver cuda13.3 "$SITUATIONS/isa-9.3.fatbin"
 	verdict native --gpu 8.0 --driver 470.57.02 "$SITUATIONS/isa-9.3.fatbin"

@@ -78,7 +78,7 @@ wheel() {
 	assert_contains "$output" 'a build for CUDA 11.8 or older that has sm_86'
 	verdict none --gpu 8.6 --driver 535 "$FIXTURES/lz4.fatbin"
 	assert_json '.results[0].cure' \
-		'Install driver 580 or newer. Or keep this one, and install a build for CUDA 12.9 or older that has sm_86.'
+		'Install driver 580 or newer. Or keep this one, and install a build for CUDA 12.9 or older that has sm_86 or sm_80.'
 	assemble fatbin kepler compute_35,isa=8.0
 	verdict none --gpu 3.5 kepler
 	assert_json '.results[0].cure | [test("driver|PTX"), test("CUDA 11.8 or older that has sm_35")]' '[false,true]'

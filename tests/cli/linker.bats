@@ -251,6 +251,8 @@ print(*{line.split()[-1] for line in open("/proc/self/maps") if line.strip().end
 	for flag in --each --follow; do
 		verdict native --gpu 7.5 "$flag" a-1-py3-none-any.whl
 		assert_json .needs '["libcudart.so.77"]'
+		expect 0 check --gpu 7.5 "$flag" a-1-py3-none-any.whl
+		assert_line 'Needs: +libcudart.so.77, from outside. Those were not checked'
 	done
 }
 

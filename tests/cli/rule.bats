@@ -105,6 +105,15 @@ load verdicts
 	verdict none --gpu 7.5 --optional '*.so' a.so b.so
 }
 
+@test "a file without an image is shown with all its targets, and the cure with two that serve" {
+	library a.so '8* sm_75 sm_80' sm_100f
+	expect 1 check --gpu 6.1 a.so
+	assert_contains "$output" 'no image for 6.1, only sm_75 sm_80 sm_100f.'
+	assert_contains "$output" 'that has sm_61 or sm_60,'
+	expect 1 check --gpu 6.0 a.so
+	assert_contains "$output" 'that has sm_60,'
+}
+
 @test "a native answer names an optional file that needs the JIT" {
 	package pkg
 	library pkg/a.so 'sm_80 sm_90'
