@@ -27,6 +27,19 @@ static size_t count_left_out(const struct file_requirements *needs, struct targe
 	return count;
 }
 
+static bool only_nvidias_have(const struct file_requirements *needs, struct target target)
+{
+	bool has_own_code = false;
+	vector_each (row, &needs->rows) {
+		if (row->is_nvidias)
+			continue;
+		if (container_has_target(needs->file, requirement_container(needs, row), target))
+			return false;
+		has_own_code |= requirement_must_load(row);
+	}
+	return has_own_code;
+}
+
 // A container that lacks the target counts only if it holds a kernel, unless the file has none.
 static struct target_result verify_target(const struct file_requirements *needs,
 					  const struct target_coverage *held, struct target target,
@@ -46,6 +59,7 @@ static struct target_result verify_target(const struct file_requirements *needs,
 		result.lacking = count_left_out(needs, target, wants);
 	result.containers = held->containers;
 	result.presence = result.lacking ? PARTLY_PRESENT : PRESENT;
+	result.is_only_nvidias = result.lacking && only_nvidias_have(needs, target);
 	return result;
 }
 

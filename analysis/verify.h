@@ -17,8 +17,9 @@ enum presence { PRESENT, PARTLY_PRESENT, MISSING };
 struct target_result {
 	struct target target;
 	enum presence presence;
-	size_t containers; // loadable ones that have it
-	size_t lacking;	   // required ones with a kernel that do not
+	size_t containers;    // loadable ones that have it
+	size_t lacking;	      // required ones with a kernel that do not
+	bool is_only_nvidias; // only NVIDIA's static libraries have it, and the file's own code not
 	bool fails;
 };
 

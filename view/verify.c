@@ -53,8 +53,9 @@ static void print_file(struct output *out, const struct file_verification *resul
 							 : DOUBTFUL,
 			   presence_name(target->presence));
 		if (target->presence == PARTLY_PRESENT)
-			table_cell(&table, PLAIN, "in %s; %s with kernels lack%s it",
+			table_cell(&table, PLAIN, "in %s%s; %s with kernels lack%s it",
 				   as_many(target->containers, "container").text,
+				   target->is_only_nvidias ? " of static libraries" : "",
 				   as_count(target->lacking).text, target->lacking == 1 ? "s" : "");
 		else if (target->presence == PRESENT)
 			table_cell(&table, PLAIN, "in %s",
@@ -91,6 +92,58 @@ static bool fails_somewhere(const struct verification *verification, struct targ
 	return false;
 }
 
+// The targets that the main code has only by what was linked into it.
+static bool print_only_nvidias(struct output *out, const struct verify_request *request,
+			       const struct verification *verification)
+{
+	AUTO_FREE target_list targets = {0};
+	AUTO_BUFFER text = {0};
+	for (size_t i = 0; i < request->targets.count; i++) {
+		bool in_nvidias = false;
+		bool in_own = false;
+		vector_each (file, &verification->files) {
+			const struct target_result *result = &file->results.items[i];
+			if (role_of(file->needs->reason) != ROLE_MAIN)
+				continue;
+			in_nvidias |= result->is_only_nvidias;
+			in_own |= result->presence != MISSING && !result->is_only_nvidias;
+		}
+		if (in_nvidias && !in_own)
+			target_list_add(&targets, request->targets.items[i]);
+	}
+	add_clause(&text, &targets, "only in static libraries, such as NVIDIA's");
+	if (text.size)
+		print_labelled_format(out,
+				      "Note:", "In the main code, %s; -v shows the containers.",
+				      buffer_text(&text));
+	return text.size > 0;
+}
+
+static bool lacks_a_target(const struct file_verification *file)
+{
+	vector_each (target, &file->results)
+		if (file->counts && target->presence != PRESENT)
+			return true;
+	return false;
+}
+
+static void print_acceptance(struct output *out, const struct verify_request *request,
+			     const struct verification *verification, size_t counted)
+{
+	AUTO_BUFFER names = {0};
+	bool is_partial = false;
+	vector_each (file, &verification->files)
+		is_partial |= request->any && lacks_a_target(file);
+	target_list_describe(&request->targets, &names);
+	print(out, GOOD, "Yes:");
+	print_line(out, PLAIN, " the build has %s%s%s (%s checked).", buffer_text(&names),
+		   request->exact ? " and nothing else" : "",
+		   is_partial ? ", though not in all of its code" : "",
+		   as_many(counted, "file").text);
+	if (is_partial)
+		print_only_nvidias(out, request, verification);
+}
+
 static void print_refusal(struct output *out, const struct verify_request *request,
 			  const struct verification *verification, size_t counted)
 {
@@ -117,7 +170,7 @@ static void print_refusal(struct output *out, const struct verify_request *reque
 		buffer_printf(&text, " (%zu of %zu files)", failing, counted);
 	print(out, BAD, "No:");
 	print_line(out, PLAIN, " %s.", buffer_text(&text));
-	if (partial.count || mixed.count)
+	if (!print_only_nvidias(out, request, verification) && (partial.count || mixed.count))
 		print_labelled(
 			out, "Next:",
 			"--any accepts a target that only some containers have. Whether another "
@@ -127,11 +180,9 @@ static void print_refusal(struct output *out, const struct verify_request *reque
 static void print_answer(struct output *out, const struct verify_request *request,
 			 const struct verification *verification)
 {
-	AUTO_BUFFER names = {0};
 	size_t counted = 0;
 	vector_each (result, &verification->files)
 		counted += result->counts;
-	target_list_describe(&request->targets, &names);
 
 	if (verification->conclusion == CONCLUSION_NO) {
 		print_refusal(out, request, verification, counted);
@@ -139,10 +190,7 @@ static void print_answer(struct output *out, const struct verify_request *reques
 		print(out, DOUBTFUL, "Cannot tell:");
 		print_line(out, PLAIN, " part of the input was not read or understood.");
 	} else {
-		print(out, GOOD, "Yes:");
-		print_line(out, PLAIN, " the build has %s%s (%s checked).", buffer_text(&names),
-			   request->exact ? " and nothing else" : "",
-			   as_many(counted, "file").text);
+		print_acceptance(out, request, verification, counted);
 	}
 }
 

@@ -293,3 +293,20 @@ load verdicts
 	verdict uncertain --gpu 11.0 --driver cuda13.0 thor.fatbin
 	verdict jit --gpu 11.0 --driver cuda13.2 thor.fatbin
 }
+
+@test "verify says when only NVIDIA's static libraries have a target" {
+	local note="Note: +In the main code, sm_50 is only in static libraries"
+	cubin_of cudnn
+	library app '2* sm_60 sm_80' 'sm_50,file=cudnn sm_70 sm_80' 'sm_50 sm_70 sm_80' 'sm_70,file=cudnn'
+	expect 1 verify --arch sm_50 app
+	assert_line "$note"
+	assert_line 'sm_50 +partial +in 2 containers of static libraries; 2 with'
+	assert_lacks "$output" --any
+	expect 0 verify --any --arch sm_50 app
+	assert_line '^Yes: the build has sm_50, though not in all of its code'
+	assert_line "$note"
+	expect 1 verify --arch sm_60 app
+	assert_lacks "$output" static
+	expect 0 verify --any --arch sm_80 app
+	assert_line '^Yes: the build has sm_80 \(1 file'
+}
