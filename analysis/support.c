@@ -297,6 +297,23 @@ static bool loads_more(const struct side *before, const struct side *after)
 	return after->all.loaded > before->all.loaded || !only_lost_targets;
 }
 
+// Without a new target, a GPU can be gained by removing the file that failed on it.
+static void find_obstacles(const struct side *before, const struct side *after,
+			   const struct pairing *pairing, size_t column, bool *is_obstacle)
+{
+	if (has_new_target_for_gpu(before, after))
+		return;
+	for (size_t row = 0; row < pairing_rows(pairing); row++) {
+		const struct host_file *old = pairing_row(pairing, row)[0];
+		if (!old || pairing_row(pairing, row)[column] || is_obstacle[row])
+			continue;
+		const struct file_requirements *needs = needs_of(before, old);
+		struct loads had = loads_of(before, old, false);
+		is_obstacle[row] = !file_is_excused(needs) && !is_in_set(needs) &&
+				   had.lacks_kernel && had.required_lacking;
+	}
+}
+
 static bool has_old_snapshot(const struct side *side)
 {
 	return model_has_old_snapshot(side->requirements->model);
@@ -342,7 +359,9 @@ void support_compare(const struct support *before, const struct support *after,
 	AUTO(side_release) struct side second = side_of(after, wants);
 	AUTO_FREE const struct host_file **losers =
 		memory_array(pairing_rows(pairing), sizeof(const struct host_file *));
-	if (!losers || !before->requirements.model->knows_builds || memory_ran_out())
+	AUTO_FREE bool *is_obstacle = memory_array(pairing_rows(pairing), sizeof(bool));
+	if (!losers || !is_obstacle || !before->requirements.model->knows_builds ||
+	    memory_ran_out())
 		return;
 	for (size_t i = 0; i < before->gpus.count; i++) {
 		const struct gpu_support *old = &before->gpus.items[i];
@@ -361,12 +380,17 @@ void support_compare(const struct support *before, const struct support *after,
 		enum gpu_change change = change_of(&first, &second, old->verdict, new->verdict);
 		if (change != GPU_LOST && find_losers(&first, &second, pairing, column, losers))
 			change = GPU_LOST;
+		if (change == GPU_GAINED)
+			find_obstacles(&first, &second, pairing, column, is_obstacle);
 		if (change != GPU_CHANGES)
 			vector_add(&changes->of[change], old->sm);
 	}
-	for (size_t row = 0; row < pairing_rows(pairing); row++)
+	for (size_t row = 0; row < pairing_rows(pairing); row++) {
 		if (losers[row])
 			vector_add(&changes->losers, losers[row]);
+		if (is_obstacle[row])
+			vector_add(&changes->obstacles, pairing_row(pairing, row)[0]);
+	}
 }
 
 void gpu_changes_release(struct gpu_changes *changes)
@@ -374,6 +398,7 @@ void gpu_changes_release(struct gpu_changes *changes)
 	array_each (list, changes->of)
 		free(list->items);
 	free(changes->losers.items);
+	free(changes->obstacles.items);
 	free(changes->drivers.items);
 	*changes = (struct gpu_changes){0};
 }

@@ -33,10 +33,13 @@ struct driver_change {
 	unsigned before, after;
 };
 
+typedef VECTOR(const struct host_file *) file_refs;
+
 struct gpu_changes {
 	VECTOR(uint32_t) of[GPU_CHANGES];
 	// Files that lost a GPU where the verdicts do not show it.
-	VECTOR(const struct host_file *) losers;
+	file_refs losers;
+	file_refs obstacles; // removed files that did not load on a GPU that is gained
 	VECTOR(struct driver_change) drivers; // for the GPUs that both serve
 };
 

@@ -30,12 +30,11 @@ static void describe_gpus(const struct gpu_changes *changes, enum gpu_change cha
 	buffer_add(into, open ? ")" : "");
 }
 
-static void describe_losers(const struct gpu_changes *changes, struct buffer *into)
+static void describe_files(const char *lead, const file_refs *files, struct buffer *into)
 {
-	size_t count = changes->losers.count;
+	size_t count = files->count;
 	for (size_t i = 0; i < MIN(count, FEW_FILES); i++)
-		buffer_printf(into, "%s%s", i ? ", " : "; code no longer loads from ",
-			      changes->losers.items[i]->place);
+		buffer_printf(into, "%s%s", i ? ", " : lead, files->items[i]->place);
 	if (count > FEW_FILES)
 		buffer_printf(into, " and %zu more", count - FEW_FILES);
 }
@@ -61,7 +60,10 @@ bool print_gpu_changes(struct output *out, const struct gpu_changes *changes)
 	array_each (row, shown) {
 		describe_gpus(changes, row->change, &text);
 		if (row->change == GPU_LOST)
-			describe_losers(changes, &text);
+			describe_files("; code no longer loads from ", &changes->losers, &text);
+		if (row->change == GPU_GAINED)
+			describe_files("; what did not load was removed: ", &changes->obstacles,
+				       &text);
 		if (text.size)
 			print_labelled(out, row->label, buffer_text(&text));
 		any |= text.size > 0;
@@ -85,6 +87,10 @@ void write_gpu_changes(struct json *json, const struct gpu_changes *changes)
 	json_close(json);
 	json_short_array(json, "lost_in");
 	vector_each (file, &changes->losers)
+		json_string(json, NULL, (*file)->node->path);
+	json_close(json);
+	json_short_array(json, "gained_without");
+	vector_each (file, &changes->obstacles)
 		json_string(json, NULL, (*file)->node->path);
 	json_close(json);
 	json_array(json, "drivers");
