@@ -17,6 +17,13 @@ static const struct node *row_node(const struct check *check, const struct host_
 	return on_disk && on_disk->parent->kind == NODE_FOLDER && is_packed ? on_disk : NULL;
 }
 
+static void add_to_row(struct check_row *row, const struct build *build, size_t index)
+{
+	const struct node *dependency = build->node ? build->node->dependency : NULL;
+	row->dependency = dependency && !row->builds.count ? dependency->name : NULL;
+	vector_add(&row->builds, index);
+}
+
 static void make_rows(struct check *check)
 {
 	const struct requirements *requirements = &check->requirements;
@@ -33,7 +40,7 @@ static void make_rows(struct check *check)
 			vector_add(&check->rows,
 				   (struct check_row){.name = node ? node->path : build->name});
 		if (check->rows.items && row < check->rows.count)
-			vector_add(&check->rows.items[row].builds, i);
+			add_to_row(&check->rows.items[row], build, i);
 	}
 	vector_each (operand, &requirements->model->operands) {
 		uintptr_t key = (uintptr_t)operand->node;

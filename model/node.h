@@ -18,10 +18,12 @@ enum node_kind {
 	NODE_CONDA_PACKAGE,
 	NODE_PYTHON_PACKAGE, // a top-level one that no RECORD accounts for
 	NODE_STATIC_LIBRARY,
+	NODE_DEPENDENCY, // the framework that the wheel above it requires: "torch==2.5.1"
 };
 
 struct node {
-	const struct node *parent; // NULL for an operand of this run
+	const struct node *parent;     // NULL for an operand of this run
+	const struct node *dependency; // of a packed wheel; or NULL
 	enum node_kind kind;
 	bool in_static_library;
 	const char *name; // its own; the end of `path`

@@ -192,7 +192,9 @@ static void parse_build(struct parser *parser)
 	enum node_kind kind = NODE_DISTRIBUTION;
 	while (snapshot_build_word(kind) && !bytes_equal(word, bytes_of(snapshot_build_word(kind))))
 		kind++;
-	const struct node *build = add_node(parser, parser->operand, kind, take_text(parser));
+	struct node *build = add_node(parser, parser->operand, kind, take_text(parser));
+	if (build && parser->rest.size)
+		build->dependency = add_node(parser, build, NODE_DEPENDENCY, take_text(parser));
 	parser->bad |= !snapshot_build_word(kind) || !build || !vector_add(&parser->builds, build);
 }
 

@@ -97,6 +97,8 @@ static size_t write_build(struct writer *writer, const struct node *build)
 	if (names_add_new(&writer->builds, BYTES_IN(address))) {
 		buffer_printf(writer->text, "build %s", snapshot_build_word(build->kind));
 		add_text(writer, build->name);
+		if (build->dependency)
+			add_text(writer, build->dependency->name);
 		end_line(writer);
 	}
 	return names_number(&writer->builds, BYTES_IN(address)) + 1;

@@ -8,6 +8,7 @@ struct archive_signs {
 	bool is_conda;
 	size_t records;
 	const char *record; // the last at its top: "torch-2.1.dist-info/RECORD"
+	const char *dependency;
 };
 
 struct finder {
@@ -16,7 +17,7 @@ struct finder {
 	struct names archives;
 	VECTOR(struct archive_signs) signs; // by archive
 	struct names build_keys;
-	VECTOR(const struct node *) builds; // by key
+	VECTOR(struct node *) builds; // by key
 	struct buffer key;
 };
 
@@ -49,7 +50,10 @@ static void index_landmarks(struct finder *finder)
 	vector_each (landmark, &finder->scan->landmarks) {
 		const char *name = landmark->name;
 		struct archive_signs *signs = signs_of(finder, landmark->archive);
-		if (text_ends_with(name, "/__init__.py")) {
+		if (landmark->is_dependency) {
+			if (signs)
+				signs->dependency = name;
+		} else if (text_ends_with(name, "/__init__.py")) {
 			names_add(&finder->landmarks,
 				  make_key(finder, landmark->archive, path_folder(name)));
 		} else if (signs && !text_ends_with(name, "/RECORD")) {
@@ -62,8 +66,8 @@ static void index_landmarks(struct finder *finder)
 }
 
 // `root` tells apart the builds of one archive or operand.
-static const struct node *build_named(struct finder *finder, const struct node *parent,
-				      struct bytes root, enum node_kind kind, struct bytes name)
+static struct node *build_named(struct finder *finder, const struct node *parent, struct bytes root,
+				enum node_kind kind, struct bytes name)
 {
 	make_key(finder, parent, root);
 	buffer_append(&finder->key, name);
@@ -99,9 +103,14 @@ static const struct node *build_of_archive(struct finder *finder, const struct n
 		distribution_title(path_folder(signs->record), &title);
 	else if (is_named_wheel)
 		distribution_title(bytes_of(name), &title);
-	return title.size ? build_named(finder, archive, LITERAL(""), NODE_DISTRIBUTION,
-					buffer_view(&title))
-			  : NULL;
+	if (!title.size)
+		return NULL;
+	struct node *wheel =
+		build_named(finder, archive, LITERAL(""), NODE_DISTRIBUTION, buffer_view(&title));
+	if (wheel && signs->dependency && !wheel->dependency)
+		wheel->dependency = node_add(&finder->scan->model.nodes, wheel, NODE_DEPENDENCY,
+					     signs->dependency);
+	return wheel;
 }
 
 static bool is_python_package(struct finder *finder, struct installed *disk,

@@ -52,6 +52,7 @@ struct origin {
 struct landmark {
 	const struct node *archive;
 	char *name;
+	bool is_dependency; // then `name` is the framework that the package requires
 };
 
 typedef VECTOR(struct landmark) landmark_list;

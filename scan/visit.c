@@ -130,6 +130,7 @@ static void look_at_other(const struct visit *visit, struct reader *input, struc
 	    !download_check(visit->node, visit->named_by_user, head, &error))
 		host_file_add_problem(file, &error, NULL);
 	document_keep(visit, input);
+	dependencies_keep(visit, input);
 }
 
 // A tar with no members is only its end mark, which has no signature.

@@ -84,6 +84,9 @@ bool layers_apply(const struct visit *visit, const struct listing *archive,
 // Keeps the member's text in its listing, if it may describe an image or a system in one.
 void document_keep(const struct visit *visit, struct reader *input);
 
+// Notes the framework that a wheel requires, if the member is its METADATA.
+void dependencies_keep(const struct visit *visit, struct reader *input);
+
 // For a file whose content is nothing we know. Fails if its name promised more.
 bool download_check(const struct node *node, bool named_by_user, struct bytes head,
 		    struct error *error);

@@ -239,6 +239,10 @@ static void describe_row(const struct check *check, size_t row, struct buffer *i
 	}
 	if (!verdict->counts)
 		buffer_add(into, into->size ? " (excused)" : "excused");
+	if (check->rows.items[row].dependency) {
+		buffer_separate(into, "; ");
+		buffer_printf(into, "requires %s", check->rows.items[row].dependency);
+	}
 }
 
 static void print_builds(const struct check_view *view, bool with_reasons)

@@ -185,3 +185,56 @@ wheel() {
 	assert_json '[.problem_details[] | [.path, .kind, (.offset | type)]] | unique' \
 		'[["absent","io","null"],["cut.fatbin","damaged","number"]]'
 }
+
+# usage: requiring NAME LINE... A wheel with those lines in its METADATA, as Windows would end them.
+requiring() {
+	mkdir -p "made/$1/$1.dist-info"
+	printf '%s\r\n' 'Name: demo' "${@:2}" >"made/$1/$1.dist-info/METADATA"
+	wheel "$1" sm_80
+	(cd "made/$1" && zip -qr "../../$1-py3-none-any.whl" "$1.dist-info")
+}
+
+@test "a wheel's row names the framework that it requires, also from a snapshot" {
+	requiring demo-1 'Requires-Dist: numpy' 'Requires-Dist: torch (==2.3.1)'
+	requiring demo-2 'requires-dist: Torch ==2.8.0 ; os_name == "posix"' 'Requires-Dist: jax[cuda12]>=0.4'
+	requiring demo-3 'Requires-Dist: torchvision' 'Requires-Dist: torch; extra == "all"' '' 'Requires-Dist: torch'
+	expect 0 check --each --gpu 8.0 --json demo-*.whl
+	assert_json '[.builds[].requires]' \
+		'["torch==2.3.1","Torch==2.8.0 if os_name == \"posix\"; jax[cuda12]>=0.4",null]'
+	expect 0 check --each --gpu 8.0 demo-*.whl
+	assert_line 'native +demo-1-.*; requires torch==2.3.1$'
+	assert_line 'Next: .*pip download'
+	fatscope snapshot -o saved demo-1-*.whl
+	for input in demo-1-*.whl saved; do
+		expect 0 check --gpu 8.0 "$input"
+		assert_line 'Next: +The device code of torch==2.3.1 must load too'
+	done
+	expect 1 check --gpu 7.0 saved
+	assert_lacks "$output" Next:
+	expect 0 check --gpu 8.0 demo-3-*.whl
+	assert_lacks "$output" Next:
+}
+
+@test "a requirement is only text" {
+	requiring demo-1 $'Requires-Dist: torch==1\e[2J'
+	for flag in --each -v; do
+		expect 0 check "$flag" --gpu 8.0 demo-1-*.whl
+		assert_contains "$output" torch==1
+		assert_lacks "$output" $'\e'
+	done
+}
+
+@test "a GPU that is gained by removing a file says so" {
+	library made/demo-1/demo/_flash.so sm_80
+	wheel demo-1 'sm_70 sm_80'
+	wheel demo-2 'sm_70 sm_80 sm_90'
+	expect 1 diff demo-1-*.whl demo-2-*.whl
+	assert_line 'GPUs gained: .*Volta \(7.0.*; what did not load was removed: demo/_flash.so$'
+	expect 1 diff --json demo-1-*.whl demo-2-*.whl
+	assert_json .gained_without '["demo-1-py3-none-any.whl:demo/_flash.so"]'
+	# A new target explains the gain by itself.
+	library made/demo-3/demo/_flash.so sm_80
+	wheel demo-3 sm_80
+	expect 1 diff --json demo-3-*.whl demo-2-*.whl
+	assert_json '[.gpus.gained[0], .gained_without]' '["7.0",[]]'
+}

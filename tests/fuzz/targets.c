@@ -26,6 +26,7 @@ static const struct {
 	{"snapshot", fuzz_snapshot},
 	{"target-list", fuzz_target_list},
 	{"pasted", fuzz_pasted},
+	{"metadata", fuzz_metadata},
 	{"kernel-name", fuzz_kernel_name},
 	{"commands", fuzz_commands},
 };
