@@ -97,11 +97,12 @@ static void assign_for_static_nvidia(struct file_requirements *needs)
 								: REASON_NVIDIA_CORE;
 }
 
-// PyTorch keeps kernels that were compiled ahead of time for one GPU each in its data sections.
+// PyTorch keeps kernels that were compiled ahead of time for one GPU each in its data sections. So
+// does a cuFFT that is linked in, with PTX alone for later GPUs.
 static void excuse_narrow_data(struct file_requirements *needs)
 {
 	vector_each (row, &needs->rows)
-		if (requirement_must_load(row) && row->generations == 1 &&
+		if (requirement_must_load(row) && row->generations <= 1 &&
 		    requirement_container(needs, row)->placement == PLACED_IN_DATA)
 			row->reason = REASON_DISPATCHER_SINGLE_GPU;
 }
@@ -215,7 +216,9 @@ void container_roles_assign(const struct rules *rules, struct wants *wants,
 	needs->is_relocatable = file->containers.count && !host_file_has_loadable(file);
 	vector_each (container, &file->containers)
 		vector_add(&shapes, shape_of(file, container, rules->without));
-	if (!rules->strict && !dispatches)
+	if (!rules->strict && rule == RULE_BUNDLE)
+		nvidia_code_mark_narrow(&shapes);
+	else if (!rules->strict && !dispatches)
 		nvidia_code_find(file, rule == RULE_TORCH, wants, &shapes);
 	make_rows(&shapes, needs);
 

@@ -86,6 +86,7 @@ static const struct {
 	enum library_rule rule;
 	const char *optional_because;
 } other_libraries[] = {
+	{"libtorch_cuda_linalg.so", RULE_BUNDLE, NULL}, // MAGMA, and up to 1.13 cuSOLVER
 	{"libtorch_cuda*.so", RULE_TORCH, NULL},
 	{"libtorch.so", RULE_TORCH, NULL},
 	{"libcaffe2_gpu.so", RULE_TORCH, NULL},

@@ -9,6 +9,7 @@ enum library_rule {
 	RULE_DISPATCHING, // NVIDIA's way: a portable core, and many kernels for single GPUs
 	RULE_LAYERED,	  // a portable core with extras, but never only single-GPU kernels
 	RULE_TORCH,	  // ordinary, but what has another's targets or lies in data is no fault
+	RULE_BUNDLE,	  // only static libraries, of which NVIDIA's may come first
 };
 
 struct library {

@@ -140,3 +140,12 @@ void nvidia_code_find(const struct host_file *file, bool trusts_lists, struct wa
 			mark_by_names(&run);
 	}
 }
+
+void nvidia_code_mark_narrow(shape_list *shapes)
+{
+	bool has_wide = false;
+	vector_each (shape, shapes)
+		has_wide |= shape->generations >= WIDE_GENERATIONS;
+	vector_each (shape, shapes)
+		shape->is_nvidias = has_wide && shape->generations == 1;
+}

@@ -15,3 +15,5 @@ void nvidia_code_find(const struct host_file *file, bool trusts_lists, struct wa
 
 // NVIDIA's portable kernels have cubins for at least so many major versions.
 #define WIDE_GENERATIONS 3
+// For a file whose first kernel is not its own: those for one generation, beside a wide one.
+void nvidia_code_mark_narrow(shape_list *shapes);

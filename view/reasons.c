@@ -176,6 +176,7 @@ static void print_file(struct output *out, const struct model *model,
 		[RULE_LAYERED] = "; known to add kernels for particular GPUs to a portable core",
 		[RULE_TORCH] = ("; known as PyTorch, which keeps kernels for particular GPUs in "
 				"data sections"),
+		[RULE_BUNDLE] = "; known to hold only the kernels of static libraries",
 		[RULE_ORDINARY] = ""};
 	AUTO_BUFFER why = {0};
 	describe_reason(needs->reason, needs, &why);

@@ -310,3 +310,20 @@ load verdicts
 	expect 0 verify --any --arch sm_80 app
 	assert_line '^Yes: the build has sm_80 \(1 file'
 }
+
+@test "cuFFT and cuSOLVER, linked into PyTorch as in 1.13, are no fault" {
+	assemble fatbin own '2* sm_37 sm_70 sm_80'
+	assemble fatbin cufft compute_86 sm_80 sm_70
+	assemble elf libtorch_cuda_cpp.so .nv_fatbin=own .data=cufft
+	verdict native --gpu 8.0 libtorch_cuda_cpp.so
+	verdict none --gpu 9.0 libtorch_cuda_cpp.so
+	verdict partial --gpu 8.0 --strict libtorch_cuda_cpp.so
+
+	library libtorch_cuda_linalg.so 'sm_35 sm_50 sm_70 sm_80' 'sm_80 sm_86' '3* sm_37 sm_70 sm_80'
+	verdict native --gpu 7.0 libtorch_cuda_linalg.so
+	assert_json '.exceptions[] | [.kind, .containers]' '["nvidia_single_gpu",1]'
+	# MAGMA, with a shorter list than cuSOLVER's, must serve too.
+	verdict partial --gpu 5.0 libtorch_cuda_linalg.so
+	library libtorch_cuda_linalg.so 'sm_75 sm_80' sm_80
+	verdict partial --gpu 7.5 libtorch_cuda_linalg.so
+}
