@@ -9,18 +9,23 @@
 
 #define BAR_COLUMNS 10
 #define COLUMNS_FOR_BARS 74
-#define COVERS_SECTION "covers .nv_fatbin"
+#define COMPLETE "complete"
 // Fewer like files, such as the libraries of a toolkit, are each worth a table.
 #define FEWEST_FOLDED 10
+
+// Beside containers in data sections, "88%" would look like a build that lacks something.
+static bool has_code_in_data(const struct coverage *coverage)
+{
+	const size_t *placed = coverage->by_placement;
+	return placed[PLACED_REGISTERED] > 1 && (placed[PLACED_IN_DATA] || placed[PLACED_BARE]);
+}
 
 static void print_targets(struct output *out, const struct coverage *coverage)
 {
 	AUTO_TABLE table = table_start(out, 2);
-	// Beside containers in data sections, "88%" would look like a build that lacks something.
 	size_t registered = coverage->by_placement[PLACED_REGISTERED];
-	bool is_mixed = registered > 1 && (coverage->by_placement[PLACED_IN_DATA] ||
-					   coverage->by_placement[PLACED_BARE]);
-	size_t width = COLUMNS_FOR_BARS + (is_mixed ? sizeof(COVERS_SECTION) : 0);
+	bool is_mixed = has_code_in_data(coverage);
+	size_t width = COLUMNS_FOR_BARS + (is_mixed ? sizeof(COMPLETE) : 0);
 	bool bars = output_draws_bars(out) && (!out->columns || out->columns >= width);
 	if (!coverage->targets.count)
 		return;
@@ -53,7 +58,7 @@ static void print_targets(struct output *out, const struct coverage *coverage)
 		table_text(&table, PLAIN, as_size(row->stored_bytes).text);
 		table_text(&table, DIM, as_size(row->decoded_bytes).text);
 		if (is_mixed)
-			table_text(&table, DIM, in_all_registered ? COVERS_SECTION : "");
+			table_text(&table, DIM, in_all_registered ? COMPLETE : "");
 	}
 }
 
@@ -96,11 +101,16 @@ static void print_notes(struct output *out, const struct host_file *file,
 {
 	const size_t *placed = coverage->by_placement;
 	if (placed[PLACED_IN_DATA])
-		print_line(out, DIM, "  Included: %s in data sections, outside .nv_fatbin.",
+		print_line(out, DIM,
+			   "  Included: %s in data sections, which the program loads by choice.",
 			   as_many(placed[PLACED_IN_DATA], "container").text);
 	if (placed[PLACED_BARE])
 		print_line(out, DIM, "  Included: %s in no container.",
 			   as_many(placed[PLACED_BARE], "bare cubin").text);
+	if (has_code_in_data(coverage))
+		print_line(out, DIM,
+			   "  '%s' means that every container in .nv_fatbin has the target.",
+			   COMPLETE);
 	if (placed[PLACED_RELOCATABLE] && host_file_has_loadable(file))
 		print_link_inputs(out, coverage);
 	else if (placed[PLACED_RELOCATABLE])

@@ -126,7 +126,8 @@ load helpers
 	assemble fatbin stray sm_100
 	assemble elf mixed.so .nv_fatbin=own .rodata=stray
 	expect 0 summary mixed.so
-	assert_line '^  sm_90 +cubin +3 +75% .* covers \.nv_fatbin$'
+	assert_line '^  sm_90 +cubin +3 +75% .* complete$'
+	assert_line "'complete' means that every container in .nv_fatbin"
 	assert_line '^  sm_75 +cubin +2 +50% .*B$'
 }
 
