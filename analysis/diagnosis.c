@@ -168,6 +168,9 @@ static struct cure cure_of(const struct answer *answer, const struct file_verdic
 				     !result->lost_in_link && (*row)->generations == 1 &&
 				     (*row)->reason == REASON_OWN_CODE &&
 				     needs->library.rule == RULE_ORDINARY;
+	if (diagnosis->miss == MISS_ALL_NEWER)
+		cure.older_torch = older_torch_for(needs->file, answer->platform.sm,
+						   answer->platform.driver.cuda);
 	// PyTorch's build takes no `f` target.
 	struct target family = {diagnosis->near.sm, KIND_CUBIN, 'f'};
 	if (diagnosis->miss == MISS_EXACT_TARGET && cure.maker == MADE_WITH_CMAKE &&

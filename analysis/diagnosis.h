@@ -48,7 +48,8 @@ struct cure {
 	bool needs_arm, avoids_zstd;
 	bool may_dispatch; // what lacks an image is for one generation, so it may be meant that way
 	uint32_t older_sm; // the first of the GPU's generation, if its cubins would do too; or 0
-	struct target family; // an `f` target that has what `near` has; its kind is 0 if none
+	const char *older_torch; // a release that would do, or NULL
+	struct target family;	 // an `f` target that has what `near` has; its kind is 0 if none
 };
 
 typedef VECTOR(const struct name *) name_list;

@@ -397,6 +397,8 @@ void diagnosis_describe_cure(const struct answer *answer, const struct file_verd
 	if (cure->maker != MADE_BY_NVIDIA && (!cure->driver || cure->needs_both))
 		describe_rebuild(cure, sm, into);
 	buffer_add(into, ".");
+	if (cure->older_torch)
+		buffer_printf(into, " On PyPI, torch==%s is such a build.", cure->older_torch);
 	if (result->lost_in_link)
 		buffer_add(into, " Give every object and the device link the same targets.");
 	if (cure->may_dispatch)

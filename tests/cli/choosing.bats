@@ -202,6 +202,7 @@ requiring() {
 	assert_json '[.builds[].requires]' \
 		'["torch==2.3.1","Torch==2.8.0 if os_name == \"posix\"; jax[cuda12]>=0.4",null]'
 	expect 0 check --each --gpu 8.0 demo-*.whl
+	assert_line '^3 of 3 builds will load on .*, if what they require does too:'
 	assert_line 'native +demo-1-.*; requires torch==2.3.1$'
 	assert_line 'Next: .*pip download'
 	fatscope snapshot -o saved demo-1-*.whl
@@ -237,4 +238,18 @@ requiring() {
 	wheel demo-3 sm_80
 	expect 1 diff --json demo-3-*.whl demo-2-*.whl
 	assert_json '[.gpus.gained[0], .gained_without]' '["7.0",[]]'
+}
+
+@test "where PyTorch has dropped a GPU, the cure names a release that has it" {
+	local release='.results[0].cure | [scan("torch==[0-9.]+")] | join("")'
+	library libtorch_cuda.so 'sm_75 sm_80'
+	library other.so 'sm_75 sm_80'
+	for row in '3.7 torch==2.0.1' '6.1 torch==2.7.1' '7.0 torch==2.10.0' '3.5 ' '9.0 '; do
+		verdict none --gpu "${row% *}" libtorch_cuda.so
+		assert_json "$release" "${row#* }"
+	done
+	verdict none --gpu 6.1 --driver 470 libtorch_cuda.so
+	assert_json "$release" ''
+	verdict none --gpu 6.1 other.so
+	assert_json "$release" ''
 }
