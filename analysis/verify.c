@@ -154,6 +154,31 @@ static enum conclusion conclude(struct verification *verification, bool exact)
 	return conclusion;
 }
 
+static void conclude_by_operand(struct verification *verification)
+{
+	const struct model *model = verification->requirements.model;
+	const struct file_verification *result = verification->files.items;
+	size_t results_left = verification->files.count;
+	vector_each (file, &model->files) {
+		const struct node *node = model->operands.items[file->operand].node;
+		if ((!verification->operands.count ||
+		     vector_last(&verification->operands)->node != node) &&
+		    !vector_add(&verification->operands,
+				(struct operand_verification){node, CONCLUSION_YES}))
+			return;
+		enum conclusion *conclusion = &vector_last(&verification->operands)->conclusion;
+		bool is_verified = results_left && result->needs->file == file;
+		if (file->problems.count && *conclusion == CONCLUSION_YES)
+			*conclusion = CONCLUSION_CANNOT_TELL;
+		else if (!file->problems.count && is_verified && result->fails)
+			*conclusion = CONCLUSION_NO;
+		if (is_verified) {
+			result++;
+			results_left--;
+		}
+	}
+}
+
 void verification_make(const struct model *model, const struct verify_request *request,
 		       struct wants *wants, struct verification *verification)
 {
@@ -181,6 +206,7 @@ void verification_make(const struct model *model, const struct verify_request *r
 				fail_unless_everywhere(group, target, &verification->requirements);
 	}
 	verification->conclusion = conclude(verification, request->exact);
+	conclude_by_operand(verification);
 }
 
 void verification_release(struct verification *verification)
@@ -191,6 +217,7 @@ void verification_release(struct verification *verification)
 		free(file->unexpected.items);
 	}
 	free(verification->files.items);
+	free(verification->operands.items);
 	requirements_release(&verification->requirements);
 	*verification = (struct verification){0};
 }

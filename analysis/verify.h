@@ -31,9 +31,16 @@ struct file_verification {
 	bool fails;
 };
 
+// For one path of the command line that has device code, or a problem.
+struct operand_verification {
+	const struct node *node;
+	enum conclusion conclusion;
+};
+
 struct verification {
 	struct requirements requirements;
 	VECTOR(struct file_verification) files;
+	VECTOR(struct operand_verification) operands;
 	enum conclusion conclusion;
 };
 

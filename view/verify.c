@@ -277,6 +277,22 @@ static void print_excused(struct output *out, const struct verification *verific
 				      buffer_text(&names));
 }
 
+static void print_operands(struct output *out, const struct verification *verification)
+{
+	AUTO_TABLE table = table_start(out, 2);
+	table_column(&table, "", LEFT);
+	table_column(&table, "", LEFT);
+	vector_each (operand, &verification->operands) {
+		if (operand->conclusion == CONCLUSION_YES)
+			table_text(&table, GOOD, "yes");
+		else if (operand->conclusion == CONCLUSION_NO)
+			table_text(&table, BAD, "no");
+		else
+			table_text(&table, DOUBTFUL, "cannot tell");
+		table_text(&table, PLAIN, operand->node->path);
+	}
+}
+
 static void print_verification(const struct verify_view *view)
 {
 	const struct verification *verification = view->verification;
@@ -284,6 +300,10 @@ static void print_verification(const struct verify_view *view)
 	print_answer(out, view->request, verification);
 	if (verification->conclusion == CONCLUSION_YES && !view->request->any)
 		print_excused(out, verification);
+	if (verification->conclusion != CONCLUSION_YES && verification->operands.count > 1) {
+		print_blank_line(out);
+		print_operands(out, verification);
+	}
 	vector_each (result, &verification->files)
 		if (view->verbose || verification->files.count == 1 || result->fails)
 			print_file(out, result);

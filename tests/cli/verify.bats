@@ -180,3 +180,15 @@ RESULTS='[.results[] | "\(.target) \(.status) \(.containers)"] | join(", ")'
 	expect 1 verify --arch sm_75 lacks.fatbin
 	assert_lacks "$output" Next:
 }
+
+@test "unless all pass, each path gets its own answer" {
+	assemble fatbin has.fatbin sm_75 sm_75
+	assemble fatbin lacks.fatbin sm_80
+	head -c $(($(wc -c <has.fatbin) - 10)) has.fatbin >cut.fatbin
+	expect 1 verify --arch sm_75 has.fatbin lacks.fatbin
+	assert_line '^  yes +has.fatbin$'
+	assert_line '^  no +lacks.fatbin$'
+	expect 2 verify --arch sm_75 cut.fatbin has.fatbin
+	assert_line '^  cannot tell +cut.fatbin$'
+	assert_line '^  yes +has.fatbin$'
+}
