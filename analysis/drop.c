@@ -67,7 +67,8 @@ void drop_make(const struct model *model, const struct rules *rules, const targe
 	support_compare(&before, &after, &pairing, 1, wants, &drop->gpus);
 	free(pairing.cells.items);
 	vector_each (gpu, &after.gpus)
-		if (gpu->verdict != VERDICT_NONE && !is_lost(&drop->gpus, gpu->sm))
+		if (gpu->verdict != VERDICT_NONE && !is_lost(&drop->gpus, gpu->sm) &&
+		    has_machine_for(model, gpu->sm))
 			find_fallback(&before.requirements, gpu->sm, wants, drop);
 	weigh(model, drop);
 }

@@ -339,8 +339,7 @@ static enum gpu_change change_of(const struct side *before, const struct side *a
 	return new == VERDICT_JIT ? GPU_NOW_JIT : GPU_NOW_NATIVE;
 }
 
-// Jetsons and GB10 exist only in Arm machines, so a build for x86 neither loses nor gains them.
-static bool has_machine_for(const struct model *model, uint32_t sm)
+bool has_machine_for(const struct model *model, uint32_t sm)
 {
 	vector_each (file, &model->files)
 		if (file->entries.count && !text_starts_with(file->cpu, "x86") && *file->cpu)

@@ -26,6 +26,9 @@ void support_make(const struct model *model, const struct rules *rules, struct d
 		  struct wants *wants, struct support *support);
 void support_release(struct support *support);
 
+// Jetsons and GB10 exist only in Arm machines, so a build for x86 neither loses nor gains them.
+bool has_machine_for(const struct model *model, uint32_t sm);
+
 enum gpu_change { GPU_GAINED, GPU_LOST, GPU_NOW_JIT, GPU_NOW_NATIVE, GPU_CHANGES };
 
 struct driver_change {

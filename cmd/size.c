@@ -6,7 +6,7 @@
 
 struct settings {
 	unsigned grouping;
-	uint64_t top;
+	uint64_t top, under;
 	bool all, duplicates, no_advice;
 	word_list drop;
 };
@@ -16,7 +16,9 @@ struct job {
 	struct size_request request;
 	const struct rules *rules;
 	target_list dropped;
+	uint64_t under; // 0 for no limit
 	bool finds_duplicates, advises;
+	struct size_limit limit;
 	struct sizes sizes;
 	struct drop drop;
 	struct duplicates duplicates;
@@ -30,6 +32,7 @@ static void job_release(struct job *job)
 	drop_release(&job->drop);
 	sizes_release(&job->sizes);
 	free(job->dropped.items);
+	free(job->limit.targets.items);
 	scan_release(&job->scan);
 }
 
@@ -39,8 +42,12 @@ static void ask(void *context, struct wants *wants)
 	const struct model *model = &job->scan.model;
 	drop_release(&job->drop);
 	advice_release(&job->advice);
-	if (job->dropped.count)
-		drop_make(model, job->rules, &job->dropped, wants, &job->drop);
+	free(job->limit.targets.items);
+	if (job->under)
+		size_limit_meet(model, job->rules, job->under, wants, &job->limit);
+	const target_list *dropped = job->under ? &job->limit.targets : &job->dropped;
+	if (dropped->count)
+		drop_make(model, job->rules, dropped, wants, &job->drop);
 	if (job->advises)
 		advice_make(model, wants, &job->advice);
 	if (job->finds_duplicates)
@@ -53,7 +60,8 @@ static void ask(void *context, struct wants *wants)
 static bool is_plain(const struct session *session, const struct settings *settings)
 {
 	return settings->grouping == SIZE_BY_TARGET && !settings->duplicates &&
-	       !settings->drop.count && selection_is_everything(&session->selection);
+	       !settings->drop.count && !settings->under &&
+	       selection_is_everything(&session->selection);
 }
 
 static enum status run(struct session *session, void *given)
@@ -68,15 +76,19 @@ static enum status run(struct session *session, void *given)
 				      groups_by_name(settings->grouping) ? top_names : top,
 				      &demangler},
 			  .rules = &session->shared.rules,
+			  .under = settings->under,
 			  .finds_duplicates = settings->duplicates,
 			  .advises = !settings->no_advice && is_plain(session, settings)};
 	const struct model *model = &job.scan.model;
 	struct error error;
 	if (!session_parse_targets(&settings->drop, 0, false, &job.dropped, &error))
 		return session_misuse(session, "%s", error.message);
+	if (job.under && (job.dropped.count || !selection_is_everything(&session->selection)))
+		return session_misuse(session, "--under chooses among all the targets, so it goes "
+					       "with neither --drop nor a filter");
 
 	bool decodes_all = settings->grouping >= SIZE_BY_KERNEL || job.finds_duplicates;
-	bool decodes = decodes_all || job.dropped.count || job.advises;
+	bool decodes = decodes_all || job.dropped.count || job.under || job.advises;
 	session->shared.scan.decodes_little = !decodes_all;
 	session->shared.scan.may_go_undecoded = job.advises;
 	session->shared.scan.weighs_packages = true;
@@ -91,10 +103,14 @@ static enum status run(struct session *session, void *given)
 				      .model = model,
 				      .request = &job.request,
 				      .sizes = &job.sizes,
-				      .drop = job.dropped.count ? &job.drop : NULL,
+				      .drop = job.drop.targets ? &job.drop : NULL,
+				      .limit = job.under ? &job.limit : NULL,
 				      .duplicates = job.finds_duplicates ? &job.duplicates : NULL,
 				      .advice = job.advises ? &job.advice : NULL,
 				      .top = top_names});
+	if (job.under && !size_limit_is_met(&job.limit))
+		return session_conclude(session, model,
+					model_is_complete(model) ? STATUS_NO : STATUS_CANNOT_TELL);
 	return session_conclude(session, model, STATUS_YES);
 }
 
@@ -117,6 +133,8 @@ const struct command size_command = {
 			 "which templates cost the most?"},
 			{"fatscope size --drop sm_50,sm_60 torch.whl",
 			 "what would that save, and which GPUs would it lose?"},
+			{"fatscope size --under 100M torch.whl",
+			 "which targets should go, to get under that?"},
 			{0},
 		},
 	.options =
@@ -130,6 +148,8 @@ const struct command size_command = {
 			 NULL},
 			{"drop", 0, OPTION_LIST, AT(drop), "LIST",
 			 "show the effect of leaving these targets out", NULL},
+			{"under", 0, OPTION_SIZE, AT(under), "SIZE",
+			 "choose targets to drop to get under it; exit 1 if none do", NULL},
 			{"duplicates", 0, OPTION_FLAG, AT(duplicates), NULL,
 			 "list the kernels and files that are there more than once", NULL},
 			{"no-advice", 0, OPTION_FLAG, AT(no_advice), NULL,

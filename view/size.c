@@ -162,6 +162,33 @@ static void print_drop(struct output *out, const struct drop *drop, const struct
 	print_fallbacks(out, drop);
 }
 
+static void print_limit(const struct size_view *view)
+{
+	const struct size_limit *limit = view->limit;
+	struct output *out = &view->screen->out;
+	struct phrase bytes = as_size(limit->bytes);
+	if (limit->now <= limit->bytes) {
+		print(out, GOOD, "Yes:");
+		print_line(out, PLAIN, " at %s, it is within %s already.", as_size(limit->now).text,
+			   bytes.text);
+	} else if (size_limit_is_met(limit)) {
+		print(out, GOOD, "Yes:");
+		print_line(out, PLAIN, " it can get under %s, and keep its GPUs.", bytes.text);
+	} else if (!model_is_complete(view->model)) {
+		print(out, DOUBTFUL, "Cannot tell:");
+		print_line(out, PLAIN, " part of the input was not understood.");
+	} else {
+		print(out, BAD, "No:");
+		print_line(
+			out, PLAIN,
+			" no choice of targets was found that gets it under %s and keeps its GPUs.",
+			bytes.text);
+		print_labelled(out, "Next:",
+			       "'fatscope size' shows other savings, and --drop what giving up a "
+			       "GPU would save.");
+	}
+}
+
 void json_cost(struct json *json, struct cost cost, bool is_packed)
 {
 	json_number(json, "stored_bytes", cost.stored);
@@ -191,6 +218,14 @@ static void write_sizes(const struct size_view *view)
 		write_fallbacks(&json, view->drop);
 		json_close(&json);
 	}
+	if (view->limit) {
+		json_object(&json, "under");
+		json_number(&json, "limit_bytes", view->limit->bytes);
+		json_number(&json, "reached_bytes", view->limit->reached);
+		json_bool(&json, "ok",
+			  size_limit_is_met(view->limit) && !model_has_errors(view->model));
+		json_close(&json);
+	}
 	if (view->duplicates)
 		write_duplicates(view, &json);
 	if (view->advice)
@@ -203,12 +238,14 @@ static void print_all(const struct size_view *view)
 	struct output *out = &view->screen->out;
 	if (view->duplicates) {
 		print_duplicates(view);
-	} else {
+	} else if (!view->limit || view->request->grouping != SIZE_BY_TARGET) {
 		print_sizes(view);
 		print_estimates(view);
 	}
 	if (model_has_errors(view->model))
 		return;
+	if (view->limit)
+		print_limit(view);
 	if (view->drop && view->drop->saving.stored)
 		print_drop(out, view->drop, view->sizes);
 	if (view->advice)

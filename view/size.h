@@ -4,6 +4,7 @@
 #include "analysis/advice.h"
 #include "analysis/drop.h"
 #include "analysis/duplicates.h"
+#include "analysis/size_limit.h"
 #include "analysis/sizes.h"
 #include "view/json.h"
 #include "view/screen.h"
@@ -15,6 +16,7 @@ struct size_view {
 	const struct sizes *sizes;
 	// Each is NULL unless it was asked for.
 	const struct drop *drop;
+	const struct size_limit *limit;
 	const struct duplicates *duplicates;
 	const struct advice *advice;
 	size_t top; // duplicates in each list; 0 for all

@@ -202,3 +202,30 @@ ptx() {
 	expect 1 check --format markdown --gpu 7.5 "$FIXTURES/libuneven.so"
 	assert_contains "$output" $'without an image: |\n| | scale |\n| **'
 }
+
+@test "--under drops the targets that cost GPUs least, and no more than it must" {
+	assemble fatbin code '300* sm_80 sm_86 sm_89 sm_90a compute_80 compute_90'
+	assemble elf x .nv_fatbin=code
+	local size cubin
+	size=$(wc -c <x)
+	cubin=$(fatscope size --json --drop sm_89 x | jq .drop.stored_bytes)
+	expect 0 size --under "$size" x
+	assert_line '^Yes: at .* already'
+	# No GPU uses compute_80, beside the cubins.
+	expect 0 size --json --under $((size - 1)) x
+	assert_json '[.under.ok, .drop.targets, .drop.fallbacks]' '[true,["compute_80"],[]]'
+	expect 0 size --json --under $((size - cubin - $(jq .drop.stored_bytes <<<"$output"))) x
+	assert_json '[.drop.targets, .drop.gpus.lost, .under.reached_bytes == .under.limit_bytes]' \
+		'[["sm_89","compute_80"],[],true]'
+	expect 1 size --json --under 1K x
+	assert_json '[.under.ok, .drop.targets, .drop.gpus.now_jit]' '[false,["sm_86","sm_89","compute_80"],[]]'
+	expect 1 size --under 1K x
+	assert_line '^No: '
+	# Code for no particular CPU may run on a Jetson, where 8.7 needs that PTX.
+	expect 1 size --json --under 1K code
+	assert_json .drop.targets '["sm_86","sm_89"]'
+	expect 2 size --under 1K --drop sm_80 x
+	head -c -100 code >cut.fatbin
+	expect 2 size --json --under 1G cut.fatbin
+	assert_json .under.ok false
+}

@@ -96,6 +96,7 @@ sweep_input() {
 @test "size" {
 	sweep_input size -j1 --by template build/libdemo.so
 	sweep_input size -j1 --json --drop 7.5 inner.tar.gz
+	sweep allocation size -j1 --under 1K build/libdemo.so
 }
 
 @test "size: duplicates, sections and advice" {

@@ -18,6 +18,7 @@ READING_COMMANDS=(
 	'kernels'
 	'kernels --names'
 	'size --by file --drop 8.0'
+	'size --by file --under 1G'
 	'size --by template'
 	'size --duplicates'
 	'size --by section'

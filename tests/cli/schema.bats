@@ -41,7 +41,7 @@ fits() {
 	zip -q more.whl twice spare
 	fatscope size --json more.whl >advice.json
 	fatscope size --json --duplicates more.whl more.whl >duplicates.json
-	fits size '--by template' '--drop sm_35'
+	fits size '--by template' '--drop sm_35' '--under 1G'
 }
 
 @test "dump" { fits dump '--ptx --elf --headers'; }

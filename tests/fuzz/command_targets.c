@@ -19,6 +19,7 @@ static const char *const commands[][MOST_WORDS] = {
 	{"kernels", "--names"},
 	{"kernels", "--json", "--missing", "sm_75"},
 	{"size", "--drop", "7.5"},
+	{"size", "--under", "1K"},
 	{"size", "--by", "template"},
 	{"size", "--by", "section"},
 	{"size", "--duplicates"},
