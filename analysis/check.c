@@ -1,5 +1,6 @@
 #include "analysis/check.h"
 
+#include "analysis/torch_releases.h"
 #include "base/text.h"
 
 // The node that a build is shown as part of; NULL if it is a row by itself.
@@ -160,6 +161,12 @@ static void check_gpu(struct check *check, struct wants *wants, struct gpu_check
 	result->rows = memory_array(check->rows.count, sizeof(*result->rows));
 	for (size_t i = 0; result->rows && i < check->rows.count; i++)
 		result->rows[i] = judge_row(&check->rows.items[i], &result->answer);
+	result->dependency_lacks = memory_array(check->rows.count, sizeof(bool));
+	for (size_t i = 0; result->rows && result->dependency_lacks && i < check->rows.count; i++)
+		result->dependency_lacks[i] =
+			check->rows.items[i].dependency && result->rows[i].has_kernels &&
+			pinned_torch_lacks(result->rows[i].decisive->needs->file,
+					   result->answer.platform.sm);
 	check_environment(check, wants, result);
 }
 
@@ -254,6 +261,7 @@ void check_release(struct check *check)
 		answer_release(&gpu->answer);
 		stubs_release(&gpu->stubs);
 		free(gpu->rows);
+		free(gpu->dependency_lacks);
 		free(gpu->row_findings);
 		free(gpu->findings.items);
 	}

@@ -45,6 +45,7 @@ struct gpu_check {
 
 	struct build_verdict *rows;   // by row
 	struct finding *row_findings; // by row: the one that decides, if its effect is not 0
+	bool *dependency_lacks;	      // by row: its framework is known to have no code for this GPU
 	stub_list stubs;
 };
 

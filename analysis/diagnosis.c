@@ -1,6 +1,7 @@
 #include "analysis/diagnosis.h"
 
 #include "analysis/file_verdict.h"
+#include "analysis/torch_releases.h"
 
 static void list_lacking(const struct file_verdict *result, struct wants *wants,
 			 struct diagnosis *diagnosis)

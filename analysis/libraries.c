@@ -200,24 +200,3 @@ bool library_is_built_with_torch(const struct host_file *file)
 			return true;
 	return is_torchs(host_file_name(file)) || (file->soname && is_torchs(file->soname));
 }
-
-const char *older_torch_for(const struct host_file *file, uint32_t sm, unsigned driver_cuda)
-{
-	// docs/no-kernel-image.md says how these were found.
-	static const struct {
-		uint32_t sms[4];
-		const char *release;
-		unsigned oldest_driver;
-	} releases[] = {{{37}, "2.0.1", VERSION(11, 0)},
-			{{50, 52, 60, 61}, "2.7.1", VERSION(12, 0)},
-			{{70}, "2.10.0", VERSION(12, 0)}};
-	if (!text_matches("libtorch_cuda*.so", host_file_name(file)) ||
-	    !text_equal(file->cpu, "x86-64"))
-		return NULL;
-	array_each (release, releases)
-		array_each (served, release->sms)
-			if (*served == sm &&
-			    (!driver_cuda || driver_cuda >= release->oldest_driver))
-				return release->release;
-	return NULL;
-}

@@ -24,9 +24,5 @@ struct library {
 struct library library_of(const struct host_file *file, const word_list *dispatching,
 			  const word_list *optional);
 
-// If the file is PyTorch's own, a release on PyPI that serves a GPU which later ones dropped, and
-// runs on a driver for that CUDA version (0 for any). Else NULL.
-const char *older_torch_for(const struct host_file *file, uint32_t sm, unsigned driver_cuda);
-
 // Whether it is PyTorch, or an extension that is built against it.
 bool library_is_built_with_torch(const struct host_file *file);

@@ -117,7 +117,8 @@ static void print_outside_needs(struct output *out, const struct check *check)
 }
 
 // In a table, each row has named its own.
-static void print_dependencies(struct output *out, const struct check *check)
+static void print_dependencies(struct output *out, const struct check *check,
+			       const struct gpu_check *gpu)
 {
 	const char *dependency = NULL;
 	vector_each (row, &check->rows)
@@ -126,10 +127,17 @@ static void print_dependencies(struct output *out, const struct check *check)
 	if (!dependency || (!check->request->for_each && !check->request->is_survey &&
 			    check->verdict >= VERDICT_PARTIAL))
 		return;
-	print_labelled_format(out, "Next:",
-			      "The device code of %s must load too. To judge both, run "
-			      "'pip download -d DIR WHEEL', and check DIR.",
-			      check->request->for_each ? "what a wheel requires" : dependency);
+	if (gpu && gpu->dependency_lacks[0])
+		print_labelled_format(
+			out,
+			"But:", "It requires %s, whose build on PyPI has no code for this GPU.",
+			dependency);
+	else
+		print_labelled_format(out, "Next:",
+				      "The device code of %s must load too. To judge both, run "
+				      "'pip download -d DIR WHEEL', and check DIR.",
+				      check->request->for_each ? "what a wheel requires"
+							       : dependency);
 }
 
 // Whether the copy that wins is one of the files that fail.
@@ -185,7 +193,7 @@ void check_print_environment_notes(const struct check_view *view, const struct g
 	const struct machine *machine = check->request->machine;
 	print_notes(view, gpu);
 	print_outside_needs(out, check);
-	print_dependencies(out, check);
+	print_dependencies(out, check, gpu);
 	if (gpu && machine && machine->driver_path)
 		print_labelled(out, "Driver:", machine->driver_path);
 }

@@ -69,6 +69,7 @@ static void write_build(struct json *json, const struct check *check, const stru
 	json_string(json, "reason", reason.size ? buffer_text(&reason) : NULL);
 	json_driver(json, "oldest_driver", build->oldest_driver);
 	json_string(json, "requires", check->rows.items[row].dependency);
+	json_bool(json, "requires_lacks_gpu", gpu->dependency_lacks[row]);
 	json_close(json);
 }
 

@@ -243,6 +243,13 @@ static void describe_row(const struct check *check, size_t row, struct buffer *i
 		buffer_separate(into, "; ");
 		buffer_printf(into, "requires %s", check->rows.items[row].dependency);
 	}
+	const char *lead = ", which on PyPI lacks";
+	vector_each (each, &check->gpus)
+		if (!check->request->is_survey && each->dependency_lacks[row]) {
+			buffer_printf(into, "%s %s", lead,
+				      capability_name(each->answer.platform.sm).text);
+			lead = "";
+		}
 }
 
 static void print_builds(const struct check_view *view, bool with_reasons)

@@ -190,7 +190,7 @@ wheel() {
 requiring() {
 	mkdir -p "made/$1/$1.dist-info"
 	printf '%s\r\n' 'Name: demo' "${@:2}" >"made/$1/$1.dist-info/METADATA"
-	wheel "$1" sm_80
+	wheel "$1" 'sm_80 compute_80'
 	(cd "made/$1" && zip -qr "../../$1-py3-none-any.whl" "$1.dist-info")
 }
 
@@ -214,6 +214,21 @@ requiring() {
 	assert_lacks "$output" Next:
 	expect 0 check --gpu 8.0 demo-3-*.whl
 	assert_lacks "$output" Next:
+}
+
+@test "a pinned torch that lacks the GPU is named, and leaves the verdict alone" {
+	requiring demo-1 'Requires-Dist: torch==2.7.1'
+	requiring demo-2 'Requires-Dist: torch==2.8.0'
+	requiring demo-3 'Requires-Dist: torch==2.7.1+cu128'
+	requiring demo-4 'Requires-Dist: torch>=2.1'
+	expect 0 check --each --gpu 12.0 --json demo-*.whl
+	assert_json '[.builds[].requires_lacks_gpu]' '[true,false,false,false]'
+	expect 1 check --each --gpu 6.1 --json demo-*.whl
+	assert_json '[.builds[].requires_lacks_gpu]' '[false,true,false,false]'
+	expect 0 check --each --gpu 12.0 --gpu 8.0 demo-*.whl
+	assert_line 'demo-1-.*requires torch==2.7.1, which on PyPI lacks 12.0$'
+	expect 0 check --gpu 12.0 demo-1-*.whl
+	assert_line 'But: +It requires torch==2.7.1'
 }
 
 @test "a requirement is only text" {
