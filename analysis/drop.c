@@ -36,6 +36,19 @@ static void find_fallback(const struct requirements *requirements, uint32_t sm, 
 		vector_add(&drop->fallbacks, commonest);
 }
 
+static void find_already_failing(const struct support *before, struct drop *drop)
+{
+	vector_each (gpu, &before->gpus) {
+		bool is_meant = false;
+		vector_each (target, drop->targets)
+			is_meant |= !target_list_has(&drop->absent, *target) &&
+				    target_fit(*target, gpu->sm) == FIT_YES;
+		if (is_meant && gpu->verdict == VERDICT_NONE && !is_lost(&drop->gpus, gpu->sm) &&
+		    has_machine_for(before->requirements.model, gpu->sm))
+			vector_add(&drop->already_failing, gpu->sm);
+	}
+}
+
 static void weigh(const struct model *model, struct drop *drop)
 {
 	AUTO_FREE target_list held = {0};
@@ -71,12 +84,14 @@ void drop_make(const struct model *model, const struct rules *rules, const targe
 		    has_machine_for(model, gpu->sm))
 			find_fallback(&before.requirements, gpu->sm, wants, drop);
 	weigh(model, drop);
+	find_already_failing(&before, drop);
 }
 
 void drop_release(struct drop *drop)
 {
 	free(drop->absent.items);
 	free(drop->fallbacks.items);
+	free(drop->already_failing.items);
 	gpu_changes_release(&drop->gpus);
 	*drop = (struct drop){0};
 }

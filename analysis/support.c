@@ -298,11 +298,9 @@ static bool loads_more(const struct side *before, const struct side *after)
 }
 
 // Without a new target, a GPU can be gained by removing the file that failed on it.
-static void find_obstacles(const struct side *before, const struct side *after,
-			   const struct pairing *pairing, size_t column, bool *is_obstacle)
+static void find_obstacles(const struct side *before, const struct pairing *pairing, size_t column,
+			   bool *is_obstacle)
 {
-	if (has_new_target_for_gpu(before, after))
-		return;
 	for (size_t row = 0; row < pairing_rows(pairing); row++) {
 		const struct host_file *old = pairing_row(pairing, row)[0];
 		if (!old || pairing_row(pairing, row)[column] || is_obstacle[row])
@@ -379,8 +377,10 @@ void support_compare(const struct support *before, const struct support *after,
 		enum gpu_change change = change_of(&first, &second, old->verdict, new->verdict);
 		if (change != GPU_LOST && find_losers(&first, &second, pairing, column, losers))
 			change = GPU_LOST;
-		if (change == GPU_GAINED)
-			find_obstacles(&first, &second, pairing, column, is_obstacle);
+		if (change == GPU_GAINED && has_new_target_for_gpu(&first, &second))
+			changes->has_gain_by_target = true;
+		else if (change == GPU_GAINED)
+			find_obstacles(&first, pairing, column, is_obstacle);
 		if (change != GPU_CHANGES)
 			vector_add(&changes->of[change], old->sm);
 	}

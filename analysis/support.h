@@ -43,6 +43,7 @@ struct gpu_changes {
 	// Files that lost a GPU where the verdicts do not show it.
 	file_refs losers;
 	file_refs obstacles; // removed files that did not load on a GPU that is gained
+	bool has_gain_by_target;
 	VECTOR(struct driver_change) drivers; // for the GPUs that both serve
 };
 

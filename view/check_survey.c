@@ -318,24 +318,33 @@ static void print_tally(const struct check_view *view)
 	AUTO_BUFFER where = {0};
 	size_t builds = 0;
 	size_t loading = 0;
+	size_t let_down = 0;
 	bool has_dependency = false;
 	for (size_t row = 0; row < check->rows.count; row++) {
 		bool counts = false;
-		vector_each (gpu, &check->gpus)
+		bool dependency_lacks = false;
+		vector_each (gpu, &check->gpus) {
 			counts |= gpu->rows[row].has_kernels && gpu->rows[row].counts;
+			dependency_lacks |= gpu->dependency_lacks[row];
+		}
 		builds += counts;
 		bool loads = counts && loads_on_every_gpu(check, row);
 		loading += loads;
+		let_down += loads && dependency_lacks;
 		has_dependency |= loads && check->rows.items[row].dependency;
 	}
 	if (check->gpus.count == 1)
 		check_describe_gpu(check->gpus.items, &where);
 	else
 		buffer_add(&where, "all these GPUs");
+	if (let_down)
+		buffer_printf(&where, ", but %zu require%s a torch whose build on PyPI will not",
+			      let_down, let_down == 1 ? "s" : "");
+	else if (has_dependency)
+		buffer_add(&where, ", if what they require does too");
 	if (builds && !check->on_any_gpu)
-		print_line(&view->screen->out, BOLD, "%zu of %s will load on %s%s:", loading,
-			   as_many(builds, "build").text, buffer_text(&where),
-			   has_dependency ? ", if what they require does too" : "");
+		print_line(&view->screen->out, BOLD, "%zu of %s will load on %s:", loading,
+			   as_many(builds, "build").text, buffer_text(&where));
 }
 
 void check_print_each(const struct check_view *view)

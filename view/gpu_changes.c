@@ -62,8 +62,10 @@ bool print_gpu_changes(struct output *out, const struct gpu_changes *changes)
 		if (row->change == GPU_LOST)
 			describe_files("; code no longer loads from ", &changes->losers, &text);
 		if (row->change == GPU_GAINED)
-			describe_files("; what did not load was removed: ", &changes->obstacles,
-				       &text);
+			describe_files(changes->has_gain_by_target
+					       ? ", some only by removing code that failed there: "
+					       : ", only by removing code that failed there: ",
+				       &changes->obstacles, &text);
 		if (text.size)
 			print_labelled(out, row->label, buffer_text(&text));
 		any |= text.size > 0;

@@ -159,6 +159,12 @@ static void print_drop(struct output *out, const struct drop *drop, const struct
 	print_gpu_changes(out, &drop->gpus);
 	if (!drop->gpus.of[GPU_LOST].count)
 		print_line(out, PLAIN, "  No GPU would be lost.");
+	names.size = 0;
+	vector_each (sm, &drop->already_failing)
+		buffer_printf(&names, " %s", capability_name(*sm).text);
+	if (names.size)
+		print_line(out, PLAIN, "  The build fails on%s already; 'fatscope check' says why.",
+			   buffer_text(&names));
 	print_fallbacks(out, drop);
 }
 

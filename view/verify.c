@@ -31,6 +31,21 @@ static void describe_siblings(struct target missing, const target_list *held, st
 			      siblings.count == 1 ? "is" : "are");
 }
 
+// One that it has in part would seem to contradict the no.
+static void print_other_targets(struct output *out, const struct file_verification *file)
+{
+	AUTO_FREE target_list others = {0};
+	vector_each (held, &file->held) {
+		bool is_partial = false;
+		vector_each (result, &file->results)
+			is_partial |= result->presence == PARTLY_PRESENT &&
+				      target_equal(result->target, *held);
+		if (!is_partial)
+			vector_add(&others, *held);
+	}
+	print_targets(out, others.count < file->held.count ? "Others:" : "It has:", &others);
+}
+
 static void print_file(struct output *out, const struct file_verification *result)
 {
 	print_blank_line(out);
@@ -66,7 +81,7 @@ static void print_file(struct output *out, const struct file_verification *resul
 	table_finish(&table);
 	print_targets(out, "Extra:", &result->unexpected);
 	if (result->fails)
-		print_targets(out, "It has:", &result->held);
+		print_other_targets(out, result);
 }
 
 // "sm_35 sm_37 are missing".
@@ -167,7 +182,8 @@ static void print_refusal(struct output *out, const struct verify_request *reque
 	if (!text.size)
 		buffer_add(&text, "there are targets that were not asked for");
 	if (counted > 1)
-		buffer_printf(&text, " (%zu of %zu files)", failing, counted);
+		buffer_printf(&text, " (%zu of %zu files fail%s)", failing, counted,
+			      failing == 1 ? "s" : "");
 	print(out, BAD, "No:");
 	print_line(out, PLAIN, " %s.", buffer_text(&text));
 	if (!print_only_nvidias(out, request, verification) && (partial.count || mixed.count))

@@ -226,6 +226,7 @@ requiring() {
 	expect 1 check --each --gpu 6.1 --json demo-*.whl
 	assert_json '[.builds[].requires_lacks_gpu]' '[false,true,false,false]'
 	expect 0 check --each --gpu 12.0 --gpu 8.0 demo-*.whl
+	assert_line '^4 of 4 builds will load .*, but 1 requires a torch whose'
 	assert_line 'demo-1-.*requires torch==2.7.1, which on PyPI lacks 12.0$'
 	expect 0 check --gpu 12.0 demo-1-*.whl
 	assert_line 'But: +It requires torch==2.7.1'
@@ -245,7 +246,10 @@ requiring() {
 	wheel demo-1 'sm_70 sm_80'
 	wheel demo-2 'sm_70 sm_80 sm_90'
 	expect 1 diff demo-1-*.whl demo-2-*.whl
-	assert_line 'GPUs gained: .*Volta \(7.0.*; what did not load was removed: demo/_flash.so$'
+	assert_line 'GPUs gained: .*Volta \(7.0.*Hopper \(9.0\), some only by removing code that failed there: demo/_flash.so$'
+	wheel demo-4 'sm_70 sm_80'
+	expect 1 diff demo-1-*.whl demo-4-*.whl
+	assert_line 'GPUs gained: .*Turing \(7.5\), only by removing'
 	expect 1 diff --json demo-1-*.whl demo-2-*.whl
 	assert_json .gained_without '["demo-1-py3-none-any.whl:demo/_flash.so"]'
 	# A new target explains the gain by itself.

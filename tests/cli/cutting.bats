@@ -229,3 +229,14 @@ ptx() {
 	expect 2 size --json --under 1G cut.fatbin
 	assert_json .under.ok false
 }
+
+@test "a drop says when its targets' GPUs cannot load the build anyway" {
+	assemble fatbin x 'sm_35 sm_80' sm_80
+	expect 0 size --drop sm_35 x
+	assert_lacks "$output" already
+	# Kepler's last driver cannot read zstd.
+	assemble fatbin x 'sm_35,zstd sm_80'
+	expect 0 size --drop sm_35 x
+	assert_line 'No GPU would be lost'
+	assert_line 'The build fails on 3.5 3.7 already'
+}

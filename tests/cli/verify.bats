@@ -33,6 +33,8 @@ RESULTS='[.results[] | "\(.target) \(.status) \(.containers)"] | join(", ")'
 	expect 1 verify --arch sm_75 "$partial"
 	assert_line "^No: sm_75 is in only some containers"
 	assert_line "sm_75 +partial +in 1 container; 1 with kernels lacks it"
+	assert_lacks "$(grep Others: <<<"$output")" sm_75
+	assert_line "Others: +sm_"
 	expect 0 verify --any --json --arch sm_75 "$partial"
 	assert_json "$RESULTS" "sm_75 partial 1"
 	expect 1 verify --any --arch sm_75,sm_86 "$partial"
@@ -108,7 +110,7 @@ RESULTS='[.results[] | "\(.target) \(.status) \(.containers)"] | join(", ")'
 	zip -qj x.whl "$FIXTURES"/{libdemo,libdemo-next,cpu-only}.so
 	expect 0 verify --arch sm_86 x.whl
 	expect 1 verify --arch sm_35 x.whl
-	assert_contains "$output" "(1 of 2 files)"
+	assert_contains "$output" "(1 of 2 files fails)"
 	assert_line "^x.whl:libdemo-next.so"
 	assert_lacks "$output" x.whl:libdemo.so
 	expect 0 verify --any --arch sm_35 - < <(cat x.whl)
