@@ -17,7 +17,7 @@ struct drop {
 	struct gpu_changes gpus;
 	VECTOR(struct fallback) fallbacks;
 	VECTOR(uint32_t)
-		already_failing; // GPUs that the targets are for, but cannot load the build
+	already_failing; // GPUs that the targets are for, but cannot load the build
 };
 
 // The GPUs change as diff would say of the build without those targets.

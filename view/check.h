@@ -27,7 +27,7 @@ void check_describe_gpu(const struct gpu_check *gpu, struct buffer *into);
 void check_summarise_row(const struct gpu_check *gpu, size_t row, struct buffer *into);
 
 void check_print_exceptions(const struct check_view *view, const struct answer *answer);
-// For a native answer: the excused files, in builds that count, that load only through the JIT.
+// For a yes: the excused files, in builds that count, that load only through the JIT.
 void check_print_optional_jit(const struct check_view *view, const struct answer *answer);
 void check_print_stubs(const struct check_view *view, const struct gpu_check *gpu);
 // These two give what holds for any GPU, and for `gpu` unless that is NULL. The first says how

@@ -330,7 +330,7 @@ static void print_answer(const struct check_view *view, const struct gpu_check *
 	print_what_loads(out, answer);
 	if (answer->verdict < VERDICT_NONE)
 		check_print_exceptions(view, answer);
-	if (answer->verdict == VERDICT_NATIVE)
+	if (verdict_is_yes(answer->verdict))
 		check_print_optional_jit(view, answer);
 	check_print_stubs(view, gpu);
 	check_print_environment_notes(view, gpu);

@@ -79,10 +79,10 @@ void check_print_optional_jit(const struct check_view *view, const struct answer
 	if (files > FEW_FILES)
 		buffer_printf(&names, " and %s", as_many(files - FEW_FILES, "more file").text);
 	if (files)
-		print_labelled_format(
-			&view->screen->out,
-			"JIT:", "%s %s optional, and would be compiled from PTX on first use.",
-			buffer_text(&names), files == 1 ? "is" : "are");
+		print_labelled_format(&view->screen->out, "JIT:",
+				      "%s %s optional, and would be compiled from PTX on first "
+				      "use. That can leave stubs, which --kernels finds.",
+				      buffer_text(&names), files == 1 ? "is" : "are");
 }
 
 const char *stub_sign_name(enum stub_sign sign)

@@ -223,6 +223,19 @@ static void describe_refusals(const struct check *check, size_t row, struct buff
 	}
 }
 
+static size_t count_stubs(const struct check *check, const struct gpu_check *gpu, size_t row)
+{
+	const struct requirements *requirements = &check->requirements;
+	size_t count = 0;
+	vector_each (found, &gpu->stubs)
+		vector_each (build, &check->rows.items[row].builds)
+			if (requirements->files
+				    .items[found->file - requirements->model->files.items]
+				    .build == *build)
+				count += found->stubs.count;
+	return count;
+}
+
 static void describe_row(const struct check *check, size_t row, struct buffer *into)
 {
 	const struct gpu_check *gpu = check->gpus.items;
@@ -239,6 +252,14 @@ static void describe_row(const struct check *check, size_t row, struct buffer *i
 	}
 	if (!verdict->counts)
 		buffer_add(into, into->size ? " (excused)" : "excused");
+	size_t stubs = 0;
+	vector_each (each, &check->gpus)
+		stubs = MAX(stubs, count_stubs(check, each, row));
+	if (stubs) {
+		buffer_separate(into, "; ");
+		buffer_printf(into, "%s%s", check->gpus.count > 1 ? "up to " : "",
+			      as_many(stubs, "stub").text);
+	}
 	if (check->rows.items[row].dependency) {
 		buffer_separate(into, "; ");
 		buffer_printf(into, "requires %s", check->rows.items[row].dependency);
@@ -319,6 +340,7 @@ static void print_tally(const struct check_view *view)
 	size_t builds = 0;
 	size_t loading = 0;
 	size_t let_down = 0;
+	size_t excused = 0;
 	bool has_dependency = false;
 	for (size_t row = 0; row < check->rows.count; row++) {
 		bool counts = false;
@@ -328,6 +350,7 @@ static void print_tally(const struct check_view *view)
 			dependency_lacks |= gpu->dependency_lacks[row];
 		}
 		builds += counts;
+		excused += !counts && check->gpus.items->rows[row].has_kernels;
 		bool loads = counts && loads_on_every_gpu(check, row);
 		loading += loads;
 		let_down += loads && dependency_lacks;
@@ -342,6 +365,8 @@ static void print_tally(const struct check_view *view)
 			      let_down, let_down == 1 ? "s" : "");
 	else if (has_dependency)
 		buffer_add(&where, ", if what they require does too");
+	if (excused)
+		buffer_printf(&where, ", not counting %zu excused", excused);
 	if (builds && !check->on_any_gpu)
 		print_line(&view->screen->out, BOLD, "%zu of %s will load on %s:", loading,
 			   as_many(builds, "build").text, buffer_text(&where));

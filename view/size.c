@@ -180,6 +180,10 @@ static void print_limit(const struct size_view *view)
 	} else if (size_limit_is_met(limit)) {
 		print(out, GOOD, "Yes:");
 		print_line(out, PLAIN, " it can get under %s, and keep its GPUs.", bytes.text);
+		if (view->sizes->is_packed && limit->reached > limit->bytes - limit->bytes / 50)
+			print_labelled(out, "Note:",
+				       "The estimate is within 2% of the limit. For a margin, ask "
+				       "for a lower one.");
 	} else if (!model_is_complete(view->model)) {
 		print(out, DOUBTFUL, "Cannot tell:");
 		print_line(out, PLAIN, " part of the input was not understood.");

@@ -93,6 +93,10 @@ wheel() {
 	assert_json "$found" 'returns returns sm_90a, traps traps sm_90a'
 	verdict native --kernels --gpu 9.0 "$stubs"
 	assert_json .stubs '[]'
+	assemble fatbin sound.fatbin sm_80
+	expect 0 check --each --kernels --gpu 8.6 sound.fatbin "$stubs"
+	assert_line 'sound.fatbin +driver [^;]*$'
+	assert_line "${stubs##*/} +driver .*; [0-9]+ stubs?$"
 	expect 0 check --kernels --gpu 8.6 "$stubs"
 	assert_line 'Stubs: +3 of 5 kernels in .* are stubs on this GPU'
 	expect 0 check --gpu 8.6 "$stubs"
@@ -271,4 +275,12 @@ requiring() {
 	assert_json "$release" ''
 	verdict none --gpu 6.1 other.so
 	assert_json "$release" ''
+}
+
+@test "the tally says how many excused rows it leaves out" {
+	library site/a/_C.so sm_80
+	library site/b/_C.so sm_90
+	package site/a && package site/b
+	expect 0 check --each --gpu 8.0 --optional 'b/*' site
+	assert_line '^1 of 1 build will load on .*, not counting 1 excused:$'
 }

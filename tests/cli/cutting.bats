@@ -240,3 +240,14 @@ ptx() {
 	assert_line 'No GPU would be lost'
 	assert_line 'The build fails on 3.5 3.7 already'
 }
+
+@test "--under warns when its estimate of a package is close to the limit" {
+	assemble fatbin x '300* sm_80 sm_86'
+	zip -q0 x.whl x
+	local reached
+	reached=$(fatscope size --json --under 1K x.whl | jq .under.reached_bytes)
+	expect 0 size --under "$reached" x.whl
+	assert_line 'Note: +The estimate is within 2%'
+	expect 0 size --under $((reached * 11 / 10)) x.whl
+	assert_lacks "$output" Note:
+}

@@ -114,7 +114,7 @@ load verdicts
 	assert_contains "$output" 'that has sm_60,'
 }
 
-@test "a native answer names an optional file that needs the JIT" {
+@test "a yes names an optional file that needs the JIT" {
 	package pkg
 	library pkg/a.so 'sm_80 sm_90'
 	library pkg/b.so 'sm_80 compute_80'
@@ -123,6 +123,10 @@ load verdicts
 	assert_line 'JIT: .*b.so is optional, and would be compiled from PTX'
 	expect 0 check --gpu 8.0 --optional b.so pkg
 	assert_lacks "$output" JIT:
+	library pkg/a.so 'sm_80 compute_80'
+	expect 0 check --gpu 9.0 --optional b.so pkg
+	assert_line '^Yes: .*\[jit\]'
+	assert_line 'JIT: .*b.so is optional.*--kernels'
 }
 
 @test "a row of the table excuses a file, with its evidence; without one it is uncertain" {
