@@ -16,8 +16,8 @@ struct drop {
 	struct cost saving; // of their entries, headers included
 	struct gpu_changes gpus;
 	VECTOR(struct fallback) fallbacks;
-	VECTOR(uint32_t)
-	already_failing; // GPUs that the targets are for, but cannot load the build
+	// GPUs that the targets are for, but that cannot load the build.
+	VECTOR(uint32_t) already_failing;
 };
 
 // The GPUs change as diff would say of the build without those targets.

@@ -2,6 +2,7 @@
 
 #include "analysis/cost.h"
 #include "analysis/file_verdict.h"
+#include "analysis/spare_targets.h"
 #include "analysis/support.h"
 
 #define UNBEARABLE UINT64_MAX
@@ -29,8 +30,7 @@ static void search_release(struct search *search)
 // NULL for what is not offered: `a` and `f` targets may hold other kernels.
 static struct candidate *candidate_for(struct search *search, struct target target)
 {
-	if (target.suffix || (target.kind != KIND_CUBIN && target.kind != KIND_PTX) ||
-	    !architecture_of(target.sm))
+	if (!target_may_be_spare(target))
 		return NULL;
 	vector_each (candidate, &search->candidates)
 		if (target_equal(candidate->target, target))

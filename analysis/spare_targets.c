@@ -3,9 +3,10 @@
 #include "analysis/images.h"
 #include "model/coverage.h"
 
-static bool is_plain(struct target target)
+bool target_may_be_spare(struct target target)
 {
-	return !target.suffix && (target.kind == KIND_CUBIN || target.kind == KIND_PTX);
+	return !target.suffix && (target.kind == KIND_CUBIN || target.kind == KIND_PTX) &&
+	       architecture_of(target.sm);
 }
 
 // One bit for each GPU of the table that the target serves.
@@ -80,7 +81,7 @@ void spare_targets_find(const struct model *model, target_list *spare)
 	vector_each (file, &model->files) {
 		coverage_add(&coverage, file, NULL);
 		vector_each (entry, &file->entries)
-			if (is_plain(entry->target) && architecture_of(entry->target.sm))
+			if (target_may_be_spare(entry->target))
 				target_list_add(&candidates.targets, entry->target);
 	}
 	size_t count = candidates.targets.count;

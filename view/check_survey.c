@@ -236,6 +236,33 @@ static size_t count_stubs(const struct check *check, const struct gpu_check *gpu
 	return count;
 }
 
+static void describe_stubs(const struct check *check, size_t row, struct buffer *into)
+{
+	size_t stubs = 0;
+	vector_each (gpu, &check->gpus)
+		stubs = MAX(stubs, count_stubs(check, gpu, row));
+	if (stubs) {
+		buffer_separate(into, "; ");
+		buffer_printf(into, "%s%s", check->gpus.count > 1 ? "up to " : "",
+			      as_many(stubs, "stub").text);
+	}
+}
+
+static void describe_dependency(const struct check *check, size_t row, struct buffer *into)
+{
+	if (check->rows.items[row].dependency) {
+		buffer_separate(into, "; ");
+		buffer_printf(into, "requires %s", check->rows.items[row].dependency);
+	}
+	const char *lead = ", which on PyPI lacks";
+	vector_each (gpu, &check->gpus)
+		if (!check->request->is_survey && gpu->dependency_lacks[row]) {
+			buffer_printf(into, "%s %s", lead,
+				      capability_name(gpu->answer.platform.sm).text);
+			lead = "";
+		}
+}
+
 static void describe_row(const struct check *check, size_t row, struct buffer *into)
 {
 	const struct gpu_check *gpu = check->gpus.items;
@@ -252,25 +279,8 @@ static void describe_row(const struct check *check, size_t row, struct buffer *i
 	}
 	if (!verdict->counts)
 		buffer_add(into, into->size ? " (excused)" : "excused");
-	size_t stubs = 0;
-	vector_each (each, &check->gpus)
-		stubs = MAX(stubs, count_stubs(check, each, row));
-	if (stubs) {
-		buffer_separate(into, "; ");
-		buffer_printf(into, "%s%s", check->gpus.count > 1 ? "up to " : "",
-			      as_many(stubs, "stub").text);
-	}
-	if (check->rows.items[row].dependency) {
-		buffer_separate(into, "; ");
-		buffer_printf(into, "requires %s", check->rows.items[row].dependency);
-	}
-	const char *lead = ", which on PyPI lacks";
-	vector_each (each, &check->gpus)
-		if (!check->request->is_survey && each->dependency_lacks[row]) {
-			buffer_printf(into, "%s %s", lead,
-				      capability_name(each->answer.platform.sm).text);
-			lead = "";
-		}
+	describe_stubs(check, row, into);
+	describe_dependency(check, row, into);
 }
 
 static void print_builds(const struct check_view *view, bool with_reasons)

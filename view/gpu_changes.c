@@ -77,6 +77,14 @@ bool print_gpu_changes(struct output *out, const struct gpu_changes *changes)
 	return any;
 }
 
+static void write_files(struct json *json, const char *key, const file_refs *files)
+{
+	json_short_array(json, key);
+	vector_each (file, files)
+		json_string(json, NULL, (*file)->node->path);
+	json_close(json);
+}
+
 void write_gpu_changes(struct json *json, const struct gpu_changes *changes)
 {
 	json_object(json, "gpus");
@@ -87,14 +95,8 @@ void write_gpu_changes(struct json *json, const struct gpu_changes *changes)
 		json_close(json);
 	}
 	json_close(json);
-	json_short_array(json, "lost_in");
-	vector_each (file, &changes->losers)
-		json_string(json, NULL, (*file)->node->path);
-	json_close(json);
-	json_short_array(json, "gained_without");
-	vector_each (file, &changes->obstacles)
-		json_string(json, NULL, (*file)->node->path);
-	json_close(json);
+	write_files(json, "lost_in", &changes->losers);
+	write_files(json, "gained_without", &changes->obstacles);
 	json_array(json, "drivers");
 	vector_each (change, &changes->drivers) {
 		json_row(json, NULL);
