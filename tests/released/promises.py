@@ -26,7 +26,7 @@ ROOT = HERE.parents[1]
 # They are copied, since `make fixtures` may change their bytes.
 FIXTURES = """changes/none.fatbin changes/shared.fatbin concat.fatbin cpu-only.so libdemo-next.so libdemo.so
     liblinked.so libscale.a lineinfo.fatbin loose.so lto.fatbin scale.dll scale.ptx scale.sm_75.cubin
-    situations/partial-sm_75.fatbin""".split()
+    offload.o rodata.so situations/partial-sm_75.fatbin stubs/stubs.fatbin""".split()
 # A value for each word that --help uses for one. Other words get "x".
 VALUES = {"N": "2", "SECONDS": "2", "SIZE": "2K", "SM": "sm_75", "LIST": "sm_75", "TARGET": "sm_75",
           "KIND": "ptx", "GPU": "8.6", "VERSION": "535", "WHAT": "lost-gpu"}
@@ -194,6 +194,30 @@ def broken_snapshots(release):
                 yield f"snapshot {name}: diff finds a change\n{done.stdout}{done.stderr}"
 
 
+def write_wheel(path, requirements, files):
+    name = path.stem
+    members = {f"{name}/{file}": data for file, data in ({"__init__.py": ""} | files).items()}
+    info = f"{name}-1.0.dist-info"
+    members[f"{info}/METADATA"] = f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n{requirements}"
+    members[f"{info}/top_level.txt"] = f"{name}\n"
+    members[f"{info}/RECORD"] = "".join(f"{member},,\n" for member in members)
+    with zipfile.ZipFile(path, "w") as wheel:
+        for member, data in members.items():
+            wheel.writestr(zipfile.ZipInfo(member), data, zipfile.ZIP_DEFLATED)
+
+
+def freeze_root(folder, library):
+    """A module that finds one of the two CUDA libraries that it links."""
+    folder.mkdir(parents=True)
+    shutil.copy(library, folder)
+    link = ["cc", "-shared", "-nostdlib", "-s", "-Wl,--no-as-needed,-z,noseparate-code", "-xc", os.devnull]
+    for name in "libcublas.so.12", "libcudart.so.12":
+        subprocess.run([*link, f"-Wl,-soname,{name}", "-o", name], cwd=folder, check=True)
+    subprocess.run([*link, "-xnone", "libcublas.so.12", "libcudart.so.12", "-o", "module.so"], cwd=folder,
+                   check=True)
+    (folder / "libcudart.so.12").unlink()
+
+
 def freeze_inputs(inputs):
     (inputs / "pair").mkdir(parents=True)
     for name in FIXTURES:
@@ -202,17 +226,13 @@ def freeze_inputs(inputs):
         shutil.copy(inputs / name, inputs / "pair")
     library = (inputs / "libdemo.so").read_bytes()
     (inputs / "cut.so").write_bytes(library[:9000])
-    members = {
-        "demo/__init__.py": "",
-        "demo/lib/libdemo.so": library,
-        "demo/odd name é%.dll": (inputs / "scale.dll").read_bytes(),
-        "demo-1.0.dist-info/METADATA": "Metadata-Version: 2.1\nName: demo\nVersion: 1.0\n",
-        "demo-1.0.dist-info/top_level.txt": "demo\n",
-    }
-    members["demo-1.0.dist-info/RECORD"] = "".join(f"{name},,\n" for name in members)
-    with zipfile.ZipFile(inputs / "demo.whl", "w") as wheel:
-        for name, data in members.items():
-            wheel.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+    write_wheel(inputs / "demo.whl", "", {"lib/libdemo.so": library,
+                                          "odd name é%.dll": (inputs / "scale.dll").read_bytes()})
+    pins = "Requires-Dist: torch==2.5.1\nRequires-Dist: jax (>=0.4); sys_platform == 'linux'\n"
+    write_wheel(inputs / "pinned.whl", pins, {"_C.so": library})
+    # Large enough to be worth advice.
+    write_wheel(inputs / "padded.whl", "", {"plain.fatbin": (ROOT / "fixtures/plain.fatbin").read_bytes() * 99})
+    freeze_root(inputs / "root/lib", inputs / "libdemo.so")
 
 
 def freeze(release):
