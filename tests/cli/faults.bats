@@ -1,4 +1,4 @@
-# Fails each allocation, read and write in turn. tests/faults/sweep.c says what must then hold.
+# Fails allocations, reads and writes in turn. tests/faults/sweep.c says what must then hold.
 load helpers
 load environments
 
@@ -17,7 +17,7 @@ setup() {
 sweep() {
 	local log=log_path=$PWD/sanitizer
 	ASAN_OPTIONS=$ASAN_OPTIONS:$log UBSAN_OPTIONS=$UBSAN_OPTIONS:$log \
-		TSAN_OPTIONS=$TSAN_OPTIONS:$log \
+		TSAN_OPTIONS=$TSAN_OPTIONS:$log SWEEP_SAMPLE=$(sampled 30 0) \
 		timeout 600 "$BUILD_DIR/tests/faults/sweep" "$@" ||
 		complain "in: sweep $*" "$(cat sanitizer.* 2>/dev/null)"
 }

@@ -43,6 +43,11 @@ expect() {
 		complain "fatscope $*: status $status, not $wanted" "$output" "$stderr"
 }
 
+# usage: sampled QUICK EXHAUSTIVE. Prints the second under `make release-test`, and else the first.
+sampled() {
+	if [ -n "${EXHAUSTIVE-}" ]; then echo "$2"; else echo "$1"; fi
+}
+
 complain() {
 	printf '%s\n' "$@" >&2
 	return 1

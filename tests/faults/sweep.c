@@ -4,6 +4,8 @@
 // with the later ones failing too. Each run must give the usual answer, or exit with 2 and say why.
 // None may leak memory or a descriptor, or leave a file that the usual run does not write.
 //
+// With SWEEP_SAMPLE=N, only N of the calls are made to fail, at even steps.
+//
 // The command may write into the folder "out", which is emptied between runs. Standard input is
 // rewound if it is a file.
 #include <fcntl.h>
@@ -30,6 +32,7 @@ struct outcome {
 struct sweep {
 	const char *const *arguments;
 	size_t count;
+	size_t sample; // 0 for every call
 	struct file printed, complaints;
 };
 
@@ -153,15 +156,17 @@ static bool sweep_calls(struct sweep *sweep, enum call_kind kind)
 		    fault, &usual))
 		return false;
 
-	for (size_t step = 0; step < 2 * usual.counts.calls; step++) {
+	size_t calls = usual.counts.calls;
+	size_t tried = sweep->sample ? MIN(sweep->sample, calls) : calls;
+	for (size_t step = 0; step < 2 * tried; step++) {
 		AUTO(outcome_release) struct outcome got = {0};
-		fault = (struct fault){kind, step / 2 + 1, step % 2};
+		fault = (struct fault){kind, step / 2 * calls / tried + 1, step % 2};
 		run(sweep, fault, &got);
 		if (!report(objection(sweep, &usual, &got), fault, &got))
 			return false;
 		refusals += is_refusal(sweep, &got);
 	}
-	printf("%zu runs, %zu refusals\n", 2 * usual.counts.calls, refusals);
+	printf("%zu runs, %zu refusals\n", 2 * tried, refusals);
 	return report(refusals ? NULL : "no failure had any effect", fault, &usual);
 }
 
@@ -170,9 +175,11 @@ int main(int argc, char *argv[])
 	static const char *const kinds[] = {
 		[CALL_ALLOCATION] = "allocation", [CALL_READ] = "read", [CALL_WRITE] = "write"};
 	become_worker_if_asked((const char *const *)argv, (size_t)argc);
+	const char *sample = getenv("SWEEP_SAMPLE");
 	// The kind stands where the program's name would.
 	struct sweep sweep = {.arguments = (const char *const *)argv + 1,
-			      .count = (size_t)argc - 1};
+			      .count = (size_t)argc - 1,
+			      .sample = sample ? strtoul(sample, NULL, 10) : 0};
 	struct error error;
 	require(directory_create(OUTPUT_FOLDER, &error) &&
 			temporary_file_open(&sweep.printed, &error) &&
