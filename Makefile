@@ -6,9 +6,15 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 
 # From the top down: a folder includes only those after it.
-LAYERS := cmd export view jit analysis scan model fatbin elf pe archive base
+LAYERS := cmd export view jit analysis paste scan model known fatbin elf pe archive base
+# Likewise among the rooms of one folder. What lies in the folder itself is shared by its rooms.
+ROOMS := cmd/shell export/cuobjdump \
+	$(addprefix view/,report diff size check jit words out) \
+	$(addprefix jit/,plan nvidia worker) \
+	$(addprefix analysis/,savings compare size verdict rules) \
+	$(addprefix scan/,learn builds environment image host walk python)
 # What differs between systems is in a subfolder for each: posix or windows.
-sources_for = $(sort $(wildcard $(LAYERS:=/*.c) $(LAYERS:=/$(1)/*.c)))
+sources_for = $(sort $(wildcard $(LAYERS:=/*.c) $(ROOMS:=/*.c) $(LAYERS:=/$(1)/*.c)))
 SOURCES := $(call sources_for,posix)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 PROGRAM := $(BUILD)/fatscope

@@ -2,11 +2,11 @@
 
 #include <stdio.h>
 
-#include "analysis/driver_text.h"
 #include "base/environment.h"
 #include "base/process.h"
 #include "cmd/session.h"
 #include "jit/devices.h"
+#include "paste/driver_text.h"
 #include "scan/environments.h"
 #include "view/gpus.h"
 

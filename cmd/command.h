@@ -1,7 +1,7 @@
 // What a command is, and what it is given to run with.
 #pragma once
 
-#include "analysis/requirements.h"
+#include "analysis/rules/requirements.h"
 #include "cmd/options.h"
 #include "model/selection.h"
 #include "scan/scan.h"

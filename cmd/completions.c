@@ -1,8 +1,8 @@
 #include "cmd/completions.h"
 
-#include "analysis/tables.h"
 #include "base/text.h"
 #include "cmd/session.h"
+#include "known/tables.h"
 
 static enum offer offer_words(const char *list, char separator, struct buffer *words)
 {

@@ -1,9 +1,9 @@
 #include "view/diff.h"
 #include "scan/embedded.h"
 
-#include "analysis/driver_text.h"
 #include "base/text.h"
 #include "cmd/session.h"
+#include "paste/driver_text.h"
 
 #define MOST_BUILDS 26
 

@@ -1,7 +1,7 @@
 #include "view/gpus.h"
 
-#include "analysis/tables.h"
 #include "cmd/session.h"
+#include "known/tables.h"
 
 struct settings {
 	bool all;

@@ -2,11 +2,11 @@
 
 #include <limits.h>
 
-#include "analysis/questions.h"
 #include "base/process.h"
 #include "cmd/interruption.h"
 #include "cmd/session.h"
 #include "jit/toolkit.h"
+#include "paste/questions.h"
 
 #define DEFAULT_TIMEOUT 600
 

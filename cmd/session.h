@@ -1,9 +1,9 @@
 // The steps that commands have in common: read the input, complain, and settle the exit status.
 #pragma once
 
-#include "analysis/arch_list.h"
 #include "analysis/conclusion.h"
 #include "cmd/command.h"
+#include "paste/arch_list.h"
 #include "scan/learn.h"
 
 // Applies the shared settings once they are parsed.

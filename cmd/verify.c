@@ -1,7 +1,7 @@
 #include "view/verify.h"
 
-#include "analysis/arch_list.h"
 #include "cmd/session.h"
+#include "paste/arch_list.h"
 
 struct settings {
 	word_list arch;

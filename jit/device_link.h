@@ -4,7 +4,7 @@
 // file is given all of that file's inputs.
 #pragma once
 
-#include "analysis/file_verdict.h"
+#include "analysis/verdict/file_verdict.h"
 
 struct device_link {
 	index_list inputs, outputs; // containers, in the file's order

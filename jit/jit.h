@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/conclusion.h"
-#include "analysis/requirements.h"
+#include "analysis/rules/requirements.h"
 #include "jit/trials.h"
 #include "model/selection.h"
 

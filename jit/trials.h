@@ -2,7 +2,7 @@
 // memory is bounded by the workers times the largest module.
 #pragma once
 
-#include "analysis/images.h"
+#include "analysis/verdict/images.h"
 #include "jit/pool.h"
 #include "scan/scan.h"
 

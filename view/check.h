@@ -1,7 +1,7 @@
 // check's result as text and as JSON.
 #pragma once
 
-#include "analysis/check.h"
+#include "analysis/verdict/check.h"
 #include "view/json.h"
 #include "view/screen.h"
 

@@ -1,7 +1,7 @@
 // A file's verdict in words: why, what a program would be told, and what to do about it.
 #pragma once
 
-#include "analysis/diagnosis.h"
+#include "analysis/verdict/diagnosis.h"
 
 // One sentence each.
 void diagnosis_list_reasons(const struct answer *answer, const struct file_verdict *result,

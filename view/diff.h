@@ -1,7 +1,7 @@
 // diff's result as text and as JSON.
 #pragma once
 
-#include "analysis/diff.h"
+#include "analysis/compare/diff.h"
 #include "view/json.h"
 #include "view/screen.h"
 

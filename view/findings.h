@@ -1,7 +1,7 @@
 // A finding about the environment in words: why, what a program would be told, and what to do.
 #pragma once
 
-#include "analysis/findings.h"
+#include "analysis/verdict/findings.h"
 
 struct finding_words {
 	const char *path;		// of what is at fault, or NULL

@@ -1,7 +1,7 @@
 // GPUs gained, lost and moved, as diff and size show them.
 #pragma once
 
-#include "analysis/support.h"
+#include "analysis/compare/support.h"
 #include "view/json.h"
 
 // Says whether there was anything to print.

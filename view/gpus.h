@@ -1,7 +1,7 @@
 // GPUs with their targets, toolkits and last drivers.
 #pragma once
 
-#include "analysis/questions.h"
+#include "paste/questions.h"
 #include "view/screen.h"
 
 void gpus_show(struct screen *screen, const gpu_list *gpus);

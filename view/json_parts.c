@@ -1,7 +1,7 @@
 // The pieces that the JSON of several commands has in common.
-#include "analysis/tables.h"
 #include "fatbin/codec.h"
 #include "fatbin/cubin.h"
+#include "known/tables.h"
 #include "view/json.h"
 #include "view/problems.h"
 

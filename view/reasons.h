@@ -1,7 +1,7 @@
 // The table of requirements in words.
 #pragma once
 
-#include "analysis/requirements.h"
+#include "analysis/rules/requirements.h"
 #include "view/output.h"
 
 // As JSON has it: "optional_by_table".

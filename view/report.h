@@ -2,10 +2,10 @@
 // one JSON object, which view/report/data.d.ts describes.
 #pragma once
 
-#include "analysis/advice.h"
-#include "analysis/check.h"
-#include "analysis/diff.h"
-#include "analysis/size_tree.h"
+#include "analysis/compare/diff.h"
+#include "analysis/savings/advice.h"
+#include "analysis/size/size_tree.h"
+#include "analysis/verdict/check.h"
 #include "view/json.h"
 
 struct report {

@@ -1,11 +1,11 @@
 // Where the bytes go, and what could be cut.
 #pragma once
 
-#include "analysis/advice.h"
-#include "analysis/drop.h"
-#include "analysis/duplicates.h"
-#include "analysis/size_limit.h"
-#include "analysis/sizes.h"
+#include "analysis/savings/advice.h"
+#include "analysis/savings/drop.h"
+#include "analysis/savings/size_limit.h"
+#include "analysis/size/duplicates.h"
+#include "analysis/size/sizes.h"
 #include "view/json.h"
 #include "view/screen.h"
 

@@ -1,5 +1,5 @@
 // Each saving in words: what to change, what that gives, and its price.
-#include "analysis/tables.h"
+#include "known/tables.h"
 #include "view/size.h"
 #include "view/units.h"
 

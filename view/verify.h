@@ -1,8 +1,8 @@
 // verify's result as text and as JSON.
 #pragma once
 
-#include "analysis/arch_list.h"
-#include "analysis/verify.h"
+#include "analysis/verdict/verify.h"
+#include "paste/arch_list.h"
 #include "view/screen.h"
 
 struct verify_view {

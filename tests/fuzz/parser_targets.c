@@ -1,12 +1,12 @@
 // The targets for parsers that take bytes or text directly.
-#include "analysis/arch_list.h"
-#include "analysis/driver_text.h"
 #include "base/text.h"
 #include "fatbin/code_hash.h"
 #include "fatbin/cubin_front.h"
 #include "fatbin/kernel_name.h"
 #include "fatbin/ptx.h"
 #include "fatbin/sections.h"
+#include "paste/arch_list.h"
+#include "paste/driver_text.h"
 #include "tests/fuzz/targets.h"
 
 static bool lies_within(struct bytes part, struct bytes whole)

@@ -1,5 +1,5 @@
 // The target for text that is pasted as --gpu.
-#include "analysis/questions.h"
+#include "paste/questions.h"
 #include "tests/fuzz/targets.h"
 
 static bool has_capability(const gpu_list *gpus, uint32_t sm)

@@ -1,7 +1,7 @@
 // The verdict, verify and diff, on models that are built in memory.
-#include "analysis/diff.h"
-#include "analysis/drop.h"
-#include "analysis/verify.h"
+#include "analysis/compare/diff.h"
+#include "analysis/savings/drop.h"
+#include "analysis/verdict/verify.h"
 #include "tests/support/model_builder.h"
 #include "tests/support/test.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/arch_list.h"
+#include "paste/arch_list.h"
 
 #include "fatbin/entry.h"
 #include "tests/support/test.h"

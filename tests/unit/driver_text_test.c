@@ -1,4 +1,4 @@
-#include "analysis/driver_text.h"
+#include "paste/driver_text.h"
 
 #include "tests/support/test.h"
 

@@ -1,5 +1,5 @@
-#include "analysis/questions.h"
-#include "analysis/tables.h"
+#include "known/tables.h"
+#include "paste/questions.h"
 #include "tests/support/test.h"
 
 static const char *const names[][2] = {

@@ -1,5 +1,5 @@
 // What people paste as --gpu. The samples are model-written, in the layouts of the real tools.
-#include "analysis/questions.h"
+#include "paste/questions.h"
 #include "tests/support/test.h"
 
 #define SMI_LIST                                                                                   \

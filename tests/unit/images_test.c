@@ -1,5 +1,5 @@
-#include "analysis/driver_text.h"
-#include "analysis/images.h"
+#include "analysis/verdict/images.h"
+#include "paste/driver_text.h"
 #include "tests/support/test.h"
 
 TEST(targets_fit_by_the_rules)

@@ -1,4 +1,4 @@
-#include "analysis/requirements.h"
+#include "analysis/rules/requirements.h"
 #include "fatbin/nvidia_names.h"
 #include "tests/support/model_builder.h"
 #include "tests/support/test.h"

@@ -1,0 +1,56 @@
+// Kernels added, removed and changed between two builds, target by target. Names are compared
+// with their unstable parts masked.
+#pragma once
+
+#include "analysis/compare/pairing.h"
+#include "fatbin/cubin.h"
+#include "model/selection.h"
+
+struct kernel_change {
+	const struct kernel *before, *after; // one is NULL for a kernel that was added or removed
+	const struct host_file *file;
+	struct target target;
+};
+
+typedef VECTOR(struct kernel_change) kernel_change_list;
+
+struct kernel_counts {
+	struct target target;
+	size_t paired, added, removed, changed; // `paired` includes `changed`
+	bool other_code_changed;		// device functions or variables
+	bool is_incomplete;			// an entry could not be read
+};
+
+struct kernel_diff {
+	kernel_change_list added, removed, changed; // the largest change in code first
+	VECTOR(struct kernel_counts) targets;
+	size_t uncompared; // libraries that have no target in both builds
+};
+
+// Compares the first column with `build`. Both need their kernels, with
+// WANT_CODE. A target that only one side has is no news about kernels, and is left out.
+void kernel_diff_make(const model_list *models, const struct pairing *pairing, size_t build,
+		      const struct selection *selection, struct kernel_diff *diff);
+bool kernel_diff_is_empty(const struct kernel_diff *diff);
+void kernel_diff_release(struct kernel_diff *diff);
+
+enum kernel_measure { MEASURE_CODE, MEASURE_REGISTERS, MEASURE_STACK, MEASURES };
+
+// 0 for no kernel, or an unknown stack.
+static inline uint32_t kernel_measure_of(const struct kernel *kernel, enum kernel_measure measure)
+{
+	if (!kernel || (measure == MEASURE_STACK && kernel->stack_bytes == STACK_UNKNOWN))
+		return 0;
+	return measure == MEASURE_CODE	      ? kernel->code_bytes
+	       : measure == MEASURE_REGISTERS ? kernel->registers
+					      : kernel->stack_bytes;
+}
+
+// How far a measure moved, up or down.
+static inline uint32_t kernel_change_size(const struct kernel_change *change,
+					  enum kernel_measure measure)
+{
+	uint32_t before = kernel_measure_of(change->before, measure);
+	uint32_t after = kernel_measure_of(change->after, measure);
+	return MAX(before, after) - MIN(before, after);
+}

@@ -1,0 +1,115 @@
+#include "analysis/compare/pairing.h"
+
+#include "base/text.h"
+
+// From the surest way to the loosest.
+enum likeness { SAME_PLACE, SAME_FOLDER_AND_STEM, SAME_NAME, SAME_STEM, SAME_LETTERS, LIKENESSES };
+
+static bool starts_version_or_hash(const char *text)
+{
+	size_t hex = strspn(text, "0123456789abcdef");
+	return is_digit(text[0]) || (text[0] == 'v' && is_digit(text[1])) ||
+	       (hex >= 6 && !is_letter(text[hex]));
+}
+
+void library_stem(const char *name, struct buffer *into)
+{
+	name += text_starts_with(name, "lib") ? 3 : 0;
+	for (const char *c = name; *c; c++) {
+		if (c > name && (*c == '.' || (*c == '-' && starts_version_or_hash(c + 1)) ||
+				 (text_starts_with(c, "64_") && is_digit(c[3]))))
+			break;
+		buffer_add_char(into, to_lower(*c));
+	}
+}
+
+static void make_key(const struct host_file *file, enum likeness likeness, struct buffer *key)
+{
+	const char *name = host_file_name(file);
+	key->size = 0;
+	if (likeness <= SAME_FOLDER_AND_STEM) {
+		struct bytes folders = path_folder(file->place ? file->place : "");
+		size_t from = folders.size;
+		while (from && folders.data[from - 1] != '/')
+			from--;
+		buffer_append(key, bytes_from(folders, from));
+		buffer_add_char(key, '/');
+	}
+	if (likeness == SAME_PLACE || likeness == SAME_NAME)
+		buffer_add(key, name);
+	else
+		library_stem(name, key);
+
+	size_t kept = 0;
+	for (size_t i = 0; i < key->size; i++)
+		if (likeness != SAME_LETTERS || !is_digit(key->data[i]))
+			key->data[kept++] = key->data[i];
+	key->size = kept;
+}
+
+static const struct host_file *latest_in_row(const struct pairing *pairing, size_t row)
+{
+	const struct host_file **cells = pairing_row(pairing, row);
+	size_t build = pairing->builds - 1;
+	while (build && !cells[build])
+		build--;
+	return cells[build];
+}
+
+typedef VECTOR(const struct host_file *) file_list;
+
+// Files with one key take the free rows with that key, both in order.
+static void pair_by(struct pairing *pairing, size_t build, enum likeness likeness,
+		    file_list *unpaired)
+{
+	size_t rows = pairing_rows(pairing);
+	AUTO(names_release) struct names keys = {0};
+	AUTO_BUFFER key = {0};
+	// Lists of rows, each plus one: the first by key, and the next by row.
+	AUTO_FREE size_t *first = memory_array(rows, sizeof(size_t));
+	AUTO_FREE size_t *next = memory_array(rows, sizeof(size_t));
+	for (size_t row = rows; first && next && row--;) {
+		if (pairing_row(pairing, row)[build])
+			continue;
+		make_key(latest_in_row(pairing, row), likeness, &key);
+		const struct name *name = names_add(&keys, buffer_view(&key));
+		if (name) {
+			next[row] = first[name->number];
+			first[name->number] = row + 1;
+		}
+	}
+
+	size_t left = 0;
+	vector_each (file, unpaired) {
+		make_key(*file, likeness, &key);
+		const struct name *name = names_find(&keys, buffer_view(&key));
+		size_t row = name && first && next ? first[name->number] : 0;
+		if (row) {
+			pairing_row(pairing, row - 1)[build] = *file;
+			first[name->number] = next[row - 1];
+		} else {
+			unpaired->items[left++] = *file;
+		}
+	}
+	unpaired->count = left;
+}
+
+void pairing_make(const model_list *models, struct pairing *pairing)
+{
+	size_t count = models->count;
+	pairing->builds = count;
+	for (size_t build = 0; build < count && !memory_ran_out(); build++) {
+		AUTO_FREE file_list unpaired = {0};
+		vector_each (file, &models->items[build]->files)
+			if (file->entries.count)
+				vector_add(&unpaired, file);
+		// Two lone files are what the user wants compared, whatever their names.
+		if (unpaired.count == 1 && pairing_rows(pairing) == 1)
+			pairing_row(pairing, 0)[build] = unpaired.items[--unpaired.count];
+		for (enum likeness likeness = 0; likeness < LIKENESSES; likeness++)
+			pair_by(pairing, build, likeness, &unpaired);
+		vector_each (file, &unpaired)
+			for (size_t column = 0; column < count && !memory_ran_out(); column++)
+				vector_add(&pairing->cells, column == build ? *file : NULL);
+	}
+}

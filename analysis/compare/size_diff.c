@@ -1,0 +1,72 @@
+#include "analysis/compare/size_diff.h"
+
+static struct size_change *row_like(struct size_diff *diff, const struct size_row *row,
+				    size_t builds)
+{
+	const struct name *label = names_add(&diff->labels, bytes_of(row->label));
+	if (label && label->number == diff->rows.count) {
+		struct size_change change = {.label = label->text,
+					     .is_overhead = row->is_overhead,
+					     .costs = memory_array(builds, sizeof(struct cost))};
+		if (!change.costs || !vector_add(&diff->rows, change))
+			free(change.costs);
+	}
+	return label && label->number < diff->rows.count ? &diff->rows.items[label->number] : NULL;
+}
+
+static uint64_t distance(uint64_t a, uint64_t b)
+{
+	return MAX(a, b) - MIN(a, b);
+}
+
+// By stored bytes: those in a package are estimates, which move a little by themselves.
+static int compare_changes(const void *a, const void *b)
+{
+	const struct size_change *left = a;
+	const struct size_change *right = b;
+	if (left->is_overhead != right->is_overhead)
+		return COMPARE(left->is_overhead, right->is_overhead);
+	return left->moved.stored != right->moved.stored
+		       ? COMPARE(right->moved.stored, left->moved.stored)
+		       : strcmp(left->label, right->label);
+}
+
+void size_diff_make(const model_list *models, struct size_request request,
+		    struct demangling_job *demangling, struct size_diff *diff)
+{
+	*diff = (struct size_diff){.grouping = request.grouping,
+				   .totals = memory_array(models->count, sizeof(struct cost)),
+				   .is_packed = true};
+	for (size_t build = 0; diff->totals && build < models->count; build++) {
+		AUTO_DEMANGLER demangler = {.job = demangling, .stabilizes = true};
+		AUTO(sizes_release) struct sizes sizes = {0};
+		request.demangler = &demangler;
+		sizes_measure(models->items[build], &request, &sizes);
+		diff->totals[build] = sizes.total;
+		diff->is_packed &= sizes.is_packed;
+		diff->lacks_sections |= sizes.lacks_sections;
+		vector_each (row, &sizes.rows) {
+			struct size_change *change = row_like(diff, row, models->count);
+			if (change)
+				cost_add(&change->costs[build], row->cost);
+		}
+	}
+	vector_each (row, &diff->rows) {
+		struct cost first = row->costs[0];
+		struct cost last = row->costs[models->count - 1];
+		row->moved = (struct cost){
+			distance(first.stored, last.stored), distance(first.decoded, last.decoded),
+			diff->is_packed ? distance(first.packed, last.packed) : 0};
+	}
+	vector_sort(&diff->rows, compare_changes);
+}
+
+void size_diff_release(struct size_diff *diff)
+{
+	vector_each (row, &diff->rows)
+		free(row->costs);
+	free(diff->rows.items);
+	free(diff->totals);
+	names_release(&diff->labels);
+	*diff = (struct size_diff){0};
+}

@@ -1,0 +1,162 @@
+#include "analysis/rules/file_sets.h"
+
+#include "base/text.h"
+
+// A part of a place that names a GPU or a CUDA version.
+struct mark {
+	size_t from, to;
+	uint32_t number;
+};
+
+struct tallied_set {
+	size_t first_variant;
+	bool has_several;
+	size_t number; // in the table, once it has one
+};
+
+struct finder {
+	struct requirements *requirements;
+	struct names set_keys, variant_keys;
+	VECTOR(struct tallied_set) sets;
+	struct buffer key;
+};
+
+static bool take_word(struct bytes *rest, const char *word)
+{
+	for (size_t i = 0; word[i]; i++)
+		if (to_lower(bytes_u8(*rest, i)) != word[i])
+			return false;
+	*rest = bytes_from(*rest, strlen(word));
+	return true;
+}
+
+static bool take_joint(struct bytes *rest)
+{
+	return bytes_take(rest, "_") || bytes_take(rest, "-");
+}
+
+// sm90, sm_100a, compute_80, cc86.
+static bool take_gpu(struct bytes *rest, uint32_t *number)
+{
+	struct target target;
+	if (!take_word(rest, "sm") && !take_word(rest, "compute") && !take_word(rest, "cc"))
+		return false;
+	take_joint(rest);
+	if (!target_take_number(rest, &target) || target.sm < 20 || target.sm > 999)
+		return false;
+	*number = target.sm;
+	return true;
+}
+
+// cuda118, cuda_v12, cuda-12.4, cu12, cuda12x.
+static bool take_cuda(struct bytes *rest, uint32_t *number)
+{
+	uint64_t digits = 0;
+	if (!take_word(rest, "cuda") && !take_word(rest, "cu"))
+		return false;
+	take_joint(rest);
+	take_word(rest, "v");
+	if (!bytes_take_number(rest, &digits) || digits < 8 || digits > 999)
+		return false;
+	*number = (uint32_t)digits;
+	while (is_digit(bytes_u8(*rest, 1)) && (bytes_take(rest, ".") || take_joint(rest)))
+		bytes_take_number(rest, &digits);
+	take_word(rest, "x");
+	return true;
+}
+
+// The next mark from `mark->to` on.
+static bool next_mark(const char *place, enum set_kind kind, struct mark *mark)
+{
+	struct bytes all = bytes_of(place);
+	for (size_t at = mark->to; at < all.size; at++) {
+		struct bytes rest = bytes_from(all, at);
+		if ((at && is_letter(place[at - 1])) ||
+		    !(kind == SET_BY_GPU ? take_gpu : take_cuda)(&rest, &mark->number) ||
+		    is_letter(bytes_u8(rest, 0)))
+			continue;
+		mark->from = at;
+		mark->to = all.size - rest.size;
+		return true;
+	}
+	return false;
+}
+
+// A set lies within one build, or else within one archive or operand.
+static void start_key(struct finder *finder, const struct host_file *file, enum reason reason)
+{
+	const struct node *around =
+		file->node->kind == NODE_MEMBER ? file->node->parent : host_file_operand(file);
+	uintptr_t scope[] = {(uintptr_t)(file->build ? file->build : around), reason};
+	finder->key.size = 0;
+	buffer_append(&finder->key, BYTES_IN(scope));
+}
+
+// The key so far names the set; with `variant` after it, the file's part of the set. The first
+// pass only counts variants, and the second places the file if there are several.
+static void join(struct finder *finder, struct bytes variant, struct set_place place,
+		 struct set_place *into)
+{
+	size_t index = names_number(&finder->set_keys, buffer_view(&finder->key));
+	buffer_append(&finder->key, variant);
+	place.variant = names_number(&finder->variant_keys, buffer_view(&finder->key));
+	if (index == finder->sets.count)
+		vector_add(&finder->sets, (struct tallied_set){.first_variant = place.variant});
+	if (index >= finder->sets.count || place.variant == SIZE_MAX)
+		return;
+	struct tallied_set *set = &finder->sets.items[index];
+	set->has_several |= place.variant != set->first_variant;
+	if (!into || into->set || !set->has_several)
+		return;
+	set->number = set->number ? set->number : ++finder->requirements->sets;
+	place.set = set->number;
+	*into = place;
+}
+
+static void join_by_name(struct finder *finder, struct file_requirements *needs, enum set_kind kind,
+			 bool places)
+{
+	struct bytes place = bytes_of(needs->file->place);
+	enum reason reason = kind == SET_BY_GPU ? REASON_NAMED_FOR_GPU : REASON_CUDA_COPY;
+	for (struct mark mark = {0}; next_mark(needs->file->place, kind, &mark);) {
+		start_key(finder, needs->file, reason);
+		buffer_append(&finder->key, bytes_slice(place, 0, mark.from));
+		buffer_add_char(&finder->key, '\0');
+		// A folder counts as a whole, whatever files it holds.
+		buffer_append(&finder->key, bytes_until(bytes_from(place, mark.to), '/'));
+		buffer_add_char(&finder->key, '\0');
+		join(finder, bytes_slice(place, mark.from, mark.to - mark.from),
+		     (struct set_place){.reason = reason, .number = mark.number},
+		     places ? &needs->sets[kind] : NULL);
+	}
+}
+
+// Those of one build are one set; outside a build, those of one folder.
+static void join_bare_cubins(struct finder *finder, struct file_requirements *needs, bool places)
+{
+	const struct host_file *file = needs->file;
+	uintptr_t itself = (uintptr_t)file;
+	start_key(finder, file, REASON_BARE_CUBIN);
+	buffer_append(&finder->key, file->build ? LITERAL("") : path_folder(file->place));
+	join(finder, BYTES_IN(itself), (struct set_place){.reason = REASON_BARE_CUBIN},
+	     places ? &needs->sets[SET_BY_GPU] : NULL);
+}
+
+void file_sets_find(struct requirements *requirements)
+{
+	struct finder finder = {.requirements = requirements};
+	for (int pass = 0; pass < 2; pass++)
+		vector_each (needs, &requirements->files) {
+			if (needs->reason != REASON_ALONE || !needs->file->place)
+				continue;
+			if (host_file_is_bare_cubin(needs->file))
+				join_bare_cubins(&finder, needs, pass);
+			join_by_name(&finder, needs, SET_BY_GPU, pass);
+			join_by_name(&finder, needs, SET_BY_CUDA, pass);
+		}
+	requirements->variants = finder.variant_keys.all.count;
+	names_release(&finder.set_keys);
+	names_release(&finder.variant_keys);
+	free(finder.sets.items);
+	buffer_release(&finder.key);
+}

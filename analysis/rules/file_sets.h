@@ -1,0 +1,8 @@
+// Files of which a program loads the ones that suit: "ops_sm90.so" beside "ops_sm100.so",
+// "cuda_v12/" beside "cuda_v13/", and bare cubins.
+#pragma once
+
+#include "analysis/rules/requirements.h"
+
+// Fills in each file's `sets`.
+void file_sets_find(struct requirements *requirements);

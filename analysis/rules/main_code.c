@@ -1,0 +1,233 @@
+#include "analysis/rules/main_code.h"
+
+#include "analysis/compare/pairing.h"
+#include "base/text.h"
+
+// A file with fewer source files than the first is a helper, beside one with at least the second.
+#define HELPER_BELOW 3
+#define SUBSTANTIAL_FROM 10
+
+// How surely a file is main code; the surest first.
+enum rank {
+	RANK_NAMED,
+	RANK_TOP_LEVEL,
+	RANK_ELSEWHERE,
+	RANK_HELPER,
+	RANK_NOT_LOADED,
+	RANK_NVIDIA,
+	RANK_NONE
+};
+
+// A host file of the build, with or without device code.
+struct member {
+	const struct host_file *file;
+	struct file_requirements *needs; // NULL unless it has kernels that count
+	struct member *head;		 // the device code that it stands for
+	enum rank rank;
+	bool is_reached; // during list_reached()
+};
+
+typedef VECTOR(struct member) member_list;
+typedef VECTOR(struct member *) member_pointers;
+
+struct linkage {
+	member_list members;
+	struct names names; // sonames and file names
+	index_list by_name;
+};
+
+static void add_letters(const char *name, struct buffer *into)
+{
+	AUTO_BUFFER stem = {0};
+	library_stem(name, &stem);
+	for (size_t i = 0; i < stem.size; i++)
+		if (is_letter(stem.data[i]))
+			buffer_add_char(into, (char)stem.data[i]);
+}
+
+static bool has_letters_of(struct buffer *letters, struct bytes name)
+{
+	AUTO_FREE char *text = string_from(name);
+	AUTO_BUFFER other = {0};
+	add_letters(text ? text : "", &other);
+	return other.size && bytes_equal(buffer_view(letters), buffer_view(&other));
+}
+
+static size_t depth_of(const char *place)
+{
+	size_t depth = 0;
+	for (; *place; place++)
+		depth += *place == '/';
+	return depth;
+}
+
+bool file_is_named_for_build(const struct host_file *file)
+{
+	AUTO_BUFFER letters = {0};
+	const char *name = host_file_name(file);
+	if (!file->build || !file->place || !*file->cpu || file->node->in_static_library)
+		return false;
+	if (depth_of(file->place) == 1 &&
+	    (text_starts_with(name, "_C.") || text_starts_with(name, "_core.")))
+		return true;
+	add_letters(name, &letters);
+	return has_letters_of(&letters, bytes_until(bytes_of(file->build->name), ' ')) ||
+	       (depth_of(file->place) &&
+		has_letters_of(&letters, bytes_until(bytes_of(file->place), '/')));
+}
+
+static void add_member(struct linkage *linkage, const struct host_file *file,
+		       struct file_requirements *needs)
+{
+	const char *names[] = {file->soname, host_file_name(file)};
+	if (!vector_add(&linkage->members,
+			(struct member){.file = file, .needs = needs, .rank = RANK_NONE}))
+		return;
+	array_each (name, names)
+		if (*name && *file->cpu && names_add_new(&linkage->names, bytes_of(*name)))
+			vector_add(&linkage->by_name, linkage->members.count - 1);
+}
+
+// The member itself, and all of the build that it links, directly or not.
+static void list_reached(struct linkage *linkage, struct member *from, member_pointers *reached)
+{
+	vector_add(reached, from);
+	from->is_reached = true;
+	for (size_t i = 0; i < reached->count; i++)
+		vector_each (needed, &reached->items[i]->file->needed) {
+			const struct name *name = names_find(&linkage->names, bytes_of(*needed));
+			if (!name || name->number >= linkage->by_name.count)
+				continue;
+			struct member *member =
+				&linkage->members.items[linkage->by_name.items[name->number]];
+			if (!member->is_reached)
+				vector_add(reached, member);
+			member->is_reached = true;
+		}
+	vector_each (member, reached)
+		(*member)->is_reached = false;
+}
+
+// A module without kernels stands for the largest of the build's own files that it links.
+static struct member *head_of(struct linkage *linkage, struct member *member)
+{
+	AUTO_FREE member_pointers reached = {0};
+	struct member *head = NULL;
+	if (member->needs)
+		return member;
+	list_reached(linkage, member, &reached);
+	vector_each (other, &reached)
+		if ((*other)->needs && !(*other)->needs->library.is_nvidias &&
+		    (!head || (*other)->file->size > head->file->size))
+			head = *other;
+	return head;
+}
+
+static enum rank rank_by_place(const struct member *member)
+{
+	const struct host_file *file = member->file;
+	if (member->needs && member->needs->library.is_nvidias)
+		return RANK_NVIDIA;
+	if (file->node->in_static_library || !*file->cpu)
+		return RANK_NOT_LOADED;
+	if (file_is_named_for_build(file))
+		return RANK_NAMED;
+	// A folder that is named for a GPU or a CUDA version only sorts copies of a module.
+	size_t depth = file->place ? depth_of(file->place) : 0;
+	bool is_sorted = member->needs && (member->needs->sets[SET_BY_GPU].set ||
+					   member->needs->sets[SET_BY_CUDA].set);
+	return depth <= 1U + is_sorted ? RANK_TOP_LEVEL : RANK_ELSEWHERE;
+}
+
+static void demote_helpers(struct linkage *linkage, struct wants *wants)
+{
+	bool has_substantial = false;
+	vector_each (member, &linkage->members)
+		if (member->rank == RANK_NAMED)
+			return;
+	vector_each (member, &linkage->members)
+		if (!has_substantial && member->needs && member->rank < RANK_HELPER)
+			has_substantial =
+				file_count_with_kernels(wants, member->needs, requirement_must_load,
+							SUBSTANTIAL_FROM) == SUBSTANTIAL_FROM;
+	vector_each (member, &linkage->members)
+		if (has_substantial && member->rank < RANK_HELPER &&
+		    file_count_with_kernels(wants, member->head->needs, requirement_must_load,
+					    HELPER_BELOW) < HELPER_BELOW)
+			member->rank = RANK_HELPER;
+}
+
+static void make_main(struct linkage *linkage, struct member *entry)
+{
+	AUTO_FREE member_pointers reached = {0};
+	struct file_requirements *head = entry->head->needs;
+	head->reason = entry->rank == RANK_NAMED       ? REASON_NAMED_FOR_BUILD
+		       : entry->rank == RANK_TOP_LEVEL ? REASON_TOP_LEVEL
+						       : REASON_NO_BETTER_MAIN;
+	list_reached(linkage, entry, &reached);
+	vector_each (member, &reached) {
+		struct file_requirements *needs = (*member)->needs;
+		if (!needs || needs == head || needs->linked_by)
+			continue;
+		needs->linked_by = head;
+		needs->reason =
+			needs->reason == REASON_NOT_LINKED ? REASON_LINKED_BY_MAIN : needs->reason;
+	}
+}
+
+static void assign(struct linkage *linkage, struct wants *wants)
+{
+	enum rank best = RANK_NONE;
+	size_t with_code = 0;
+	vector_each (member, &linkage->members)
+		with_code += member->needs != NULL;
+	if (with_code < 2)
+		return;
+	vector_each (member, &linkage->members) {
+		enum rank rank = rank_by_place(member);
+		member->head =
+			member->needs || rank <= RANK_TOP_LEVEL ? head_of(linkage, member) : NULL;
+		member->rank = member->head ? rank : RANK_NONE;
+		if (member->needs)
+			member->needs->reason = REASON_NOT_LINKED;
+	}
+	demote_helpers(linkage, wants);
+	vector_each (member, &linkage->members)
+		best = MIN(best, member->rank);
+	vector_each (member, &linkage->members)
+		if (member->head && member->rank == best)
+			make_main(linkage, member);
+}
+
+void main_code_find(struct requirements *requirements, struct wants *wants)
+{
+	AUTO_FREE struct linkage *linkages =
+		memory_array(requirements->builds.count, sizeof(*linkages));
+	AUTO(names_release) struct names nodes = {0};
+	AUTO_FREE index_list builds = {0}; // by node
+	if (!linkages)
+		return;
+	vector_each (needs, &requirements->files) {
+		uintptr_t node = (uintptr_t)needs->file->build;
+		// Any member of a static library may be linked, so each is judged alone.
+		if (!node || needs->file->build->kind == NODE_STATIC_LIBRARY)
+			continue;
+		if (names_add_new(&nodes, BYTES_IN(node)))
+			vector_add(&builds, needs->build);
+		add_member(&linkages[needs->build], needs->file,
+			   needs->reason == REASON_ALONE ? needs : NULL);
+	}
+	vector_each (host, &requirements->model->hosts) {
+		uintptr_t node = (uintptr_t)host->build;
+		const struct name *name = names_find(&nodes, BYTES_IN(node));
+		if (name && name->number < builds.count)
+			add_member(&linkages[builds.items[name->number]], host, NULL);
+	}
+	for (struct linkage *linkage = linkages; linkage < linkages + requirements->builds.count;
+	     linkage++) {
+		assign(linkage, wants);
+		free(linkage->members.items);
+		free(linkage->by_name.items);
+		names_release(&linkage->names);
+	}
+}

@@ -1,0 +1,32 @@
+// Changes to a build's flags that would save enough to be worth saying.
+#pragma once
+
+#include "analysis/size/cost.h"
+#include "model/wants.h"
+
+enum advice_kind {
+	ADVICE_COMPRESS, // the entries that are not compressed
+	ADVICE_ZSTD,	 // in place of LZ4
+	ADVICE_NO_DEBUG,
+	ADVICE_FEWER_TARGETS,
+	ADVICE_KINDS,
+};
+
+struct saving {
+	uint64_t concerned; // the stored bytes that it is about
+	uint64_t stored;
+	int64_t packed; // what one codec saves in the file, it can lose in the package
+	enum advice_kind kind;
+	bool is_sampled;
+};
+
+struct advice {
+	VECTOR(struct saving) savings; // the largest first; they overlap, and do not add up
+	target_list spare_targets;     // each GPU that they serve has another image, as good
+	bool is_unmeasured;	       // a snapshot has no code to compress
+	bool lacks_room;	       // for a temporary copy of some code
+};
+
+// Wants a sample of the entries, a few dozen for each codec. Damaged input gets no advice.
+void advice_make(const struct model *model, struct wants *wants, struct advice *advice);
+void advice_release(struct advice *advice);

@@ -1,0 +1,84 @@
+// All that check has to say: an answer for each GPU, with its diagnoses, stubs and builds.
+#pragma once
+
+#include "analysis/conclusion.h"
+#include "analysis/verdict/diagnosis.h"
+#include "analysis/verdict/findings.h"
+#include "analysis/verdict/stubs.h"
+#include "paste/questions.h"
+
+// What asking this machine's driver showed.
+struct machine {
+	const char *driver_path; // of the libcuda that was loaded, or NULL
+	const char *trouble;	 // why that one does not start; NULL if it does, or finds no GPU
+	const char *prohibited;	 // a GPU whose compute mode admits no process, or NULL
+	bool has_usable_gpu;
+	struct jit_settings jit;
+};
+
+struct check_request {
+	question_list questions;
+	const struct machine *machine; // NULL if the user named the GPUs
+	struct driver driver;
+	struct rules rules;
+	bool is_survey;	 // every generation, rather than named GPUs
+	bool has_no_gpu; // the survey stands in for this machine's, so it answers nothing
+	bool refuses_jit, finds_stubs;
+	bool for_each; // among several operands, each is one row, whatever builds it holds
+};
+
+// A build, or the builds of one operand or snapshot.
+struct check_row {
+	const char *name;
+	index_list builds;	// empty for an operand without device code
+	const char *dependency; // the framework that it requires, if it is one wheel; or NULL
+};
+
+// For one meaning of one question.
+struct gpu_check {
+	const struct question *question;
+	const struct gpu *gpu;
+	enum verdict of_question; // uncertain if some of its meanings load and some do not
+	struct answer answer;	  // its verdict includes the findings
+	enum verdict of_images;	  // the same without them
+	finding_list findings;	  // those for this GPU alone
+
+	struct build_verdict *rows;   // by row
+	struct finding *row_findings; // by row: the one that decides, if its effect is not 0
+	bool *dependency_lacks;	      // by row: its framework is known to have no code for this GPU
+	stub_list stubs;
+};
+
+// A package that Python finds twice, where at least one copy has device code.
+struct shadowing {
+	const char *name, *imported, *path;
+	VECTOR(enum verdict) verdicts; // of the copy that loses, by GPU; empty if it has no code
+};
+
+struct check {
+	const struct check_request *request;
+	struct requirements requirements;
+	VECTOR(struct check_row) rows;
+	VECTOR(struct gpu_check) gpus;
+	VECTOR(struct shadowing) shadowings;
+	finding_list findings;	 // those for any GPU
+	enum verdict on_any_gpu; // the worst of their effects
+	struct names outside_needs;
+	enum verdict verdict; // the worst
+	enum conclusion conclusion;
+};
+
+#define AUTO_CHECK AUTO(check_release) struct check
+
+void check_make(const struct model *model, const struct check_request *request, struct wants *wants,
+		struct check *check);
+// Adds it if either copy has device code. `shadowed` is the model of the one that loses.
+void check_add_shadowing(struct check *check, struct shadowing shadowing,
+			 const struct model *shadowed, struct wants *wants);
+void check_release(struct check *check);
+
+static inline bool check_fails(const struct check *check, enum verdict verdict)
+{
+	return verdict > VERDICT_UNCERTAIN ||
+	       (check->request->refuses_jit && verdict == VERDICT_JIT);
+}

@@ -1,0 +1,181 @@
+#include "analysis/verdict/findings.h"
+
+#include "base/text.h"
+#include "model/cuda_library.h"
+
+void findings_of_remarks(const struct model *model, finding_list *findings)
+{
+	vector_each (environment, &model->environments)
+		vector_each (remark, &environment->remarks)
+			vector_add(findings,
+				   (struct finding){.kind = FINDING_REMARK,
+						    .effect = remark->kind == REMARK_UNCLEAR_LINE
+								      ? VERDICT_UNCERTAIN
+								      : VERDICT_NATIVE,
+						    .remark = remark});
+}
+
+// A release that is newer than our tables may know a GPU that they lack.
+static bool knows_gpu(unsigned release, uint32_t sm)
+{
+	const struct architecture *architecture = architecture_of(sm);
+	return architecture ? toolkit_can_build(release, architecture)
+			    : release > newest_known_toolkit();
+}
+
+static bool has_fit_alternative(const struct environment *environment, enum compiler_kind kind,
+				uint32_t sm)
+{
+	vector_each (other, &environment->compilers)
+		if (other->kind == kind && (other->is_linked || knows_gpu(other->release, sm)))
+			return true;
+	return false;
+}
+
+void findings_of_compilers(const struct model *model, uint32_t sm, finding_list *findings)
+{
+	vector_each (environment, &model->environments)
+		vector_each (compiler, &environment->compilers) {
+			if (sm < compiler->from_sm || sm >= compiler->below_sm ||
+			    knows_gpu(compiler->release, sm) ||
+			    (!compiler->is_linked &&
+			     has_fit_alternative(environment, compiler->kind, sm)))
+				continue;
+			vector_add(findings,
+				   (struct finding){.kind = compiler->release
+								    ? FINDING_UNFIT_COMPILER
+								    : FINDING_UNKNOWN_COMPILER,
+						    .effect = compiler->release ? VERDICT_UNCERTAIN
+										: VERDICT_NATIVE,
+						    .compiler = compiler});
+		}
+}
+
+static void find_stopped_files(const struct requirements *requirements, const struct answer *answer,
+			       struct jit_settings settings, size_t operand, struct wants *wants,
+			       finding_list *findings)
+{
+	AUTO_ANSWER under = {0};
+	struct platform platform = answer->platform;
+	if (!settings.disabled_by && !settings.forced_by)
+		return;
+	platform.takes_no_ptx = settings.disabled_by;
+	platform.takes_no_cubin = settings.forced_by;
+	answer_make(requirements, platform, wants, &under);
+	for (size_t i = 0; i < MIN(under.files.count, answer->files.count); i++) {
+		const struct file_verdict *now = &under.files.items[i];
+		const struct file_verdict *before = &answer->files.items[i];
+		bool was_jit = before->jit && settings.disabled_by;
+		if (now->counts && now->effect > before->effect &&
+		    now->needs->file->operand == operand)
+			vector_add(findings,
+				   (struct finding){.kind = was_jit || !settings.forced_by
+								    ? FINDING_JIT_DISABLED
+								    : FINDING_JIT_FORCED,
+						    .effect = now->effect,
+						    .file = now->needs->file,
+						    .text = was_jit || !settings.forced_by
+								    ? settings.disabled_by
+								    : settings.forced_by});
+	}
+}
+
+static const struct environment *environment_of(const struct model *model, size_t operand)
+{
+	vector_each (environment, &model->environments)
+		if (environment->operand == operand)
+			return environment;
+	return NULL;
+}
+
+void findings_of_jit_settings(const struct requirements *requirements, const struct answer *answer,
+			      const struct jit_settings *machine, struct wants *wants,
+			      finding_list *findings)
+{
+	const struct model *model = requirements->model;
+	for (size_t operand = 0; operand < model->operands.count; operand++) {
+		const struct environment *environment = environment_of(model, operand);
+		const struct jit_settings *settings = environment ? &environment->jit : machine;
+		if (settings)
+			find_stopped_files(requirements, answer, *settings, operand, wants,
+					   findings);
+	}
+}
+
+static int compare_findings(const void *a, const void *b)
+{
+	const struct finding *left = a;
+	const struct finding *right = b;
+	uint64_t keys[][2] = {
+		{right->effect, left->effect},
+		{left->kind, right->kind},
+		{right->file ? right->file->size : 0, left->file ? left->file->size : 0},
+		{(uintptr_t)left->link, (uintptr_t)right->link},
+		{(uintptr_t)left->compiler, (uintptr_t)right->compiler},
+		{(uintptr_t)left->remark, (uintptr_t)right->remark},
+		{(uintptr_t)left->file, (uintptr_t)right->file}};
+	array_each (key, keys)
+		if ((*key)[0] != (*key)[1])
+			return COMPARE((*key)[0], (*key)[1]);
+	return 0;
+}
+
+static bool have_same_cause(const struct finding *a, const struct finding *b)
+{
+	if (a->kind != b->kind)
+		return false;
+	if (a->link)
+		return a->link->library == b->link->library &&
+		       text_equal(a->link->name, b->link->name);
+	if (a->remark)
+		return a->remark->kind == REMARK_OTHER_PYTHON &&
+		       b->remark->kind == REMARK_OTHER_PYTHON;
+	return a->file && a->text == b->text;
+}
+
+void findings_group(finding_list *findings)
+{
+	size_t kept = 0;
+	vector_sort(findings, compare_findings);
+	vector_each (finding, findings) {
+		size_t first = 0;
+		while (first < kept && !have_same_cause(&findings->items[first], finding))
+			first++;
+		if (first < kept)
+			findings->items[first].alike++;
+		else
+			findings->items[kept++] = *finding;
+	}
+	findings->count = kept;
+}
+
+static bool is_in_environment(const struct model *model, const struct host_file *file)
+{
+	// A package that lies on disk is not installed there.
+	vector_each (environment, &model->environments)
+		if (environment->operand == file->operand &&
+		    (environment->is_image || file->node->kind == NODE_FILE))
+			return true;
+	return false;
+}
+
+void list_outside_needs(const struct model *model, struct names *needs)
+{
+	AUTO(names_release) struct names held = {0};
+	const host_file_list *lists[] = {&model->files, &model->hosts};
+	array_each (list, lists)
+		vector_each (file, *list) {
+			// A wheel's tools may rename a file and leave its soname.
+			names_add(&held, bytes_of(host_file_name(file)));
+			names_add(&held, bytes_of(file->soname ? file->soname : ""));
+		}
+	array_each (list, lists)
+		vector_each (file, *list) {
+			if (is_in_environment(model, file))
+				continue;
+			vector_each (name, &file->needed)
+				if (cuda_part_of(*name) > CUDA_PART_DRIVER &&
+				    !names_find(&held, bytes_of(*name)))
+					names_add(needs, bytes_of(*name));
+		}
+}

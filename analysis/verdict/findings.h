@@ -1,0 +1,56 @@
+// What an environment does to the answer, beyond the images in its files. docs/environments.md
+// states the rules.
+#pragma once
+
+#include "analysis/verdict/verdict.h"
+
+enum finding_kind {
+	// Of a link.
+	FINDING_MISSING_LIBRARY,
+	FINDING_BROKEN_LIBRARY,
+	FINDING_MISSING_SYMBOL,
+	FINDING_DRIVER_STUB,
+	FINDING_OLD_COMPAT_DRIVER,
+	FINDING_SHADOWED_LIBRARY,
+	// Of a compiler.
+	FINDING_UNFIT_COMPILER,
+	FINDING_UNKNOWN_COMPILER,
+	// Of a variable, and a file that it stops.
+	FINDING_JIT_DISABLED,
+	FINDING_JIT_FORCED,
+	FINDING_REMARK,
+	// Of this machine.
+	FINDING_PROHIBITED_GPU,
+	FINDING_DRIVER_FAILS,
+};
+
+struct finding {
+	enum finding_kind kind;
+	enum verdict effect;	      // VERDICT_NATIVE if it changes nothing
+	const struct host_file *file; // that it stops, or that meets it; may be NULL
+	size_t alike;		      // further files with the same finding
+	const struct link *link;
+	const struct compiler *compiler;
+	const struct remark *remark;
+	const char *text; // a variable's name, a GPU's, or the driver's trouble
+};
+
+typedef VECTOR(struct finding) finding_list;
+
+// Those that hold on any GPU, one for each file.
+void findings_of_links(const struct requirements *requirements, struct driver driver,
+		       finding_list *findings);
+void findings_of_remarks(const struct model *model, finding_list *findings);
+
+// Those for the answer's GPU.
+void findings_of_compilers(const struct model *model, uint32_t sm, finding_list *findings);
+// `machine` applies to the files of no environment; it may be NULL.
+void findings_of_jit_settings(const struct requirements *requirements, const struct answer *answer,
+			      const struct jit_settings *machine, struct wants *wants,
+			      finding_list *findings);
+
+// Leaves one finding for each cause, the worst first.
+void findings_group(finding_list *findings);
+
+// The CUDA libraries that files outside any environment link, and that do not come with them.
+void list_outside_needs(const struct model *model, struct names *needs);

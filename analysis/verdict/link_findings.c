@@ -1,0 +1,237 @@
+// Weighs each faulty link by how surely a program would meet it.
+#include "analysis/rules/main_code.h"
+#include "analysis/verdict/findings.h"
+#include "base/text.h"
+#include "model/cuda_library.h"
+
+enum weight {
+	WEIGHT_NONE, // it was filtered out, or is one of several copies of which another loads
+	WEIGHT_OPTIONAL,
+	WEIGHT_SIDE,
+	WEIGHT_TOP_LEVEL, // a module without device code, at the top of its package
+	WEIGHT_MAIN,
+};
+
+struct burden {
+	enum weight weight;
+	const struct host_file *file;
+};
+
+struct scales {
+	const struct requirements *requirements;
+	struct names nodes;
+	VECTOR(struct burden) files; // by node; weighed when first asked for
+};
+
+static void scales_release(struct scales *scales)
+{
+	names_release(&scales->nodes);
+	free(scales->files.items);
+}
+
+static const struct file_requirements *needs_of(const struct scales *scales,
+						const struct host_file *file)
+{
+	const struct requirements *requirements = scales->requirements;
+	size_t index =
+		((uintptr_t)file - (uintptr_t)requirements->model->files.items) / sizeof(*file);
+	return index < requirements->files.count ? &requirements->files.items[index] : NULL;
+}
+
+static enum weight weight_of(const struct scales *scales, const struct host_file *file)
+{
+	const struct rules *rules = &scales->requirements->rules;
+
+	struct library library = library_of(file, &rules->dispatching, &rules->optional);
+	const struct file_requirements *needs = needs_of(scales, file);
+	const struct node *parent = file->node->parent;
+	if (parent->kind == NODE_OPERAND && text_equal(parent->name, file->node->name))
+		return WEIGHT_MAIN;
+	if (!rules->strict && (library.is_optional_by_user || library.optional_because))
+		return WEIGHT_OPTIONAL;
+	if (needs && needs->has_kernels)
+		return role_of(needs->reason) == ROLE_SIDE ? WEIGHT_SIDE : WEIGHT_MAIN;
+	if (rules->strict || file_is_named_for_build(file) ||
+	    (file->loading.is_program && !file->build))
+		return WEIGHT_MAIN;
+	bool is_top_level =
+		file->build && file->place && strchr(file->place, '/') == strrchr(file->place, '/');
+	return is_top_level ? WEIGHT_TOP_LEVEL : WEIGHT_SIDE;
+}
+
+static bool is_missing(const struct link *link)
+{
+	return !link->library && cuda_part_of(link->name) != CUDA_PART_DRIVER;
+}
+
+static bool load_fails(const struct environment *environment, const struct load *load)
+{
+	vector_each (index, &load->links)
+		if (is_missing(&environment->links.items[*index]) ||
+		    environment->links.items[*index].is_no_library ||
+		    environment->links.items[*index].lacking_symbols)
+			return true;
+	return false;
+}
+
+// Copies for different CUDA versions have the same path but for the number in a word such as
+// "cu12", "cuda118" or "cuda_v13".
+static struct bytes copy_key(const struct host_file *file, struct buffer *key)
+{
+	static const char *const lead_ins[] = {"cuda_v", "cuda_", "cuda-", "cuda", "cu"};
+	uintptr_t group = file->loading.is_program ? (uintptr_t)file
+			  : file->build		   ? (uintptr_t)file->build
+						   : (uintptr_t)file->node->parent;
+	key->size = 0;
+	buffer_append(key, BYTES_IN(group));
+	for (const char *at = file->build && file->place ? file->place : file->node->name; *at;) {
+		size_t length = 1;
+		array_each (lead_in, lead_ins)
+			if (text_starts_with(at, *lead_in) && is_digit(at[strlen(*lead_in)]))
+				length = strlen(*lead_in) +
+					 strspn(at + strlen(*lead_in), "0123456789.");
+		buffer_add_char(key, *at);
+		at += length;
+	}
+	return buffer_view(key);
+}
+
+// Its file is NULL if it was filtered out.
+static struct burden burden_at(struct scales *scales, const struct node *node)
+{
+	uintptr_t key = (uintptr_t)node;
+	const struct name *known = names_find(&scales->nodes, BYTES_IN(key));
+	if (!known || known->number >= scales->files.count)
+		return (struct burden){0};
+	struct burden *burden = &scales->files.items[known->number];
+	burden->weight = burden->weight ? burden->weight : weight_of(scales, burden->file);
+	return *burden;
+}
+
+// A link weighs as much as the weightiest file whose loading reaches it, and is laid to that file.
+static void weigh_links(struct scales *scales, const struct environment *environment,
+			struct burden *burdens)
+{
+	AUTO(names_release) struct names sound = {0};
+	AUTO_BUFFER key = {0};
+	bool has_cuda_user = false;
+	vector_each (load, &environment->loads) {
+		const struct host_file *root = burden_at(scales, load->root).file;
+		has_cuda_user |= root && !cuda_part_of(host_file_name(root));
+		if (root && !load_fails(environment, load))
+			names_add(&sound, copy_key(root, &key));
+	}
+	vector_each (load, &environment->loads) {
+		struct burden root = burden_at(scales, load->root);
+		if (!root.file || (load_fails(environment, load) &&
+				   names_find(&sound, copy_key(root.file, &key))))
+			continue;
+		// NVIDIA's packages bring libraries that nothing links.
+		bool is_spare = has_cuda_user && cuda_part_of(host_file_name(root.file));
+		root.weight = MIN(root.weight, is_spare ? WEIGHT_SIDE : WEIGHT_MAIN);
+		vector_each (index, &load->links) {
+			struct burden caller =
+				burden_at(scales, environment->links.items[*index].caller);
+			if (!caller.file)
+				continue;
+			bool outweighs = !is_spare && caller.file->build &&
+					 caller.file->build == root.file->build &&
+					 caller.weight > root.weight;
+			struct burden burden = outweighs ? caller : root;
+			if (burden.weight > burdens[*index].weight)
+				burdens[*index] = burden;
+		}
+	}
+}
+
+static enum verdict effect_of_failure(enum weight weight, const struct link *link)
+{
+	if (weight == WEIGHT_OPTIONAL)
+		return VERDICT_NATIVE;
+	return weight >= WEIGHT_TOP_LEVEL && !link->is_delayed ? VERDICT_NONE : VERDICT_UNCERTAIN;
+}
+
+static enum verdict effect_of_absence(const struct environment *environment, enum weight weight,
+				      const struct link *link)
+{
+	// An extra that was not installed is no fault; one of the wrong version is.
+	bool is_extra = cuda_part_of(link->name) == CUDA_PART_ADD_ON && !link->other_versions &&
+			!link->off_path;
+	if (!cuda_part_of(link->name) && !link->off_path)
+		return VERDICT_NATIVE;
+	if (is_extra && (weight < WEIGHT_MAIN || link->is_delayed))
+		return VERDICT_NATIVE;
+	// A container's entry point may still set LD_LIBRARY_PATH, and a package add a DLL's
+	// folder.
+	bool may_be_added = !environment->is_live || shared_library_is_dll(link->name);
+	enum verdict worst = link->off_path && may_be_added ? VERDICT_UNCERTAIN : VERDICT_NONE;
+	return MIN(effect_of_failure(weight, link), worst);
+}
+
+// cuda-compat's is named for its release, as in libcuda.so.575.57.08.
+static bool is_older_compat(const struct link *link, struct driver driver)
+{
+	struct bytes name = bytes_of(path_base_name(link->real_path));
+	uint64_t branch;
+	return link->step == STEP_LIBRARY_PATH && strstr(link->folder, "compat") &&
+	       bytes_take(&name, "libcuda.so.") && bytes_take_number(&name, &branch) && name.size &&
+	       branch < branch_of_cuda(driver.cuda);
+}
+
+static bool judge_link(const struct environment *environment, struct driver driver,
+		       enum weight weight, struct finding *finding)
+{
+	const struct link *link = finding->link;
+	bool is_driver = link->real_path && shared_library_is(link->name, "cuda");
+	finding->effect = effect_of_failure(weight, link);
+	if (is_missing(link)) {
+		finding->kind = FINDING_MISSING_LIBRARY;
+		finding->effect = effect_of_absence(environment, weight, link);
+	} else if (link->is_no_library) {
+		finding->kind = FINDING_BROKEN_LIBRARY;
+	} else if (link->lacking_symbols) {
+		finding->kind = FINDING_MISSING_SYMBOL;
+		// Many packages load their wheels' copies by hand, ahead of the system's.
+		if (link->step == STEP_SYSTEM && link->shadowed)
+			finding->effect = MIN(finding->effect, VERDICT_UNCERTAIN);
+	} else if (is_driver && link->step != STEP_SYSTEM && strstr(link->real_path, "/stubs/")) {
+		finding->kind = FINDING_DRIVER_STUB;
+	} else if (is_driver && is_older_compat(link, driver)) {
+		finding->kind = FINDING_OLD_COMPAT_DRIVER;
+	} else {
+		finding->kind = FINDING_SHADOWED_LIBRARY;
+		finding->effect = VERDICT_NATIVE;
+		return link->shadowed;
+	}
+	return true;
+}
+
+void findings_of_links(const struct requirements *requirements, struct driver driver,
+		       finding_list *findings)
+{
+	const struct model *model = requirements->model;
+	AUTO(scales_release) struct scales scales = {.requirements = requirements};
+	const host_file_list *lists[] = {&model->files, &model->hosts};
+	if (!model->environments.count || !model->knows_builds)
+		return;
+	array_each (list, lists)
+		vector_each (file, *list) {
+			uintptr_t key = (uintptr_t)file->node;
+			if (names_add_new(&scales.nodes, BYTES_IN(key)))
+				vector_add(&scales.files, (struct burden){.file = file});
+		}
+	vector_each (environment, &model->environments) {
+		AUTO_FREE struct burden *burdens =
+			memory_array(environment->links.count, sizeof(*burdens));
+		if (!burdens)
+			return;
+		weigh_links(&scales, environment, burdens);
+		for (size_t i = 0; i < environment->links.count; i++) {
+			struct finding finding = {.link = &environment->links.items[i],
+						  .file = burdens[i].file};
+			if (burdens[i].weight &&
+			    judge_link(environment, driver, burdens[i].weight, &finding))
+				vector_add(findings, finding);
+		}
+	}
+}
