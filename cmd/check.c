@@ -7,7 +7,7 @@
 #include "cmd/session.h"
 #include "jit/devices.h"
 #include "paste/driver_text.h"
-#include "scan/environments.h"
+#include "scan/environment/environments.h"
 #include "view/gpus.h"
 
 struct settings {

@@ -1,5 +1,5 @@
 #include "view/diff.h"
-#include "scan/embedded.h"
+#include "scan/host/embedded.h"
 
 #include "base/text.h"
 #include "cmd/session.h"

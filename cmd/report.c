@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "cmd/replacing.h"
 #include "cmd/session.h"
-#include "scan/embedded.h"
+#include "scan/host/embedded.h"
 #include "view/units.h"
 
 // With the rest, a page stays under 2 MB.

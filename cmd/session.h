@@ -4,7 +4,7 @@
 #include "analysis/conclusion.h"
 #include "cmd/command.h"
 #include "paste/arch_list.h"
-#include "scan/learn.h"
+#include "scan/learn/learn.h"
 
 // Applies the shared settings once they are parsed.
 bool session_prepare(struct session *session, struct error *error);

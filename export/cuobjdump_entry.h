@@ -2,7 +2,7 @@
 #pragma once
 
 #include "export/cuobjdump_job.h"
-#include "scan/payload.h"
+#include "scan/learn/payload.h"
 
 struct cuobjdump_choice {
 	const struct entry *entry;

@@ -5,8 +5,8 @@
 #include "fatbin/cubin.h"
 #include "fatbin/ptx.h"
 #include "jit/nvdisasm.h"
-#include "scan/learn.h"
-#include "scan/payload.h"
+#include "scan/learn/learn.h"
+#include "scan/learn/payload.h"
 #include "view/dump_listings.h"
 #include "view/json.h"
 

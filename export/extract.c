@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/new_file.h"
-#include "scan/payload.h"
+#include "scan/learn/payload.h"
 
 #define LONGEST_STEM 120
 

@@ -1,6 +1,6 @@
 #include "jit/jit.h"
 
-#include "scan/learn.h"
+#include "scan/learn/learn.h"
 
 static void try_modules(struct jit *jit, struct scan *scan, trial_watcher *watch, void *context)
 {

@@ -52,7 +52,7 @@ struct jit {
 void jit_run(struct jit *jit, struct scan *scan, trial_watcher *watch, void *context);
 void jit_release(struct jit *jit);
 
-// Its steps, each a question for scan/learn.h about a struct jit.
+// Its steps, each a question for scan/learn/learn.h about a struct jit.
 // Lists the trials, skips those that need no trying, and draws the sample.
 void jit_plan(void *context, struct wants *wants);
 // Fills in the totals and the conclusion.

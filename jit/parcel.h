@@ -2,7 +2,7 @@
 #pragma once
 
 #include "jit/trials.h"
-#include "scan/payload.h"
+#include "scan/learn/payload.h"
 
 struct parcel {
 	struct task task; // points into the parcel and the payloads

@@ -2,7 +2,7 @@
 
 #include "base/environment.h"
 #include "base/process.h"
-#include "scan/python.h"
+#include "scan/python/python.h"
 
 // NVIDIA's wheels use nvidia/cu13/bin from CUDA 13 on, and nvidia/cuda_nvcc/bin before that. In
 // the order of their names the later layout comes first.

@@ -1,5 +1,5 @@
 // What a question needs to know beyond the headers. Analysis cannot decode: it notes here each fact
-// that it lacked, and is asked again once scan/learn.h has fetched them all.
+// that it lacked, and is asked again once scan/learn/learn.h has fetched them all.
 #pragma once
 
 #include "model/model.h"

@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "scan/environments.h"
+#include "scan/environment/environments.h"
 
 #define LARGEST_USUAL_SM 255 // a cubin's header has eight bits for it
 #define MOST_ODD_TARGETS 1000

@@ -9,7 +9,7 @@
 #include "base/reader.h"
 #include "base/spool.h"
 #include "model/model.h"
-#include "scan/python.h"
+#include "scan/python/python.h"
 
 // How files are read, at first and again later.
 struct reading_options {
@@ -21,7 +21,8 @@ struct reading_options {
 struct scan_options {
 	struct reading_options reading;
 	word_list include, exclude; // globs
-	// For scan/learn.h and scan/payload.h. It costs a temporary copy of streamed code.
+	// For scan/learn/learn.h and scan/learn/payload.h. It costs a temporary copy of streamed
+	// code.
 	bool will_decode;
 	bool decodes_little;	 // so a wheel is better inflated again in places than copied
 	bool may_go_undecoded;	 // so a copy that cannot be kept is no problem

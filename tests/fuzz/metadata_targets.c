@@ -1,5 +1,5 @@
 // The target for a wheel's METADATA.
-#include "scan/dependencies.h"
+#include "scan/builds/dependencies.h"
 #include "tests/fuzz/targets.h"
 
 void fuzz_metadata(struct bytes input)

@@ -3,8 +3,8 @@
 #include "elf/layout.h"
 #include "model/snapshot.h"
 #include "pe/layout.h"
-#include "scan/learn.h"
-#include "scan/visit.h"
+#include "scan/learn/learn.h"
+#include "scan/walk/visit.h"
 #include "tests/fuzz/targets.h"
 
 enum manner { AS_FILE = 0, AS_STREAM = 1, DEEP = 2, FILTERED = 4 };

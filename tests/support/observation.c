@@ -1,6 +1,6 @@
 #include "tests/support/observation.h"
 
-#include "scan/payload.h"
+#include "scan/learn/payload.h"
 
 uint64_t random_below(uint64_t *seed, uint64_t bound)
 {

@@ -1,5 +1,5 @@
 // A fatbin that is built at random reads back as it was built.
-#include "scan/payload.h"
+#include "scan/learn/payload.h"
 #include "tests/support/fatbin_builder.h"
 #include "tests/support/observation.h"
 #include "tests/support/test.h"

@@ -1,0 +1,280 @@
+#include "scan/environment/links.h"
+
+#include "model/cuda_library.h"
+#include "scan/environment/library_search.h"
+
+#define MOST_VERSIONS_NAMED 3
+
+struct version_search {
+	const char *wanted;
+	struct names found;
+};
+
+// "libcudart.so.13" for libcudart.so.13.0.96, so that a library is named once.
+static void consider_version(struct version_search *search, const char *name)
+{
+	const char *suffix = strstr(name, ".so.");
+	size_t length =
+		suffix ? (size_t)(suffix - name) + 4 + strcspn(suffix + 4, ".") : strlen(name);
+	struct bytes shown = bytes_slice(bytes_of(name), 0, length);
+	// A Linux library is no other version of a DLL.
+	bool is_same_kind = shared_library_is_dll(name) == shared_library_is_dll(search->wanted);
+	if (is_same_kind && !text_ends_with(name, ".so") && !strchr(name, '-') &&
+	    bytes_equal(shared_library_stem(name), shared_library_stem(search->wanted)) &&
+	    !bytes_equal(shown, bytes_of(search->wanted)))
+		names_add(&search->found, shown);
+}
+
+static void consider_folders(struct version_search *search, struct file_system *system,
+			     const string_list *folders)
+{
+	AUTO(string_list_release) string_list names = {0};
+	vector_each (folder, folders)
+		file_system_list(system, *folder, &names);
+	vector_each (name, &names)
+		consider_version(search, *name);
+}
+
+static const char *find_other_versions(struct link_recorder *recorder, const struct loader *loader,
+				       const char *name)
+{
+	struct objects *objects = recorder->objects;
+	struct version_search search = {.wanted = name};
+	AUTO_BUFFER text = {0};
+	for (size_t i = 0; i < objects->scanned; i++)
+		consider_version(&search, object_name(objects->all.items[i]));
+	if (loader->site)
+		consider_folders(&search, &objects->system, &loader->site->wheel_folders);
+	// The system's toolkit says nothing of a Python that has libraries of its own.
+	if (!search.found.all.count) {
+		consider_folders(&search, &objects->system, &recorder->paths->library_path);
+		consider_folders(&search, &objects->system, &recorder->paths->system);
+	}
+	for (size_t i = 0; i < MIN(search.found.all.count, MOST_VERSIONS_NAMED); i++)
+		buffer_printf(&text, "%s%s", i ? " and " : "", search.found.all.items[i]->text);
+	names_release(&search.found);
+	return text.size ? environment_keep(objects->environment, buffer_view(&text)) : NULL;
+}
+
+static void explain_absence(struct link_recorder *recorder, const struct loader *loader,
+			    const struct object *caller, struct link *link)
+{
+	struct objects *objects = recorder->objects;
+	const struct object *copy = object_named(objects, link->name);
+	while (copy && !text_equal(copy->file->cpu, caller->file->cpu))
+		copy = copy->namesake;
+	const string_list *lists[] = {&recorder->paths->toolkits, &recorder->paths->windows_path};
+	for (size_t i = 0; !copy && i < 1U + object_is_for_windows(caller); i++)
+		copy = library_in_folders(objects, lists[i], link->name, caller, STEP_BY_HAND)
+			       .object;
+	link->off_path = copy ? copy->node : NULL;
+	size_t number = names_number(&recorder->versions_asked, bytes_of(link->name));
+	if (number == recorder->versions.count)
+		vector_add(&recorder->versions, find_other_versions(recorder, loader, link->name));
+	if (recorder->versions.items && number < recorder->versions.count)
+		link->other_versions = recorder->versions.items[number];
+}
+
+static bool is_exported_by_any(const struct loader *loader, const char *symbol)
+{
+	vector_each (loaded, &loader->all) {
+		struct symbols *symbols = object_symbols(loader->objects, loaded->hit.object);
+		if (symbols && symbols_has_export(symbols, symbol))
+			return true;
+	}
+	return false;
+}
+
+// Only in a program can it be known that nothing else will bring a symbol.
+static bool knows_all_symbols(const struct loader *loader)
+{
+	if (loader->site || loader->program == NOT_FOUND)
+		return false;
+	vector_each (loaded, &loader->all) {
+		if (!object_symbols(loader->objects, loaded->hit.object))
+			return false;
+		vector_each (need, &loaded->needs)
+			if (need->loaded == NOT_FOUND)
+				return false;
+	}
+	return true;
+}
+
+// What tells that a symbol is expected of one library. Without a version, it names none.
+struct expectation {
+	const char *library;
+	struct bytes prefix;
+	struct symbols *shadowed; // or NULL
+	bool is_any;
+};
+
+static bool is_expected(const struct expectation *expectation, const struct imported_symbol *symbol)
+{
+	if (symbol->library)
+		return *symbol->name && text_equal(symbol->library, expectation->library);
+	return expectation->is_any || symbol_has_prefix(symbol->name, expectation->prefix) ||
+	       (expectation->shadowed && symbols_has_export(expectation->shadowed, symbol->name));
+}
+
+static void find_lacking_symbols(const struct loader *loader, struct object *caller,
+				 struct object *library, struct object *shadowed, struct link *link)
+{
+	struct objects *objects = loader->objects;
+	struct symbols *wanted = object_symbols(objects, caller);
+	if (!wanted)
+		return;
+	struct expectation expectation = {link->name, cuda_symbol_prefix(link->name),
+					  shadowed ? object_symbols(objects, shadowed) : NULL,
+					  !cuda_part_of(link->name) && knows_all_symbols(loader)};
+	vector_each (symbol, &wanted->imports) {
+		struct symbols *offered =
+			is_expected(&expectation, symbol) ? object_symbols(objects, library) : NULL;
+		if (offered && !symbols_has_export(offered, symbol->name) &&
+		    (symbol->library || !is_exported_by_any(loader, symbol->name)) &&
+		    !link->lacking_symbols++)
+			link->lacking_symbol =
+				environment_keep(objects->environment, bytes_of(symbol->name));
+	}
+}
+
+// A copy that has the symbol, and that the search would come to without the winner's folder.
+static const struct node *find_better_copy(const struct loader *loader, const struct object *caller,
+					   const struct link *link)
+{
+	const string_list *lists[] = {&loader->paths->library_path, &loader->paths->system};
+	array_each (list, lists)
+		vector_each (folder, *list) {
+			struct object *copy = library_in_folder(loader->objects, *folder,
+								link->name, caller, STEP_SYSTEM)
+						      .object;
+			struct symbols *symbols =
+				copy ? object_symbols(loader->objects, copy) : NULL;
+			if (symbols && symbols_has_export(symbols, link->lacking_symbol))
+				return copy->node;
+		}
+	return NULL;
+}
+
+static void describe_winner(const struct loader *loader, struct object *caller,
+			    const struct loaded *winner, struct object *shadowed, struct link *link)
+{
+	struct objects *objects = loader->objects;
+	struct object *library = winner->hit.object;
+	link->library = library->node;
+	link->step = winner->hit.step;
+	link->folder = winner->hit.folder;
+	link->shadowed = shadowed ? shadowed->node : NULL;
+	if (winner->parent != NOT_FOUND)
+		link->first_caller = loader->all.items[winner->parent].hit.object->node;
+	if (cuda_part_of(link->name) == CUDA_PART_DRIVER) {
+		AUTO_FREE char *real = file_system_real_path(&objects->system, library->path);
+		link->real_path =
+			real ? environment_keep(objects->environment, bytes_of(real)) : NULL;
+		return;
+	}
+	link->is_no_library = library->is_no_library;
+	find_lacking_symbols(loader, caller, library, shadowed, link);
+	if (link->lacking_symbols && !shadowed && link->step == STEP_LIBRARY_PATH)
+		link->shadowed = find_better_copy(loader, caller, link);
+}
+
+static bool has_device_code(const struct object *object)
+{
+	return object && object->has_device_code;
+}
+
+// Whatever a followed program lacks may have had device code.
+static bool is_missed(const struct loader *loader, const struct object *caller, const char *name)
+{
+	const struct environment *environment = loader->objects->environment;
+	return has_device_code(object_named(loader->objects, name)) ||
+	       (environment->is_live && loader->program != NOT_FOUND &&
+		!object_is_for_windows(caller) &&
+		!loader->objects->model->operands.items[environment->operand].is_interpreter &&
+		!loader->site);
+}
+
+// Most modules of an environment load the same libraries in the same way.
+static struct object *own_copy(struct link_recorder *recorder, const struct loader *loader,
+			       size_t caller, const struct hit *winner, const char *name)
+{
+	const struct hit *from = &loader->all.items[caller].hit;
+	uintptr_t key[] = {(uintptr_t)loader->site,   (uintptr_t)from->object,
+			   (uintptr_t)from->folder,   (uintptr_t)name,
+			   (uintptr_t)winner->object, winner->step};
+	size_t number = names_number(&recorder->copies_asked, BYTES_IN(key));
+	if (number == recorder->copies.count)
+		vector_add(&recorder->copies, library_own_copy(loader, caller, winner, name));
+	return recorder->copies.items && number < recorder->copies.count
+		       ? recorder->copies.items[number]
+		       : NULL;
+}
+
+// NOT_FOUND if the library is none of our business.
+static size_t record_link(struct link_recorder *recorder, const struct loader *loader,
+			  size_t caller_index, const struct need *need)
+{
+	struct environment *environment = recorder->objects->environment;
+	struct object *caller = loader->all.items[caller_index].hit.object;
+	const struct loaded *winner =
+		need->loaded == NOT_FOUND ? NULL : &loader->all.items[need->loaded];
+	struct object *library = winner ? winner->hit.object : NULL;
+	enum cuda_part part = cuda_part_of(need->name);
+	struct object *own =
+		library && part != CUDA_PART_DRIVER
+			? own_copy(recorder, loader, caller_index, &winner->hit, need->name)
+			: NULL;
+	struct object *shadowed = own == library ? NULL : own;
+	if (!part && !has_device_code(library) && !has_device_code(shadowed) &&
+	    (library || !is_missed(loader, caller, need->name)))
+		return NOT_FOUND;
+	if (shadowed) {
+		shadowed->is_shadowed = true;
+		shadowed->may_be_loaded |= winner->hit.step == STEP_SYSTEM;
+	}
+
+	uintptr_t key[] = {(uintptr_t)caller, (uintptr_t)need->name, (uintptr_t)library,
+			   (uintptr_t)shadowed};
+	size_t number = names_number(&recorder->keys, BYTES_IN(key));
+	if (number != environment->links.count)
+		return number < environment->links.count ? number : NOT_FOUND;
+	struct link link = {
+		.caller = caller->node, .name = need->name, .is_delayed = need->is_delayed};
+	if (library)
+		describe_winner(loader, caller, winner, shadowed, &link);
+	else if (part != CUDA_PART_DRIVER)
+		explain_absence(recorder, loader, caller, &link);
+	return vector_add(&environment->links, link) ? number : NOT_FOUND;
+}
+
+void links_record(struct link_recorder *recorder, const struct loader *loader, size_t root)
+{
+	AUTO_FREE bool *is_reached = memory_array(loader->all.count, sizeof(bool));
+	AUTO_FREE index_list reached = {0};
+	struct load load = {.root = loader->all.items[root].hit.object->node};
+	if (!is_reached || !vector_add(&reached, root))
+		return;
+	is_reached[root] = true;
+	for (size_t i = 0; i < reached.count; i++) {
+		const struct loaded *loaded = &loader->all.items[reached.items[i]];
+		loaded->hit.object->is_loaded = true;
+		vector_each (need, &loaded->needs) {
+			size_t link = record_link(recorder, loader, reached.items[i], need);
+			if (link != NOT_FOUND)
+				vector_add(&load.links, link);
+			if (need->loaded != NOT_FOUND && !is_reached[need->loaded])
+				is_reached[need->loaded] = vector_add(&reached, need->loaded);
+		}
+	}
+	if (!load.links.count || !vector_add(&recorder->objects->environment->loads, load))
+		free(load.links.items);
+}
+
+void link_recorder_release(struct link_recorder *recorder)
+{
+	names_release(&recorder->keys);
+	names_release(&recorder->versions_asked);
+	free(recorder->versions.items);
+	names_release(&recorder->copies_asked);
+	free(recorder->copies.items);
+}

@@ -1,0 +1,18 @@
+// Finds the text in which NVIDIA's compilers state their release.
+#pragma once
+
+#include "base/reader.h"
+#include "scan/environment/file_system.h"
+
+struct release_search {
+	unsigned release; // a VERSION, or 0 until it is found
+	uint8_t tail[48]; // of the chunk before
+};
+
+// Whether a file of this name is ptxas, NVRTC or nvJitLink.
+bool is_named_as_compiler(const char *name);
+void release_search_feed(struct release_search *search, struct bytes chunk);
+// 0 if the file has none, or cannot be read.
+unsigned release_in_file(struct file_system *system, const char *path);
+// "12.8" or "12.8.93" at the front of the text; or 0.
+unsigned release_at(struct bytes text);

@@ -1,0 +1,333 @@
+// Sends each file or member to the scanner for its content, and keeps what that finds.
+#include "scan/walk/visit.h"
+
+#include "base/text.h"
+#include "model/snapshot.h"
+
+static void move_files(host_file_list *into, host_file_list *from)
+{
+	vector_each (file, from)
+		if (!vector_add(into, *file))
+			host_file_release(file);
+	free(from->items);
+}
+
+void found_files_merge(struct found_files *into, struct found_files *from)
+{
+	// Room for the nodes comes first, since nothing that points to a lost one may be kept.
+	node_list *nodes = &into->nodes;
+	size_t count = nodes->count + from->nodes.count;
+	nodes->items = memory_grow(nodes->items, &nodes->capacity, count, sizeof(struct node *));
+	bool fits = count <= nodes->capacity;
+	if (!fits) {
+		host_file_list_release(&from->files);
+		host_file_list_release(&from->hosts);
+		node_list_release(&from->nodes);
+	}
+	vector_each (node, &from->nodes)
+		vector_add(nodes, *node);
+	move_files(&into->files, &from->files);
+	move_files(&into->hosts, &from->hosts);
+	vector_each (landmark, &from->landmarks)
+		if (!fits || !vector_add(&into->landmarks, *landmark))
+			free(landmark->name);
+	vector_each (listing, &from->listings)
+		if (!fits || !vector_add(&into->listings, *listing))
+			listing_release(listing);
+	free(from->listings.items);
+	tally_add(&into->tally, &from->tally);
+	into->met_member |= from->met_member;
+	free(from->nodes.items);
+	free(from->landmarks.items);
+	*from = (struct found_files){0};
+}
+
+void origin_set_spool(struct host_file *file, struct spool *spool)
+{
+	if (spool && (file->origin = memory_array(1, sizeof(struct origin) + 1)))
+		file->origin->spool = spool;
+}
+
+static void origin_set_disk(struct host_file *file, const struct visit *visit)
+{
+	const char *path = visit->bookmarking ? visit->zip_path : visit->disk_path;
+	file->origin = path ? memory_array(1, sizeof(struct origin) + strlen(path) + 1) : NULL;
+	if (!file->origin)
+		return;
+	file->origin->status = visit->disk_file->status;
+	if (visit->bookmarking)
+		file->origin->member = bookmarking_finish(visit->bookmarking);
+	stpcpy(file->origin->disk_path, path);
+}
+
+static void keep(const struct visit *visit, struct host_file *file)
+{
+	host_file_list *list = NULL;
+	file->node = visit->node;
+	host_file_warn_of_hidden_code(file);
+	if (file->containers.count || file->problems.count)
+		list = &visit->found->files;
+	else if ((file->needed.count && visit->options->will_decode) ||
+		 (*file->cpu && visit->is_in_layer && visit->options->finds_environments))
+		list = &visit->found->hosts;
+	if (!list || !vector_add(list, *file))
+		host_file_release(file);
+}
+
+// Part of a baseline is no baseline, so a damaged snapshot gives no files.
+static void scan_snapshot(const struct visit *visit, struct reader *input, struct host_file *file)
+{
+	const struct scan_options *options = visit->options;
+	struct snapshot saved = {.kernel_names = &visit->scan->model.kernel_names,
+				 .lock = &visit->scan->lock};
+	struct found_files wanted = {0};
+	struct error error;
+	bool is_whole = snapshot_read(input, visit->node, &saved, &error);
+	if (is_whole && options->deep && !saved.is_deep)
+		is_whole = fail_curable(&error, REMEDY_SAVE_DEEP, ERROR_UNSUPPORTED, NO_OFFSET,
+					"the snapshot lists no bare cubins");
+	if (!is_whole)
+		host_file_add_problem(file, &error, NULL);
+
+	vector_each (one, &saved.files) {
+		bool is_wanted = is_whole && !node_is_excluded(options, one->node) &&
+				 node_is_included(options, one->node);
+		host_file_list *list =
+			one->containers.count || one->unread ? &wanted.files : &wanted.hosts;
+		wanted.tally.filtered_out += is_whole && !is_wanted && one->containers.count;
+		if (is_wanted)
+			host_file_warn_of_hidden_code(one);
+		if (!is_wanted || !vector_add(list, *one))
+			host_file_release(one);
+	}
+	free(saved.files.items);
+	wanted.nodes = saved.nodes;
+	wanted.tally.package_bytes = is_whole ? saved.package_bytes : 0;
+	found_files_merge(visit->found, &wanted);
+}
+
+void visit_report(const struct visit *visit, const struct error *error)
+{
+	struct host_file file = {0};
+	host_file_add_problem(&file, error, NULL);
+	keep(visit, &file);
+}
+
+// The program and its zip are two things of one name, and each has its own problems.
+static void scan_appended_zip(const struct visit *visit, struct reader *input)
+{
+	struct host_file zip = {0};
+	scan_archive(visit, input, &zip_format, &zip);
+	keep(visit, &zip);
+}
+
+// Keeps what may describe an image, and reports what should have been a package.
+static void look_at_other(const struct visit *visit, struct reader *input, struct host_file *file)
+{
+	struct bytes head = bytes_slice(reader_peek(input, 2 * KIB, 0), 0, 2 * KIB);
+	struct error error;
+	if (!reader_failed(input) &&
+	    !download_check(visit->node, visit->named_by_user, head, &error))
+		host_file_add_problem(file, &error, NULL);
+	document_keep(visit, input);
+	dependencies_keep(visit, input);
+}
+
+// A tar with no members is only its end mark, which has no signature.
+static bool is_empty_tar(const struct visit *visit, struct reader *input)
+{
+	enum { END_MARK_BYTES = 1024 };
+	const char *name = visit->node->name;
+	bool is_tar =
+		visit->may_be_layer || text_ends_with(name, ".tar") ||
+		(visit->in_compressed_stream && (strstr(name, ".tar.") || strstr(name, ".tgz")));
+	return is_tar &&
+	       bytes_leading_zeros(reader_peek(input, END_MARK_BYTES, 0)) >= END_MARK_BYTES;
+}
+
+static struct content recognise(const struct visit *visit, struct reader *input)
+{
+	if (visit->is_image_folder)
+		return (struct content){.type = CONTENT_ARCHIVE, .archive = &folder_format};
+	struct content content = content_recognise(input);
+	if (content.type == CONTENT_OTHER && is_empty_tar(visit, input))
+		return (struct content){.type = CONTENT_ARCHIVE, .archive = &tar_format};
+	return content;
+}
+
+static void scan_content(const struct visit *visit, struct reader *input, struct content content,
+			 struct host_file *file)
+{
+	switch (content.type) {
+	case CONTENT_HOST:
+	case CONTENT_FATBIN:
+		if (scan_host(visit, input, content.read_layout, file))
+			scan_appended_zip(visit, input);
+		break;
+	case CONTENT_CUBIN:
+	case CONTENT_PTX:
+		scan_bare(visit, input, content.type, file);
+		break;
+	case CONTENT_BITCODE:
+	case CONTENT_NVVM_IR:
+		scan_compiler_input(visit, input, content.type, file);
+		break;
+	case CONTENT_ARCHIVE:
+		reader_skip(input, content.start);
+		scan_archive(visit, input, content.archive, file);
+		break;
+	case CONTENT_SNAPSHOT:
+		// One that lies beside a build would count that build twice.
+		if (visit->named_by_user || (visit->options->snapshots_anywhere && !visit->depth))
+			scan_snapshot(visit, input, file);
+		else
+			visit->found->tally.snapshots_set_aside++;
+		break;
+	case CONTENT_ROCM:
+		visit->found->tally.rocm_binaries++;
+		break;
+	case CONTENT_OTHER:
+		look_at_other(visit, input, file);
+		break;
+	}
+}
+
+// The cause of the other problems, so it goes first.
+static void put_problem_first(struct host_file *file, const struct error *error)
+{
+	host_file_add_problem(file, error, NULL);
+	if (!file->problems.count)
+		return;
+	struct problem cause = *vector_last(&file->problems);
+	memmove(file->problems.items + 1, file->problems.items,
+		(file->problems.count - 1) * sizeof(cause));
+	file->problems.items[0] = cause;
+}
+
+void visit_contents(const struct visit *visit, struct reader *input)
+{
+	struct host_file file = {0};
+	struct content content = recognise(visit, input);
+	bool holds_files = content.type == CONTENT_ARCHIVE || content.type == CONTENT_SNAPSHOT;
+	// What could not be read may have been a package with files that are wanted.
+	if (!holds_files && !reader_failed(input) && !visit->is_chosen_later &&
+	    !node_is_included(visit->options, visit->node)) {
+		if (content.type == CONTENT_OTHER)
+			look_at_other(visit, input, &file);
+		keep(visit, &file);
+		visit->found->tally.filtered_out++;
+		return;
+	}
+	visit->found->tally.files += !holds_files;
+	scan_content(visit, input, content, &file);
+
+	// Damage can make a library look like nothing we know; only its checksum tells.
+	bool is_part_read = content.type == CONTENT_ARCHIVE && (visit->only || file.problems.count);
+	if (visit->depth + visit->in_compressed_stream && !reader_is_seekable(input) &&
+	    !is_part_read)
+		reader_skip(input, UINT64_MAX);
+	if (reader_failed(input))
+		put_problem_first(&file, &input->error);
+	if (file.containers.count && input->packed)
+		weigh_in_package(&input->marks, &file);
+	if (file.containers.count && !file.origin)
+		origin_set_disk(&file, visit);
+	keep(visit, &file);
+}
+
+// The first, whichever thread met it.
+struct read_failure {
+	atomic_bool has_happened;
+	struct error error;
+};
+
+// Counts the bytes that are taken from a file, for the progress bar and the limit on expansion.
+struct counted_file {
+	struct file *file;
+	struct progress *progress;
+	_Atomic uint64_t *taken;
+	struct read_failure *failure;
+};
+
+static uint64_t count_taken(const struct counted_file *counted, uint64_t size)
+{
+	uint64_t before = atomic_fetch_add(counted->taken, size);
+	uint64_t whole = counted->file->status.size;
+	return MIN(before + size, whole) - MIN(before, whole);
+}
+
+static bool read_counted(const void *store, uint64_t offset, void *into, size_t size,
+			 struct error *error)
+{
+	const struct counted_file *counted = store;
+	struct source source = file_source(counted->file);
+	progress_add(counted->progress, count_taken(counted, size));
+	if (source_read(&source, offset, into, size, error))
+		return true;
+	if (!atomic_exchange(&counted->failure->has_happened, true))
+		counted->failure->error = *error;
+	return false;
+}
+
+static bool pull_counted(void *context, void *into, size_t capacity, size_t *got,
+			 struct error *error)
+{
+	const struct counted_file *counted = context;
+	if (!file_pull(counted->file, into, capacity, got, error))
+		return false;
+	*counted->taken += *got;
+	progress_add(counted->progress, *got);
+	return true;
+}
+
+static bool has_errors_from(const host_file_list *files, size_t first)
+{
+	for (size_t i = first; i < files->count; i++)
+		if (host_file_has_errors(&files->items[i]))
+			return true;
+	return false;
+}
+
+static void scan_open_file(struct visit visit, const char *disk_path, struct file *file)
+{
+	struct expansion expansion = {.limits = &visit.options->reading.limits};
+	_Atomic uint64_t taken = 0;
+	struct read_failure failure = {0};
+	struct counted_file counted = {file, visit.options->reading.progress, &taken, &failure};
+	visit.expansion = &expansion;
+	visit.disk_path = NULL;
+	if (file->status.type != FILE_REGULAR) {
+		counted.taken = &expansion.input_bytes;
+		AUTO_READER input = reader_of_stream(pull_counted, &counted);
+		visit_contents(&visit, &input);
+		// Or the writer of a pipe would be told that it is broken.
+		if (!file->is_open)
+			reader_skip(&input, 64 * MIB);
+		return;
+	}
+
+	struct source source = {.read = read_counted, .store = &counted, .size = file->status.size};
+	AUTO_READER input = reader_of_source(&source);
+	struct error error;
+	size_t files_before = visit.found->files.count;
+	expansion.input_bytes = source.size;
+	visit.disk_path = disk_path;
+	visit.disk_file = file;
+	visit_contents(&visit, &input);
+	progress_add(counted.progress, count_taken(&counted, source.size));
+	// Readers of optional tables go on without them, but the file was not wholly read.
+	if (failure.has_happened && !has_errors_from(&visit.found->files, files_before))
+		visit_report(&visit, &failure.error);
+	else if (!reader_failed(&input) && !file_check_unchanged(file, &file->status, &error))
+		visit_report(&visit, &error);
+}
+
+void visit_disk_file(const struct visit *visit, const char *disk_path, bool regular_only)
+{
+	AUTO_FILE file = file_standard_input();
+	struct error error;
+	if (!disk_path || (regular_only ? file_open_regular : file_open)(disk_path, &file, &error))
+		scan_open_file(*visit, disk_path, &file);
+	else
+		visit_report(visit, &error);
+}
