@@ -1,4 +1,4 @@
-#include "view/check.h"
+#include "view/check/check.h"
 
 #include <stdio.h>
 

@@ -5,7 +5,7 @@
 #include "cmd/options.h"
 #include "model/selection.h"
 #include "scan/scan.h"
-#include "view/screen.h"
+#include "view/out/screen.h"
 
 enum status {
 	STATUS_YES = 0,

@@ -4,8 +4,8 @@
 #include "cmd/cuobjdump_options.h"
 #include "cmd/help.h"
 #include "cmd/session.h"
-#include "export/cuobjdump_files.h"
-#include "view/problems.h"
+#include "export/cuobjdump/files.h"
+#include "view/words/problems.h"
 
 // To cuobjdump, a file too short for a magic number is damaged. It may be a build that failed.
 static bool check_input(const struct cuobjdump_job *job)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cmd/options.h"
-#include "export/cuobjdump_job.h"
+#include "export/cuobjdump/job.h"
 
 extern const struct option cuobjdump_options[];
 

@@ -1,4 +1,4 @@
-#include "view/diff.h"
+#include "view/diff/diff.h"
 #include "scan/host/embedded.h"
 
 #include "base/text.h"

@@ -2,7 +2,7 @@
 
 #include "cmd/session.h"
 #include "jit/nvdisasm.h"
-#include "view/problems.h"
+#include "view/words/problems.h"
 
 static enum status run(struct session *session, void *given)
 {

@@ -1,9 +1,9 @@
 #include "export/extract.h"
 
 #include "cmd/session.h"
-#include "view/json.h"
-#include "view/problems.h"
-#include "view/units.h"
+#include "view/out/json.h"
+#include "view/out/units.h"
+#include "view/words/problems.h"
 
 struct settings {
 	const char *directory;

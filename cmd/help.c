@@ -1,6 +1,6 @@
 #include "cmd/help.h"
 
-#include "view/table.h"
+#include "view/out/table.h"
 
 static void print_examples(struct output *out, const struct example *examples)
 {

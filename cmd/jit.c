@@ -1,4 +1,4 @@
-#include "view/jit.h"
+#include "view/jit/jit.h"
 
 #include <limits.h>
 

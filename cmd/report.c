@@ -1,11 +1,11 @@
-#include "view/report.h"
+#include "view/report/report.h"
 
 #include "base/new_file.h"
 #include "base/text.h"
 #include "cmd/replacing.h"
 #include "cmd/session.h"
 #include "scan/host/embedded.h"
-#include "view/units.h"
+#include "view/out/units.h"
 
 // With the rest, a page stays under 2 MB.
 #define TREE_BYTES 1500000

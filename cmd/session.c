@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "jit/devices.h"
-#include "view/problems.h"
+#include "view/words/problems.h"
 
 #define DEFAULT_THREADS 8
 // The stack bounds these two, whatever the user allows.

@@ -1,4 +1,4 @@
-#include "view/size.h"
+#include "view/size/size.h"
 
 #include "cmd/session.h"
 

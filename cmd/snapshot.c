@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "cmd/replacing.h"
 #include "cmd/session.h"
-#include "view/json.h"
-#include "view/units.h"
+#include "view/out/json.h"
+#include "view/out/units.h"
 
 struct settings {
 	const char *path;

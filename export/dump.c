@@ -8,7 +8,7 @@
 #include "scan/learn/learn.h"
 #include "scan/learn/payload.h"
 #include "view/dump_listings.h"
-#include "view/json.h"
+#include "view/out/json.h"
 
 struct dump {
 	struct screen *screen;

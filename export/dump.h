@@ -3,7 +3,7 @@
 
 #include "model/selection.h"
 #include "scan/scan.h"
-#include "view/screen.h"
+#include "view/out/screen.h"
 
 struct dump_request {
 	bool headers, ptx, elf, sass;

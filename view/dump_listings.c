@@ -4,7 +4,7 @@
 
 #include "fatbin/codec.h"
 #include "fatbin/cubin.h"
-#include "view/escape.h"
+#include "view/out/escape.h"
 
 #define FIELD "  %-18s"
 

@@ -1,8 +1,8 @@
 #include "view/gpus.h"
 
-#include "view/json.h"
-#include "view/table.h"
-#include "view/words.h"
+#include "view/out/json.h"
+#include "view/out/table.h"
+#include "view/words/words.h"
 
 static void print_gpus(struct output *out, const gpu_list *gpus, bool named)
 {

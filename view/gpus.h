@@ -2,7 +2,7 @@
 #pragma once
 
 #include "paste/questions.h"
-#include "view/screen.h"
+#include "view/out/screen.h"
 
 void gpus_show(struct screen *screen, const gpu_list *gpus);
 // Warns of each number that was given as a GPU and looks like a CUDA version.

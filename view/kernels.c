@@ -1,10 +1,10 @@
 #include "view/kernels.h"
 
 #include "fatbin/cubin.h"
-#include "view/json.h"
-#include "view/problems.h"
-#include "view/table.h"
-#include "view/units.h"
+#include "view/out/json.h"
+#include "view/out/table.h"
+#include "view/out/units.h"
+#include "view/words/problems.h"
 
 // Cut shorter than this, the instantiations of a template all look the same.
 #define TELLING_NAME_WIDTH 40

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/kernel_list.h"
-#include "view/screen.h"
+#include "view/out/screen.h"
 
 struct kernels_view {
 	struct screen *screen;

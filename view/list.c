@@ -3,10 +3,10 @@
 #include <inttypes.h>
 
 #include "fatbin/codec.h"
-#include "view/json.h"
-#include "view/problems.h"
-#include "view/table.h"
-#include "view/units.h"
+#include "view/out/json.h"
+#include "view/out/table.h"
+#include "view/out/units.h"
+#include "view/words/problems.h"
 
 static bool is_listed(const struct list_view *view, const struct host_file *file,
 		      const struct entry *entry)

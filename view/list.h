@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/selection.h"
-#include "view/screen.h"
+#include "view/out/screen.h"
 
 struct list_view {
 	struct screen *screen;

@@ -1,11 +1,11 @@
 #include "view/summary.h"
 
 #include "view/file_groups.h"
-#include "view/json.h"
-#include "view/problems.h"
-#include "view/table.h"
-#include "view/units.h"
-#include "view/words.h"
+#include "view/out/json.h"
+#include "view/out/table.h"
+#include "view/out/units.h"
+#include "view/words/problems.h"
+#include "view/words/words.h"
 
 #define BAR_COLUMNS 10
 #define COLUMNS_FOR_BARS 74

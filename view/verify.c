@@ -1,9 +1,9 @@
 #include "view/verify.h"
 
-#include "view/json.h"
-#include "view/reasons.h"
-#include "view/table.h"
-#include "view/units.h"
+#include "view/out/json.h"
+#include "view/out/table.h"
+#include "view/out/units.h"
+#include "view/words/reasons.h"
 
 static const char *presence_name(enum presence presence)
 {

@@ -3,7 +3,7 @@
 
 #include "analysis/verdict/verify.h"
 #include "paste/arch_list.h"
-#include "view/screen.h"
+#include "view/out/screen.h"
 
 struct verify_view {
 	struct screen *screen;

@@ -18,7 +18,7 @@ enum role {
 	ROLE_IGNORED,
 };
 
-// Each reason, and the role that it gives. view/reasons.c has the words.
+// Each reason, and the role that it gives. view/words/reasons.c has the words.
 #define REASONS(X)                                                                                 \
 	/* Containers. */                                                                          \
 	X(OWN_CODE, ROLE_REQUIRED)                                                                 \

@@ -1,4 +1,4 @@
-#include "view/units.h"
+#include "view/out/units.h"
 
 #include "tests/support/test.h"
 

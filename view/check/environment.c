@@ -1,0 +1,286 @@
+// What check says of the environment, as text and as JSON.
+#include "model/cuda_library.h"
+#include "view/check/check.h"
+#include "view/check/findings.h"
+#include "view/out/table.h"
+#include "view/out/units.h"
+#include "view/words/reasons.h"
+
+#define FEW_FINDINGS 4
+
+static uint32_t sm_of(const struct gpu_check *gpu)
+{
+	return gpu ? gpu->answer.platform.sm : 0;
+}
+
+typedef VECTOR(const struct finding *) finding_refs;
+
+// The driver's trouble goes to standard error, with the request for --gpu.
+static void select_findings(const struct check *check, const struct gpu_check *gpu,
+			    bool with_effect, finding_refs *selected)
+{
+	const finding_list *lists[] = {&check->findings, gpu ? &gpu->findings : &(finding_list){0}};
+	array_each (list, lists)
+		vector_each (finding, *list)
+			if (!finding->effect != with_effect &&
+			    finding->kind != FINDING_DRIVER_FAILS)
+				vector_add(selected, finding);
+}
+
+static void print_fault(const struct check_view *view, const struct finding *finding, uint32_t sm)
+{
+	struct output *out = &view->screen->out;
+	AUTO_FINDING_WORDS words = {0};
+	AUTO_BUFFER file = {0};
+	finding_describe(finding, sm, &words);
+	if (finding->file) {
+		buffer_add(&file, short_path(view->check->requirements.model, finding->file));
+		if (distribution_of(finding->file))
+			buffer_printf(&file, " (%s)", distribution_of(finding->file));
+		if (finding->alike)
+			buffer_printf(&file, ", and %s more for the same cause",
+				      as_count(finding->alike).text);
+	} else if (finding->compiler) {
+		buffer_add(&file, words.path);
+	}
+	if (file.size)
+		print_labelled(out, "File:", buffer_text(&file));
+	print_labelled(out, "Why:", buffer_text(&words.why));
+	if (words.error.size)
+		print_labelled(out, "Error:", buffer_text(&words.error));
+	print_labelled(out, "Cure:", buffer_text(&words.cure));
+}
+
+static bool is_simply_absent(const struct finding *finding)
+{
+	return finding->kind == FINDING_MISSING_LIBRARY && !finding->link->other_versions &&
+	       !finding->link->off_path;
+}
+
+// Where a package's dependencies were left out, a dozen libraries are absent for one cause.
+static void fold_absences(finding_refs *faults, struct buffer *names)
+{
+	size_t kept = 0;
+	bool has_one = false;
+	vector_each (fault, faults) {
+		if (has_one && is_simply_absent(*fault))
+			buffer_printf(names, "%s%s", names->size ? ", " : "", (*fault)->link->name);
+		else
+			faults->items[kept++] = *fault;
+		has_one |= is_simply_absent(*fault);
+	}
+	faults->count = kept;
+}
+
+size_t check_print_faults(const struct check_view *view, const struct gpu_check *gpu)
+{
+	struct output *out = &view->screen->out;
+	AUTO_FREE finding_refs faults = {0};
+	AUTO_BUFFER absent = {0};
+	select_findings(view->check, gpu, true, &faults);
+	if (!view->verbose)
+		fold_absences(&faults, &absent);
+	size_t shown = view->verbose ? faults.count : MIN(faults.count, FEW_FINDINGS);
+	for (size_t i = 0; i < shown; i++) {
+		if (i)
+			print_blank_line(out);
+		print_fault(view, faults.items[i], sm_of(gpu));
+	}
+	if (absent.size)
+		print_labelled_format(
+			out, "Absent:", "%s too. Was a package installed without its dependencies?",
+			buffer_text(&absent));
+	if (shown < faults.count)
+		print_line(out, DIM, "  -v explains %s.",
+			   as_many(faults.count - shown, "more cause").text);
+	return shown;
+}
+
+static void print_outside_needs(struct output *out, const struct check *check)
+{
+	enum { FEW_NEEDS = 8 }; // for a table of builds, which may need many
+	AUTO_BUFFER names = {0};
+	size_t count = check->outside_needs.all.count;
+	size_t shown = check->request->for_each ? MIN(count, FEW_NEEDS) : count;
+	for (size_t i = 0; i < shown; i++) {
+		buffer_separate(&names, ", ");
+		buffer_add(&names, check->outside_needs.all.items[i]->text);
+	}
+	if (shown < count)
+		buffer_printf(&names, " and %zu more", count - shown);
+	bool may_load = check->request->for_each || check->verdict < VERDICT_PARTIAL;
+	if (count)
+		print_labelled_format(out, "Needs:", "%s, from outside.%s", buffer_text(&names),
+				      may_load ? " Those were not checked, and may not load: check "
+						 "the environment once it is installed."
+					       : "");
+}
+
+// In a table, each row has named its own.
+static void print_dependencies(struct output *out, const struct check *check,
+			       const struct gpu_check *gpu)
+{
+	const char *dependency = NULL;
+	vector_each (row, &check->rows)
+		if (row->dependency && (check->request->for_each || check->rows.count == 1))
+			dependency = row->dependency;
+	if (!dependency || (!check->request->for_each && !check->request->is_survey &&
+			    check->verdict >= VERDICT_PARTIAL))
+		return;
+	if (gpu && gpu->dependency_lacks[0])
+		print_labelled_format(
+			out,
+			"But:", "It requires %s, whose build on PyPI has no code for this GPU.",
+			dependency);
+	else
+		print_labelled_format(out, "Next:",
+				      "The device code of %s must load too. To judge both, run "
+				      "'pip download -d DIR WHEEL', and check DIR.",
+				      check->request->for_each ? "what a wheel requires"
+							       : dependency);
+}
+
+// Whether the copy that wins is one of the files that fail.
+static bool explains_failure(const struct gpu_check *gpu, const struct finding *finding)
+{
+	if (gpu && finding->kind == FINDING_SHADOWED_LIBRARY)
+		vector_each (result, &gpu->answer.files)
+			if (result->needs->file->node == finding->link->library)
+				return result->counts && result->effect != VERDICT_NATIVE;
+	return false;
+}
+
+// One folder is one cause, however many libraries it has.
+static void print_notes(const struct check_view *view, const struct gpu_check *gpu)
+{
+	struct output *out = &view->screen->out;
+	AUTO_FREE finding_refs notes = {0};
+	AUTO(names_release) struct names folders = {0};
+	AUTO_BUFFER absent = {0};
+	size_t shown = 0;
+	size_t hidden = 0;
+	select_findings(view->check, gpu, false, &notes);
+	vector_each (each, &notes) {
+		const struct finding *note = *each;
+		AUTO_FINDING_WORDS words = {0};
+		bool is_cause = explains_failure(gpu, note);
+		bool is_repeat = note->kind == FINDING_SHADOWED_LIBRARY &&
+				 !names_add_new(&folders, bytes_of(note->link->folder));
+		if (note->kind == FINDING_MISSING_LIBRARY && cuda_part_of(note->link->name) &&
+		    !view->verbose) {
+			buffer_printf(&absent, "%s%s", absent.size ? ", " : "", note->link->name);
+		} else if (view->verbose || is_cause || (!is_repeat && shown++ < FEW_FINDINGS)) {
+			finding_describe(note, sm_of(gpu), &words);
+			print_labelled_format(out, "Note:", "%s%s%s", buffer_text(&words.why),
+					      is_cause ? " " : "",
+					      is_cause ? buffer_text(&words.cure) : "");
+		} else {
+			hidden++;
+		}
+	}
+	if (absent.size)
+		print_labelled_format(
+			out, "Note:", "Only optional parts need what is not installed: %s.",
+			buffer_text(&absent));
+	if (hidden)
+		print_line(out, DIM, "  -v shows %s.", as_many(hidden, "more note").text);
+}
+
+void check_print_environment_notes(const struct check_view *view, const struct gpu_check *gpu)
+{
+	struct output *out = &view->screen->out;
+	const struct check *check = view->check;
+	const struct machine *machine = check->request->machine;
+	print_notes(view, gpu);
+	print_outside_needs(out, check);
+	print_dependencies(out, check, gpu);
+	if (gpu && machine && machine->driver_path)
+		print_labelled(out, "Driver:", machine->driver_path);
+}
+
+typedef VECTOR(const struct link *) link_refs;
+
+// One for each copy of a library.
+static void list_loaded(const struct model *model, link_refs *loaded)
+{
+	AUTO(names_release) struct names seen = {0};
+	vector_each (environment, &model->environments)
+		vector_each (link, &environment->links)
+			if (link->library && names_add_new(&seen, bytes_of(link->library->path)))
+				vector_add(loaded, link);
+}
+
+void check_print_loading(const struct check_view *view)
+{
+	struct output *out = &view->screen->out;
+	const struct model *model = view->check->requirements.model;
+	AUTO_FREE link_refs loaded = {0};
+	list_loaded(model, &loaded);
+	if (loaded.count) {
+		print_blank_line(out);
+		print_line(out, BOLD, "The copies that would be loaded:");
+		AUTO_TABLE table = table_start(out, 2);
+		table_column(&table, "LIBRARY", LEFT);
+		table_column(&table, "FOUND BY", LEFT);
+		table_column(&table, "FILE", LEFT);
+		vector_each (link, &loaded) {
+			table_text(&table, PLAIN, (*link)->name);
+			table_text(&table, DIM, search_step_name((*link)->step));
+			table_text(&table, PLAIN, (*link)->library->path);
+		}
+	}
+	vector_each (environment, &model->environments)
+		vector_each (compiler, &environment->compilers)
+			if (compiler->release)
+				print_line(out, PLAIN, "  %s is from CUDA %s: %s",
+					   compiler_kind_name(compiler->kind),
+					   version_name(compiler->release).text,
+					   compiler->node->path);
+}
+
+static void write_finding(struct json *json, const struct check *check, const struct gpu_check *gpu,
+			  const struct finding *finding)
+{
+	const struct machine *machine = check->request->machine;
+	AUTO_FINDING_WORDS words = {0};
+	finding_describe(finding, sm_of(gpu), &words);
+	json_row(json, NULL);
+	json_string(json, "kind", finding_kind_name(finding));
+	json_string(json, "path", !words.path && machine ? machine->driver_path : words.path);
+	json_string(json, "message", buffer_text(&words.why));
+	json_string(json, "gpu", gpu ? capability_name(sm_of(gpu)).text : NULL);
+	json_string(json, "effect", finding->effect ? verdict_name(finding->effect) : NULL);
+	json_string(json, "file", finding->file ? finding->file->node->path : NULL);
+	json_string(json, "error", words.error.size ? buffer_text(&words.error) : NULL);
+	json_string(json, "cure", words.cure.size ? buffer_text(&words.cure) : NULL);
+	json_close(json);
+}
+
+void check_write_environment(struct json *json, const struct check *check)
+{
+	const struct machine *machine = check->request->machine;
+	AUTO_FREE link_refs loaded = {0};
+	json_string(json, "driver_path", machine ? machine->driver_path : NULL);
+	json_array(json, "environment");
+	vector_each (finding, &check->findings)
+		write_finding(json, check, NULL, finding);
+	vector_each (gpu, &check->gpus)
+		vector_each (finding, &gpu->findings)
+			write_finding(json, check, gpu, finding);
+	json_close(json);
+
+	list_loaded(check->requirements.model, &loaded);
+	json_array(json, "libraries");
+	vector_each (link, &loaded) {
+		json_row(json, NULL);
+		json_string(json, "name", (*link)->name);
+		json_string(json, "path", (*link)->library->path);
+		json_string(json, "found_by", search_step_name((*link)->step));
+		json_close(json);
+	}
+	json_close(json);
+	json_short_array(json, "needs");
+	vector_each (name, &check->outside_needs.all)
+		json_string(json, NULL, (*name)->text);
+	json_close(json);
+}

@@ -1,0 +1,339 @@
+#include "view/check/findings.h"
+
+#include "base/text.h"
+#include "model/cuda_library.h"
+#include "view/out/units.h"
+#include "view/words/words.h"
+
+static const struct {
+	const char *name;
+	const char *setting; // that the user can take a folder out of; or NULL
+} steps[] = {
+	[STEP_PRELOAD] = {"LD_PRELOAD", "LD_PRELOAD"},
+	[STEP_RPATH] = {"RPATH", NULL},
+	[STEP_LIBRARY_PATH] = {"LD_LIBRARY_PATH", "LD_LIBRARY_PATH"},
+	[STEP_RUNPATH] = {"RUNPATH", NULL},
+	[STEP_SYSTEM] = {"system", NULL},
+	[STEP_BESIDE] = {"beside", NULL},
+	[STEP_PATH] = {"PATH", "PATH"},
+	[STEP_TORCH] = {"torch", NULL},
+	[STEP_BY_HAND] = {"by_hand", NULL},
+};
+
+const char *search_step_name(enum search_step step)
+{
+	return steps[step].name;
+}
+
+const char *compiler_kind_name(enum compiler_kind kind)
+{
+	static const char *const names[] = {[COMPILER_NVRTC] = "NVRTC",
+					    [COMPILER_NVJITLINK] = "nvJitLink",
+					    [COMPILER_TRITON_PTXAS] = "Triton's ptxas"};
+	return names[kind];
+}
+
+const char *finding_kind_name(const struct finding *finding)
+{
+	static const char *const kinds[] = {[FINDING_MISSING_LIBRARY] = "missing_library",
+					    [FINDING_BROKEN_LIBRARY] = "broken_library",
+					    [FINDING_MISSING_SYMBOL] = "missing_symbol",
+					    [FINDING_DRIVER_STUB] = "driver_stub",
+					    [FINDING_OLD_COMPAT_DRIVER] = "old_compat_driver",
+					    [FINDING_SHADOWED_LIBRARY] = "shadowed_library",
+					    [FINDING_UNFIT_COMPILER] = "unfit_compiler",
+					    [FINDING_UNKNOWN_COMPILER] = "unknown_compiler",
+					    [FINDING_JIT_DISABLED] = "jit_disabled",
+					    [FINDING_JIT_FORCED] = "jit_forced",
+					    [FINDING_PROHIBITED_GPU] = "prohibited_gpu",
+					    [FINDING_DRIVER_FAILS] = "driver_fails"};
+	static const char *const remarks[] = {[REMARK_UNCLEAR_LINE] = "unclear_path",
+					      [REMARK_UNCLEAR_MODULE] = "unclear_path",
+					      [REMARK_UNREADABLE_FOLDER] = "unreadable_folder",
+					      [REMARK_OTHER_PYTHON] = "other_python"};
+	return finding->remark ? remarks[finding->remark->kind] : kinds[finding->kind];
+}
+
+static const char *caller_name(const struct link *link)
+{
+	return path_base_name(link->caller->name);
+}
+
+static void describe_absence(const struct link *link, struct finding_words *words)
+{
+	const char *variable = shared_library_is_dll(link->name) ? "PATH" : "LD_LIBRARY_PATH";
+	buffer_printf(&words->brief, "needs %s", link->name);
+	buffer_printf(&words->why, "%s needs %s%s", caller_name(link), link->name,
+		      link->is_delayed ? " for some calls" : "");
+	if (shared_library_is_dll(link->name))
+		buffer_add(&words->error,
+			   "\"The specified module could not be found\" (WinError 126)");
+	else
+		buffer_printf(&words->error, "\"%s: cannot open shared object file\"", link->name);
+
+	const char *wheel = cuda_wheel_of(link->name);
+	if (link->off_path) {
+		buffer_printf(&words->why, ", and %s is on no search path.", link->off_path->path);
+		buffer_printf(&words->cure, "Add that folder to %s%s.", variable,
+			      shared_library_is_dll(link->name)
+				      ? "; for a Python module, pass it to os.add_dll_directory"
+				      : "");
+	} else if (link->other_versions) {
+		buffer_printf(&words->why, "; this environment has %s.", link->other_versions);
+		buffer_printf(&words->cure,
+			      "Install a build that was made for %s, or install %s too.",
+			      link->other_versions, link->name);
+		if (wheel)
+			buffer_printf(&words->cure, " With pip, its package's name starts with %s.",
+				      wheel);
+	} else if (strstr(link->name, "_cuda.")) {
+		buffer_add(&words->why, ", which only a CUDA build of PyTorch has.");
+		buffer_add(&words->cure, "Install one, or a CPU build of this package.");
+	} else {
+		buffer_add(&words->why, ", which is nowhere in this environment.");
+		buffer_printf(&words->cure, "Install it, or add its folder to %s.", variable);
+		if (wheel)
+			buffer_printf(&words->cure,
+				      " With pip, its package's name starts with %s: reinstall "
+				      "that if 'pip list' shows it, and else see 'pip check'.",
+				      wheel);
+	}
+}
+
+static void describe_shadowing(const struct link *link, struct finding_words *words)
+{
+	const char *setting = steps[link->step].setting;
+	const char *entry = link->step == STEP_PRELOAD ? link->library->path : link->folder;
+	buffer_separate(&words->why, " ");
+	buffer_printf(&words->why, "%s %s %s in place of %s: ", caller_name(link),
+		      link->step == STEP_SYSTEM ? "may load" : "loads", link->library->path,
+		      link->shadowed->path);
+	if (setting) {
+		buffer_printf(&words->why, "%s has %s.", setting, entry);
+		buffer_printf(&words->cure, "Take %s out of %s.", entry, setting);
+	} else if (link->step == STEP_SYSTEM) {
+		buffer_printf(&words->why,
+			      "the system searches %s, and finds the other only if its package "
+			      "loads it by hand.",
+			      entry);
+		buffer_printf(&words->cure, "Put the other's folder first in %s.",
+			      shared_library_is_dll(link->name) ? "PATH" : "LD_LIBRARY_PATH");
+	} else {
+		buffer_printf(&words->why, "%s loads it first.",
+			      link->first_caller ? path_base_name(link->first_caller->name)
+						 : "PyTorch");
+		buffer_add(&words->cure,
+			   "Install builds that were made for the same release of it.");
+	}
+}
+
+static void describe_lacking_symbols(const struct link *link, struct finding_words *words)
+{
+	buffer_printf(&words->brief, "%s lacks a symbol", link->name);
+	buffer_printf(&words->why, "%s needs %.200s", caller_name(link), link->lacking_symbol);
+	if (link->lacking_symbols > 1)
+		buffer_printf(&words->why, " and %s",
+			      as_many(link->lacking_symbols - 1, "more symbol").text);
+	buffer_printf(&words->why, " from %s, and the copy that is loaded lacks %s", link->name,
+		      link->lacking_symbols > 1 ? "them" : "it");
+	if (shared_library_is_dll(link->name))
+		buffer_add(&words->error,
+			   "\"The specified procedure could not be found\" (WinError 127)");
+	else
+		buffer_printf(&words->error, "\"undefined symbol: %.200s\"", link->lacking_symbol);
+	if (link->shadowed) {
+		buffer_add(&words->why, ".");
+		describe_shadowing(link, words);
+		return;
+	}
+	buffer_printf(&words->why, ": %s", link->library->path);
+	if (steps[link->step].setting)
+		buffer_printf(&words->why, ", from %s", steps[link->step].setting);
+	buffer_add(&words->why, ".");
+	buffer_printf(&words->cure,
+		      "Install the release of %s that %s was built with, or a newer one.",
+		      link->name, caller_name(link));
+}
+
+static void describe_broken_library(const struct link *link, struct finding_words *words)
+{
+	buffer_printf(&words->brief, "%s is no library", link->name);
+	buffer_printf(&words->why,
+		      "%s needs %s, and the first file of that name is no library: %s.",
+		      caller_name(link), link->name, link->library->path);
+	buffer_add(&words->cure, "Remove it, or install it again.");
+}
+
+static void describe_wrong_driver(const struct finding *finding, struct finding_words *words)
+{
+	const struct link *link = finding->link;
+	bool is_stub = finding->kind == FINDING_DRIVER_STUB;
+	buffer_printf(&words->brief, "loads %s",
+		      is_stub ? "the driver's stub" : "an old cuda-compat");
+	buffer_printf(&words->why, "%s is loaded as the driver, through %s, and is %s.",
+		      link->library->path, steps[link->step].name,
+		      is_stub ? "the toolkit's stub"
+			      : "from a cuda-compat that is older than the host's driver");
+	buffer_add(&words->error, is_stub ? "\"CUDA driver is a stub library\" (error 34)"
+					  : "\"system has unsupported display driver / cuda driver "
+					    "combination\" (error 803)");
+	buffer_printf(&words->cure, "Take %s out of %s.", link->folder, steps[link->step].name);
+}
+
+static void describe_link(const struct finding *finding, struct finding_words *words)
+{
+	const struct link *link = finding->link;
+	words->path = link->library ? link->library->path : link->caller->path;
+	if (finding->kind == FINDING_MISSING_LIBRARY)
+		describe_absence(link, words);
+	else if (finding->kind == FINDING_BROKEN_LIBRARY)
+		describe_broken_library(link, words);
+	else if (finding->kind == FINDING_MISSING_SYMBOL)
+		describe_lacking_symbols(link, words);
+	else if (finding->kind == FINDING_SHADOWED_LIBRARY)
+		describe_shadowing(link, words);
+	else
+		describe_wrong_driver(finding, words);
+	if (finding->kind == FINDING_SHADOWED_LIBRARY || finding->effect == VERDICT_NONE ||
+	    link->off_path || (link->shadowed && link->step == STEP_SYSTEM))
+		return;
+	buffer_add(&words->why,
+		   link->library || cuda_part_of(link->name)
+			   ? " That matters only if this part is used."
+			   : " It is none of CUDA's, but any device code in it was not checked.");
+}
+
+static void describe_compiler(const struct compiler *compiler, uint32_t sm,
+			      struct finding_words *words)
+{
+	static const char *const users[] = {
+		[COMPILER_NVRTC] = "Kernels that are compiled at run time",
+		[COMPILER_NVJITLINK] = "Kernels that cuSPARSE or cuFFT link at run time",
+		[COMPILER_TRITON_PTXAS] = "Triton's kernels, and so torch.compile,"};
+	const struct architecture *architecture = architecture_of(sm);
+	const char *name = compiler_kind_name(compiler->kind);
+	AUTO_BUFFER fit = {0};
+	words->path = compiler->node->path;
+	if (!compiler->release) {
+		buffer_printf(&words->why,
+			      "The release of %s is not known, so it was not judged: %s.", name,
+			      words->path);
+		return;
+	}
+	buffer_printf(&words->brief, "%s is from CUDA %s", name,
+		      version_name(compiler->release).text);
+	buffer_printf(&words->why, "%s%s%s is from CUDA %s, which does not know %s. %s may fail.",
+		      name, compiler->is_from_variable ? ", from " : "",
+		      compiler->is_from_variable ? compiler->variable : "",
+		      version_name(compiler->release).text, capability_name(sm).text,
+		      users[compiler->kind]);
+	if (architecture)
+		describe_toolkits_of(architecture, &fit);
+	else
+		buffer_add(&fit, "a newer CUDA");
+	if (compiler->kind == COMPILER_TRITON_PTXAS) {
+		buffer_add(&words->error,
+			   "\"ptxas fatal: Value ... is not defined for option 'gpu-name'\"");
+		buffer_printf(&words->cure,
+			      "Set %s to a ptxas from %s, or install a Triton that has one.",
+			      compiler->variable, buffer_text(&fit));
+		return;
+	}
+	if (compiler->kind == COMPILER_NVRTC)
+		buffer_add(&words->error,
+			   "\"nvrtc: error: invalid value for --gpu-architecture (-arch)\"");
+	buffer_printf(&words->cure, "Install %s from %s, or a build for that CUDA.", name,
+		      buffer_text(&fit));
+}
+
+static void describe_remark(const struct finding *finding, struct finding_words *words)
+{
+	const struct remark *remark = finding->remark;
+	words->path = remark->path;
+	switch (remark->kind) {
+	case REMARK_UNCLEAR_LINE:
+		buffer_printf(&words->why,
+			      "A line of %s may add folders to Python's path, which were not "
+			      "checked: %.200s",
+			      remark->path, remark->detail);
+		buffer_add(
+			&words->cure,
+			"Name those folders after the interpreter; nothing in a .pth file is run.");
+		break;
+	case REMARK_UNCLEAR_MODULE:
+		buffer_printf(
+			&words->why,
+			"%s runs when Python starts, and may add folders that were not checked.",
+			remark->path);
+		break;
+	case REMARK_UNREADABLE_FOLDER:
+		buffer_printf(&words->why, "%s is on Python's path, but this user cannot read it.",
+			      remark->path);
+		break;
+	case REMARK_OTHER_PYTHON:
+		buffer_printf(&words->why, "%s is for another Python, and was left out",
+			      remark->path);
+		if (finding->alike)
+			buffer_printf(&words->why, ", with %s",
+				      as_many(finding->alike, "more module").text);
+		buffer_add(&words->why, ".");
+		break;
+	}
+}
+
+static void describe_jit_setting(const struct finding *finding, uint32_t sm,
+				 struct finding_words *words)
+{
+	bool is_forced = finding->kind == FINDING_JIT_FORCED;
+	words->path = finding->file->node->path;
+	buffer_printf(&words->brief, "%s is set", finding->text);
+	buffer_printf(&words->why, "%s is set, so the driver ", finding->text);
+	if (!is_forced) {
+		buffer_printf(&words->why,
+			      "will not compile the PTX that %s needs. Only what its cache holds "
+			      "can load.",
+			      capability_name(sm).text);
+		buffer_add(&words->error, "\"PTX JIT compilation was disabled\" (error 223)");
+	} else if (finding->effect == VERDICT_JIT) {
+		buffer_add(&words->why, "ignores the cubins, and compiles PTX at every start.");
+	} else {
+		buffer_printf(&words->why, "ignores the cubins, and some code has no PTX for %s.",
+			      capability_name(sm).text);
+		buffer_add(
+			&words->error,
+			"\"no kernel image is available for execution on the device\" (error 209)");
+	}
+	buffer_printf(&words->cure, "Unset %s.", finding->text);
+}
+
+void finding_describe(const struct finding *finding, uint32_t sm, struct finding_words *words)
+{
+	if (finding->link) {
+		describe_link(finding, words);
+	} else if (finding->compiler) {
+		describe_compiler(finding->compiler, sm, words);
+	} else if (finding->remark) {
+		describe_remark(finding, words);
+	} else if (finding->file) {
+		describe_jit_setting(finding, sm, words);
+	} else if (finding->kind == FINDING_DRIVER_FAILS) {
+		buffer_printf(&words->why, "The driver does not start: %s.", finding->text);
+	} else {
+		buffer_printf(&words->why,
+			      "The compute mode of %s is Prohibited, so no process can use it.",
+			      finding->text);
+		buffer_add(&words->error,
+			   "\"CUDA-capable device(s) is/are busy or unavailable\" (error 46)");
+		buffer_add(&words->cure,
+			   "As root, run 'nvidia-smi --compute-mode=DEFAULT'. On a cluster, "
+			   "ask the scheduler for a GPU.");
+	}
+}
+
+void finding_words_release(struct finding_words *words)
+{
+	buffer_release(&words->brief);
+	buffer_release(&words->why);
+	buffer_release(&words->error);
+	buffer_release(&words->cure);
+}

@@ -1,0 +1,391 @@
+// Answers for many GPUs at once: by generation, and as a matrix of builds.
+#include "base/text.h"
+#include "view/check/check.h"
+#include "view/check/diagnosis.h"
+#include "view/check/findings.h"
+#include "view/out/table.h"
+#include "view/out/units.h"
+#include "view/words/reasons.h"
+#include "view/words/words.h"
+
+// Whether two neighbouring GPUs may share a row or a column.
+typedef bool likeness(const struct check *check, const struct gpu_check *a,
+		      const struct gpu_check *b);
+
+static bool same_in_generation(const struct check *check, const struct gpu_check *a,
+			       const struct gpu_check *b)
+{
+	(void)check;
+	return a->answer.verdict == b->answer.verdict &&
+	       text_equal(architecture_of(a->answer.platform.sm)->generation,
+			  architecture_of(b->answer.platform.sm)->generation);
+}
+
+static bool same_for_every_file(const struct check *check, const struct gpu_check *a,
+				const struct gpu_check *b)
+{
+	for (size_t i = 0; i < check->requirements.files.count; i++)
+		if (a->answer.files.items[i].verdict != b->answer.files.items[i].verdict)
+			return false;
+	return true;
+}
+
+// GPUs that the user named keep their own columns.
+static bool same_for_every_row(const struct check *check, const struct gpu_check *a,
+			       const struct gpu_check *b)
+{
+	for (size_t i = 0; i < check->rows.count; i++)
+		if (a->rows[i].verdict != b->rows[i].verdict)
+			return false;
+	return check->request->is_survey;
+}
+
+struct gpu_run {
+	const struct gpu_check *first, *last;
+};
+
+typedef VECTOR(struct gpu_run) run_list;
+
+static void find_runs(const struct check *check, likeness *are_alike, run_list *runs)
+{
+	vector_each (gpu, &check->gpus)
+		if (runs->count && are_alike(check, vector_last(runs)->first, gpu))
+			vector_last(runs)->last = gpu;
+		else
+			vector_add(runs, (struct gpu_run){gpu, gpu});
+}
+
+static const char *name_run(struct gpu_run run, struct buffer *text)
+{
+	text->size = 0;
+	buffer_add(text, capability_name(run.first->answer.platform.sm).text);
+	if (run.last != run.first)
+		buffer_printf(text, "-%s", capability_name(run.last->answer.platform.sm).text);
+	return buffer_text(text);
+}
+
+static void add_verdict(struct table *table, enum verdict verdict)
+{
+	table_text(table, verdict == VERDICT_NONE ? DIM : verdict_style(verdict),
+		   verdict_name(verdict));
+}
+
+static void add_run_columns(struct table *table, const run_list *runs)
+{
+	AUTO_BUFFER text = {0};
+	vector_each (run, runs)
+		table_column(table, name_run(*run, &text), LEFT);
+}
+
+static void print_generations(const struct check_view *view)
+{
+	AUTO_TABLE table = table_start(&view->screen->out, 2);
+	AUTO_FREE run_list runs = {0};
+	AUTO_BUFFER text = {0};
+	find_runs(view->check, same_in_generation, &runs);
+	table_column(&table, "GENERATION", LEFT);
+	table_column(&table, "GPUS", LEFT);
+	table_column(&table, "VERDICT", LEFT);
+	table_column(&table, "FOR EXAMPLE", LEFT);
+	vector_each (run, &runs) {
+		const struct architecture *last = architecture_of(run->last->answer.platform.sm);
+		table_text(&table, PLAIN, last->generation);
+		table_text(&table, PLAIN, name_run(*run, &text));
+		add_verdict(&table, run->first->answer.verdict);
+		table_text(&table, DIM, last->example);
+	}
+}
+
+static bool has_row_in_matrix(const struct file_requirements *needs)
+{
+	return needs->has_kernels && needs->sets[SET_BY_GPU].reason != REASON_BARE_CUBIN;
+}
+
+static void print_files(const struct check_view *view)
+{
+	const struct requirements *requirements = &view->check->requirements;
+	AUTO_FREE run_list runs = {0};
+	size_t count = 0;
+	vector_each (needs, &requirements->files)
+		count += has_row_in_matrix(needs);
+	if (count < 2)
+		return;
+	find_runs(view->check, same_for_every_file, &runs);
+	print_blank_line(&view->screen->out);
+	AUTO_TABLE table = table_start(&view->screen->out, 2);
+	add_run_columns(&table, &runs);
+	table_column(&table, "FILE", LEFT);
+	vector_each (needs, &requirements->files) {
+		if (!has_row_in_matrix(needs))
+			continue;
+		vector_each (run, &runs)
+			add_verdict(&table, run->first->answer.files
+						    .items[needs - requirements->files.items]
+						    .verdict);
+		table_cell(&table, PLAIN, "%s%s", short_path(requirements->model, needs->file),
+			   file_is_excused(needs) ? " (excused)" : "");
+	}
+}
+
+// The GPUs on which a yes has exceptions or stubs, which only the full answer has room for.
+static void print_footnotes(const struct check_view *view)
+{
+	AUTO_BUFFER excepted = {0};
+	AUTO_BUFFER stubbed = {0};
+	AUTO_BUFFER hindered = {0};
+	vector_each (gpu, &view->check->gpus) {
+		bool has_exception = false;
+		bool has_stubs = false;
+		vector_each (exception, &gpu->answer.exceptions)
+			has_exception |=
+				gpu->answer.builds.items[exception->needs->build].verdict !=
+				VERDICT_NONE;
+		vector_each (found, &gpu->stubs)
+			has_stubs |= found->stubs.count > 0;
+		if (gpu->findings.count && gpu->findings.items->effect > gpu->of_images)
+			buffer_printf(&hindered, " %s",
+				      capability_name(gpu->answer.platform.sm).text);
+		if (has_exception)
+			buffer_printf(&excepted, " %s",
+				      capability_name(gpu->answer.platform.sm).text);
+		if (has_stubs)
+			buffer_printf(&stubbed, " %s",
+				      capability_name(gpu->answer.platform.sm).text);
+	}
+	if (hindered.size)
+		print_labelled_format(
+			&view->screen->out, "Also:",
+			"a run-time compiler or a variable stands in the way on%s. The "
+			"answer for one GPU, without --each, names it.",
+			buffer_text(&hindered));
+	if (excepted.size)
+		print_labelled_format(&view->screen->out, "Except:",
+				      "on%s, code that is optional or meant for other GPUs was not "
+				      "counted. Check one build on one GPU to see which.",
+				      buffer_text(&excepted));
+	if (stubbed.size)
+		print_labelled_format(
+			&view->screen->out, "Stubs:",
+			"some kernels are stubs on%s. The answer for one build and GPU names them.",
+			buffer_text(&stubbed));
+}
+
+void check_summarise_row(const struct gpu_check *gpu, size_t row, struct buffer *into)
+{
+	AUTO_FINDING_WORDS words = {0};
+	if (!gpu->row_findings[row].effect) {
+		diagnosis_summarise(&gpu->answer, gpu->rows[row].decisive, into);
+		return;
+	}
+	finding_describe(&gpu->row_findings[row], gpu->answer.platform.sm, &words);
+	buffer_append(into, buffer_view(&words.brief));
+}
+
+static void summarise_refusal(const struct check *check, const struct gpu_check *gpu, size_t row,
+			      struct buffer *into)
+{
+	const struct build_verdict *build = &gpu->rows[row];
+	into->size = 0;
+	if (check_fails(check, build->verdict) || build->verdict == VERDICT_UNCERTAIN)
+		check_summarise_row(gpu, row, into);
+}
+
+// A survey's GPUs are in order, so they make a range.
+static void describe_gpus(const struct check *check, struct gpu_run run, struct buffer *into)
+{
+	AUTO_BUFFER name = {0};
+	if (check->request->is_survey)
+		buffer_printf(into, "%s: ", name_run(run, &name));
+	else if (check->gpus.count > 1)
+		for (const struct gpu_check *gpu = run.first; gpu <= run.last; gpu++)
+			buffer_printf(into, "%s%s ", name_run((struct gpu_run){gpu, gpu}, &name),
+				      gpu == run.last ? ":" : ",");
+}
+
+// Neighbours with the same reason share it.
+static void describe_refusals(const struct check *check, size_t row, struct buffer *into)
+{
+	AUTO_BUFFER reason = {0};
+	AUTO_BUFFER next = {0};
+	vector_each (gpu, &check->gpus) {
+		struct gpu_run run = {gpu, gpu};
+		summarise_refusal(check, gpu, row, &reason);
+		for (; gpu < vector_last(&check->gpus); run.last = ++gpu) {
+			summarise_refusal(check, gpu + 1, row, &next);
+			if (!bytes_equal(buffer_view(&next), buffer_view(&reason)))
+				break;
+		}
+		if (!reason.size)
+			continue;
+		buffer_separate(into, "; ");
+		describe_gpus(check, run, into);
+		buffer_add(into, buffer_text(&reason));
+	}
+}
+
+static size_t count_stubs(const struct check *check, const struct gpu_check *gpu, size_t row)
+{
+	const struct requirements *requirements = &check->requirements;
+	size_t count = 0;
+	vector_each (found, &gpu->stubs)
+		vector_each (build, &check->rows.items[row].builds)
+			if (requirements->files
+				    .items[found->file - requirements->model->files.items]
+				    .build == *build)
+				count += found->stubs.count;
+	return count;
+}
+
+static void describe_stubs(const struct check *check, size_t row, struct buffer *into)
+{
+	size_t stubs = 0;
+	vector_each (gpu, &check->gpus)
+		stubs = MAX(stubs, count_stubs(check, gpu, row));
+	if (stubs) {
+		buffer_separate(into, "; ");
+		buffer_printf(into, "%s%s", check->gpus.count > 1 ? "up to " : "",
+			      as_many(stubs, "stub").text);
+	}
+}
+
+static void describe_dependency(const struct check *check, size_t row, struct buffer *into)
+{
+	if (check->rows.items[row].dependency) {
+		buffer_separate(into, "; ");
+		buffer_printf(into, "requires %s", check->rows.items[row].dependency);
+	}
+	const char *lead = ", which on PyPI lacks";
+	vector_each (gpu, &check->gpus)
+		if (!check->request->is_survey && gpu->dependency_lacks[row]) {
+			buffer_printf(into, "%s %s", lead,
+				      capability_name(gpu->answer.platform.sm).text);
+			lead = "";
+		}
+}
+
+static void describe_row(const struct check *check, size_t row, struct buffer *into)
+{
+	const struct gpu_check *gpu = check->gpus.items;
+	const struct build_verdict *verdict = &gpu->rows[row];
+	if (!verdict->has_kernels) {
+		buffer_add(into,
+			   check->rows.items[row].builds.count ? "no kernels" : "no device code");
+		return;
+	}
+	describe_refusals(check, row, into);
+	if (!into->size && check->gpus.count == 1 && verdict->oldest_driver) {
+		buffer_add(into, "driver ");
+		describe_drivers(gpu->answer.platform.sm, verdict->oldest_driver, into);
+	}
+	if (!verdict->counts)
+		buffer_add(into, into->size ? " (excused)" : "excused");
+	describe_stubs(check, row, into);
+	describe_dependency(check, row, into);
+}
+
+static void print_builds(const struct check_view *view, bool with_reasons)
+{
+	const struct check *check = view->check;
+	AUTO_FREE run_list runs = {0};
+	AUTO_BUFFER text = {0};
+	find_runs(check, same_for_every_row, &runs);
+	AUTO_TABLE table = table_start(&view->screen->out, 2);
+	add_run_columns(&table, &runs);
+	table_column(&table, "BUILD", LEFT);
+	if (with_reasons)
+		table_column(&table, "NOTE", LEFT);
+	for (size_t row = 0; row < check->rows.count; row++) {
+		if (!with_reasons && !check->gpus.items->rows[row].has_kernels)
+			continue;
+		vector_each (run, &runs)
+			if (run->first->rows[row].has_kernels)
+				add_verdict(&table, run->first->rows[row].verdict);
+			else
+				table_text(&table, DIM, "-");
+		table_text(&table, PLAIN, check->rows.items[row].name);
+		text.size = 0;
+		if (with_reasons) {
+			describe_row(check, row, &text);
+			table_text(&table, DIM, buffer_text(&text));
+		}
+	}
+}
+
+void check_print_survey(const struct check_view *view)
+{
+	const struct check *check = view->check;
+	struct output *out = &view->screen->out;
+	size_t builds = 0;
+	vector_each (build, &check->gpus.items->answer.builds)
+		builds += build->has_kernels;
+	if (!builds) {
+		print_line(out, PLAIN, "This build has no kernels, so none can fail to load.");
+		return;
+	}
+	print_line(out, BOLD, "The GPUs that %s:",
+		   builds > 1 ? "all these builds serve" : "this build serves");
+	print_generations(view);
+	if (builds > 1) {
+		print_blank_line(out);
+		print_builds(view, false);
+	} else {
+		print_files(view);
+	}
+	print_footnotes(view);
+}
+
+static bool loads_on_every_gpu(const struct check *check, size_t row)
+{
+	vector_each (gpu, &check->gpus)
+		if (!verdict_is_yes(gpu->rows[row].verdict) ||
+		    check_fails(check, gpu->rows[row].verdict))
+			return false;
+	return true;
+}
+
+static void print_tally(const struct check_view *view)
+{
+	const struct check *check = view->check;
+	AUTO_BUFFER where = {0};
+	size_t builds = 0;
+	size_t loading = 0;
+	size_t let_down = 0;
+	size_t excused = 0;
+	bool has_dependency = false;
+	for (size_t row = 0; row < check->rows.count; row++) {
+		bool counts = false;
+		bool dependency_lacks = false;
+		vector_each (gpu, &check->gpus) {
+			counts |= gpu->rows[row].has_kernels && gpu->rows[row].counts;
+			dependency_lacks |= gpu->dependency_lacks[row];
+		}
+		builds += counts;
+		excused += !counts && check->gpus.items->rows[row].has_kernels;
+		bool loads = counts && loads_on_every_gpu(check, row);
+		loading += loads;
+		let_down += loads && dependency_lacks;
+		has_dependency |= loads && check->rows.items[row].dependency;
+	}
+	if (check->gpus.count == 1)
+		check_describe_gpu(check->gpus.items, &where);
+	else
+		buffer_add(&where, "all these GPUs");
+	if (let_down)
+		buffer_printf(&where, ", but %zu require%s a torch whose build on PyPI will not",
+			      let_down, let_down == 1 ? "s" : "");
+	else if (has_dependency)
+		buffer_add(&where, ", if what they require does too");
+	if (excused)
+		buffer_printf(&where, ", not counting %zu excused", excused);
+	if (builds && !check->on_any_gpu)
+		print_line(&view->screen->out, BOLD, "%zu of %s will load on %s:", loading,
+			   as_many(builds, "build").text, buffer_text(&where));
+}
+
+void check_print_each(const struct check_view *view)
+{
+	if (!view->check->request->is_survey)
+		print_tally(view);
+	print_builds(view, true);
+	print_footnotes(view);
+}

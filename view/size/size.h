@@ -1,0 +1,39 @@
+// Where the bytes go, and what could be cut.
+#pragma once
+
+#include "analysis/savings/advice.h"
+#include "analysis/savings/drop.h"
+#include "analysis/savings/size_limit.h"
+#include "analysis/size/duplicates.h"
+#include "analysis/size/sizes.h"
+#include "view/out/json.h"
+#include "view/out/screen.h"
+
+struct size_view {
+	struct screen *screen;
+	const struct model *model;
+	const struct size_request *request;
+	const struct sizes *sizes;
+	// Each is NULL unless it was asked for.
+	const struct drop *drop;
+	const struct size_limit *limit;
+	const struct duplicates *duplicates;
+	const struct advice *advice;
+	size_t top; // duplicates in each list; 0 for all
+};
+
+void size_show(const struct size_view *view);
+
+// What the views of sizes share.
+
+// "TARGET", "TEMPLATE", ...
+const char *grouping_title(enum size_grouping grouping);
+// Adds its three keys to the open object.
+void json_cost(struct json *json, struct cost cost, bool is_packed);
+// Says what the model's snapshot did not save, if anything.
+void note_unsaved_sizes(struct screen *screen, const struct model *model, bool lacks_sections);
+
+void print_duplicates(const struct size_view *view);
+void write_duplicates(const struct size_view *view, struct json *json);
+void print_advice(struct output *out, const struct advice *advice, bool is_packed);
+void write_advice(struct json *json, const struct advice *advice, bool is_packed);
