@@ -4,8 +4,8 @@
 
 #include "base/environment.h"
 #include "base/process.h"
-#include "cmd/session.h"
-#include "jit/devices.h"
+#include "cmd/shell/session.h"
+#include "jit/worker/devices.h"
 #include "paste/driver_text.h"
 #include "scan/environment/environments.h"
 #include "view/gpus.h"

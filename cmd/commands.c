@@ -1,6 +1,6 @@
 // The table of commands, and the options that they share.
 #include "base/text.h"
-#include "cmd/command.h"
+#include "cmd/shell/command.h"
 
 extern const struct command summary_command, list_command, verify_command, check_command,
 	gpus_command, diff_command, snapshot_command, kernels_command, size_command, dump_command,

@@ -1,7 +1,7 @@
-#include "cmd/completions.h"
+#include "cmd/shell/completions.h"
 
 #include "base/text.h"
-#include "cmd/session.h"
+#include "cmd/shell/session.h"
 #include "known/tables.h"
 
 static enum offer offer_words(const char *list, char separator, struct buffer *words)

@@ -1,9 +1,9 @@
 // fatscope cuobjdump: the flags, output and exit statuses of NVIDIA's tool, for the scripts that
 // parse it. docs/cuobjdump.md lists the differences.
 #include "base/text.h"
-#include "cmd/cuobjdump_options.h"
-#include "cmd/help.h"
-#include "cmd/session.h"
+#include "cmd/shell/cuobjdump_options.h"
+#include "cmd/shell/help.h"
+#include "cmd/shell/session.h"
 #include "export/cuobjdump/files.h"
 #include "view/words/problems.h"
 

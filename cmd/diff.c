@@ -2,7 +2,7 @@
 #include "scan/host/embedded.h"
 
 #include "base/text.h"
-#include "cmd/session.h"
+#include "cmd/shell/session.h"
 #include "paste/driver_text.h"
 
 #define MOST_BUILDS 26

@@ -1,7 +1,7 @@
 #include "export/dump.h"
 
-#include "cmd/session.h"
-#include "jit/nvdisasm.h"
+#include "cmd/shell/session.h"
+#include "jit/nvidia/nvdisasm.h"
 #include "view/words/problems.h"
 
 static enum status run(struct session *session, void *given)

@@ -1,6 +1,6 @@
 #include "export/extract.h"
 
-#include "cmd/session.h"
+#include "cmd/shell/session.h"
 #include "view/out/json.h"
 #include "view/out/units.h"
 #include "view/words/problems.h"

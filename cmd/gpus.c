@@ -1,6 +1,6 @@
 #include "view/gpus.h"
 
-#include "cmd/session.h"
+#include "cmd/shell/session.h"
 #include "known/tables.h"
 
 struct settings {

@@ -3,9 +3,9 @@
 #include <limits.h>
 
 #include "base/process.h"
-#include "cmd/interruption.h"
-#include "cmd/session.h"
-#include "jit/toolkit.h"
+#include "cmd/shell/interruption.h"
+#include "cmd/shell/session.h"
+#include "jit/nvidia/toolkit.h"
 #include "paste/questions.h"
 
 #define DEFAULT_TIMEOUT 600

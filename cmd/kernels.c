@@ -1,6 +1,6 @@
 #include "view/kernels.h"
 
-#include "cmd/session.h"
+#include "cmd/shell/session.h"
 
 struct settings {
 	word_list patterns, missing;

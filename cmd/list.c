@@ -1,6 +1,6 @@
 #include "view/list.h"
 
-#include "cmd/session.h"
+#include "cmd/shell/session.h"
 
 struct settings {
 	uint64_t container;

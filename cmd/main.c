@@ -1,6 +1,6 @@
 #include "base/environment.h"
 #include "base/new_file.h"
-#include "cmd/command.h"
+#include "cmd/shell/command.h"
 
 int main(int argc, char *argv[])
 {

@@ -2,8 +2,8 @@
 
 #include "base/new_file.h"
 #include "base/text.h"
-#include "cmd/replacing.h"
-#include "cmd/session.h"
+#include "cmd/shell/replacing.h"
+#include "cmd/shell/session.h"
 #include "scan/host/embedded.h"
 #include "view/out/units.h"
 

@@ -1,6 +1,6 @@
 #include "view/size/size.h"
 
-#include "cmd/session.h"
+#include "cmd/shell/session.h"
 
 #define DEFAULT_TOP 20
 

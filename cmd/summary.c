@@ -1,6 +1,6 @@
 #include "view/summary.h"
 
-#include "cmd/session.h"
+#include "cmd/shell/session.h"
 
 struct settings {
 	bool verbose;

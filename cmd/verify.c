@@ -1,6 +1,6 @@
 #include "view/verify.h"
 
-#include "cmd/session.h"
+#include "cmd/shell/session.h"
 #include "paste/arch_list.h"
 
 struct settings {

@@ -4,7 +4,7 @@
 
 #include "fatbin/cubin.h"
 #include "fatbin/ptx.h"
-#include "jit/nvdisasm.h"
+#include "jit/nvidia/nvdisasm.h"
 #include "scan/learn/learn.h"
 #include "scan/learn/payload.h"
 #include "view/dump_listings.h"

@@ -1,8 +1,8 @@
 #include "jit/trials.h"
 
 #include "base/text.h"
+#include "jit/nvidia/probe_kernel.h"
 #include "jit/parcel.h"
-#include "jit/probe_kernel.h"
 
 struct run {
 	struct trials *trials;

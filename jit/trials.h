@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/verdict/images.h"
-#include "jit/pool.h"
+#include "jit/worker/pool.h"
 #include "scan/scan.h"
 
 enum trial_status {

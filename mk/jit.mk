@@ -7,7 +7,7 @@ TEST_PREREQUISITES += $(DOUBLES)
 
 # Without CFLAGS: like the real driver, it is not instrumented when fatscope is.
 $(DOUBLES): $(BUILD)/libcuda-double/%/libcuda.so.1: $(DOUBLE_SOURCES) \
-		tests/libcuda_double/double.h jit/libcuda.h | $(BUILD)/deps-checked
+		tests/libcuda_double/double.h jit/nvidia/libcuda.h | $(BUILD)/deps-checked
 	$(call show,LINK,$@)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) -g -shared -fPIC -fvisibility=hidden \

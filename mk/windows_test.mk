@@ -6,7 +6,7 @@ WINDOWS_TESTS = $(call only,$(sort $(wildcard tests/windows/*.bats))) \
 	$(filter-out $(POSIX_ONLY_FILES),$(CLI_TESTS))
 
 $(WINDOWS_DOUBLE): $(DOUBLE_SOURCES) $(wildcard tests/libcuda_double/*.h tests/windows/double/*.[ch]) \
-		jit/libcuda.h $(WINDOWS_LIBRARIES)/built
+		jit/nvidia/libcuda.h $(WINDOWS_LIBRARIES)/built
 	$(call show,LINK,$@)
 	@mkdir -p $(@D)
 	$(Q)$(WINDOWS_CC) $(WINDOWS_CPPFLAGS) -Itests/windows/double -include posix.h -shared -s -static \

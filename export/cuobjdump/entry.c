@@ -5,7 +5,7 @@
 #include "export/cuobjdump/elf.h"
 #include "export/cuobjdump/names.h"
 #include "fatbin/ptx.h"
-#include "jit/nvdisasm.h"
+#include "jit/nvidia/nvdisasm.h"
 
 // One entry's work. All but the writing is done before its turn comes.
 struct task {

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "export/cuobjdump/entry.h"
 #include "export/cuobjdump/names.h"
-#include "jit/nvdisasm.h"
+#include "jit/nvidia/nvdisasm.h"
 
 struct pass {
 	struct cuobjdump_job *job;

@@ -47,7 +47,7 @@ compare_with_cuda_h() {
 
 @test "our declarations match cuda.h, and a slip would show" {
 	needs_file "$CUDA_HOME/include/cuda.h" 'set CUDA_HOME to a toolkit, 13.0 or newer'
-	compare_with_cuda_h jit/libcuda.h
+	compare_with_cuda_h jit/nvidia/libcuda.h
 	for slip in 's/INVALID_PTX, 218/INVALID_PTX, 219/' 's/MAJOR, 75/MAJOR, 74/' \
 		's/cuMemAlloc_v2/cuMemAlloc/' 's/(cuda_address \*, size_t)/(cuda_address *, int)/'; do
 		sed "$slip" "$ROOT/jit/libcuda.h" >slip.h

@@ -15,8 +15,8 @@
 #include "base/names.h"
 #include "base/spool.h"
 #include "base/text.h"
-#include "cmd/command.h"
-#include "cmd/worker.h"
+#include "cmd/shell/command.h"
+#include "cmd/shell/worker.h"
 #include "tests/faults/failing_calls.h"
 
 #define OUTPUT_FOLDER "out"

@@ -1,7 +1,7 @@
 // The target that runs whole commands, to reach the analysis and the writers with odd inventories.
 #include "archive/archive.h"
 #include "base/spool.h"
-#include "cmd/command.h"
+#include "cmd/shell/command.h"
 #include "model/snapshot.h"
 #include "tests/fuzz/targets.h"
 

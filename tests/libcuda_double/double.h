@@ -16,7 +16,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "jit/libcuda.h"
+#include "jit/nvidia/libcuda.h"
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): these are parts of a declaration
 #define DECLARE(field, symbol, parameters) cuda_result symbol parameters;

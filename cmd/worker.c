@@ -1,8 +1,0 @@
-#include "cmd/worker.h"
-
-#include "jit/worker.h"
-
-void become_worker_if_asked(const char *const arguments[], size_t count)
-{
-	child_serve_if_asked(WORKER_ROLE, arguments, count, worker_serve);
-}
