@@ -1,5 +1,5 @@
 // A set of byte strings. Each is stored once and numbered from 0 in order of arrival, so equal
-// names have equal pointers, and an array indexed by number makes the set a map.
+// names have equal pointers. base/map.h gives each a value.
 #pragma once
 
 #include "base/bytes.h"

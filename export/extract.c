@@ -14,8 +14,7 @@ void extraction_release(struct extraction *extraction)
 		free(item->fault);
 	}
 	free(extraction->items.items);
-	names_release(&extraction->taken);
-	free(extraction->copies.items);
+	map_release(&extraction->taken);
 }
 
 // Appends "-2", "-3" and so on until the name is a new one.
@@ -25,15 +24,14 @@ static void make_unique(struct extraction *extraction, struct buffer *name)
 	size_t length = name->size;
 	for (size_t i = 0; i < length; i++)
 		buffer_add_char(&lower, to_lower(name->data[i]));
-	const struct name *first = names_find(&extraction->taken, buffer_view(&lower));
-	while (!names_add_new(&extraction->taken, buffer_view(&lower)) && first &&
-	       !memory_ran_out()) {
-		size_t copy = ++extraction->copies.items[first->number];
+	size_t *copies = map_find(&extraction->taken, buffer_view(&lower));
+	while (copies && map_find(&extraction->taken, buffer_view(&lower)) && !memory_ran_out()) {
+		size_t copy = ++*copies;
 		name->size = lower.size = length;
 		buffer_printf(name, "-%zu", copy);
 		buffer_printf(&lower, "-%zu", copy);
 	}
-	vector_add(&extraction->copies, 1);
+	map_at(&extraction->taken, buffer_view(&lower), 1);
 }
 
 // Only letters, digits and a few marks of the file's name survive, so it cannot steer the path.

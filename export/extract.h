@@ -25,8 +25,9 @@ struct extraction {
 	const char *failed_path; // or NULL
 	struct error failure;
 
-	struct names taken; // in lower case, for file systems that ignore it
-	index_list copies;  // the last number that was appended to each of those
+	// The last number that was appended to each name; in lower case, as some file systems have
+	// it.
+	MAP(size_t) taken;
 	atomic_bool stopped;
 };
 

@@ -7,8 +7,7 @@
 struct run {
 	struct trials *trials;
 	struct pool *pool;
-	struct names fingerprints;
-	index_list originals; // by fingerprint
+	MAP(size_t) originals; // by fingerprint
 	struct trial_progress progress;
 	trial_watcher *watch;
 	void *context;
@@ -80,11 +79,8 @@ static size_t find_original(struct run *run, const struct task *task, size_t ind
 {
 	struct fingerprint prints[] = {fingerprint_of(task->image), fingerprint_of(task->kernels),
 				       fingerprint_of(task->inputs)};
-	const struct name *name = names_add(&run->fingerprints, BYTES_IN(prints));
-	if (name && name->number < run->originals.count)
-		return run->originals.items[name->number];
-	vector_add(&run->originals, index);
-	return index;
+	const size_t *original = map_at(&run->originals, BYTES_IN(prints), index);
+	return original ? *original : index;
 }
 
 static void follow(struct run *run, size_t index, struct trial *original)
@@ -159,8 +155,7 @@ void trials_run(struct trials *trials, struct scan *scan, struct pool *pool, tri
 	}
 	pool_drain(pool);
 	pool->listener = (struct pool_listener){0};
-	names_release(&run.fingerprints);
-	free(run.originals.items);
+	map_release(&run.originals);
 }
 
 static void trial_result_release(struct trial_result *result)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/load_info.h"
-#include "base/names.h"
+#include "base/map.h"
 #include "fatbin/entry.h"
 #include "fatbin/sections.h"
 #include "fatbin/stub.h"

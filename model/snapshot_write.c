@@ -91,17 +91,16 @@ const char *snapshot_build_word(enum node_kind kind)
 // Its number from 1, or 0 for none. A build is written when it is first met.
 static size_t write_build(struct writer *writer, const struct node *build)
 {
-	uintptr_t address = (uintptr_t)build;
 	if (!build)
 		return 0;
-	if (names_add_new(&writer->builds, BYTES_IN(address))) {
+	if (names_add_new(&writer->builds, ADDRESS(build))) {
 		buffer_printf(writer->text, "build %s", snapshot_build_word(build->kind));
 		add_text(writer, build->name);
 		if (build->dependency)
 			add_text(writer, build->dependency->name);
 		end_line(writer);
 	}
-	return names_number(&writer->builds, BYTES_IN(address)) + 1;
+	return names_number(&writer->builds, ADDRESS(build)) + 1;
 }
 
 static void write_file(struct writer *writer, const struct host_file *file)

@@ -1,7 +1,5 @@
 #include "view/file_groups.h"
 
-#include "base/names.h"
-
 static void describe_kind(const struct host_file *file, const struct coverage *coverage,
 			  struct buffer *into)
 {
@@ -21,7 +19,6 @@ static void describe_kind(const struct host_file *file, const struct coverage *c
 bool file_groups_make(const struct model *model, const struct selection *selection,
 		      struct file_groups *groups)
 {
-	AUTO(names_release) struct names kinds = {0};
 	AUTO_BUFFER kind = {0};
 	groups->model = model;
 	groups->of_file = memory_array(model->files.count, sizeof(*groups->of_file));
@@ -35,13 +32,13 @@ bool file_groups_make(const struct model *model, const struct selection *selecti
 		if (!coverage.targets.count)
 			continue;
 		describe_kind(file, &coverage, &kind);
-		*index = names_number(&kinds, buffer_view(&kind));
-		if (*index == groups->all.count)
-			vector_add(&groups->all, (struct like_files){.first = file});
-		if (*index >= groups->all.count)
+		struct like_files *group = map_at(&groups->all, buffer_view(&kind),
+						  (struct like_files){.first = file});
+		if (!group)
 			return false;
-		groups->all.items[*index].count++;
-		coverage_add(&groups->all.items[*index].coverage, file, selection);
+		*index = (size_t)(group - groups->all.items);
+		group->count++;
+		coverage_add(&group->coverage, file, selection);
 	}
 	return true;
 }
@@ -57,6 +54,6 @@ void file_groups_release(struct file_groups *groups)
 {
 	vector_each (group, &groups->all)
 		coverage_release(&group->coverage);
-	free(groups->all.items);
+	map_release(&groups->all);
 	free(groups->of_file);
 }

@@ -12,7 +12,7 @@ struct like_files {
 
 struct file_groups {
 	const struct model *model;
-	VECTOR(struct like_files) all;
+	MAP(struct like_files) all;
 	size_t *of_file; // an index into `all` for each of the model's files, or NOT_FOUND
 };
 

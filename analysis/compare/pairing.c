@@ -63,30 +63,29 @@ static void pair_by(struct pairing *pairing, size_t build, enum likeness likenes
 		    file_list *unpaired)
 {
 	size_t rows = pairing_rows(pairing);
-	AUTO(names_release) struct names keys = {0};
 	AUTO_BUFFER key = {0};
 	// Lists of rows, each plus one: the first by key, and the next by row.
-	AUTO_FREE size_t *first = memory_array(rows, sizeof(size_t));
+	AUTO_MAP MAP(size_t) firsts = {0};
 	AUTO_FREE size_t *next = memory_array(rows, sizeof(size_t));
-	for (size_t row = rows; first && next && row--;) {
+	for (size_t row = rows; next && row--;) {
 		if (pairing_row(pairing, row)[build])
 			continue;
 		make_key(latest_in_row(pairing, row), likeness, &key);
-		const struct name *name = names_add(&keys, buffer_view(&key));
-		if (name) {
-			next[row] = first[name->number];
-			first[name->number] = row + 1;
+		size_t *first = map_at(&firsts, buffer_view(&key), 0);
+		if (first) {
+			next[row] = *first;
+			*first = row + 1;
 		}
 	}
 
 	size_t left = 0;
 	vector_each (file, unpaired) {
 		make_key(*file, likeness, &key);
-		const struct name *name = names_find(&keys, buffer_view(&key));
-		size_t row = name && first && next ? first[name->number] : 0;
+		size_t *first = map_find(&firsts, buffer_view(&key));
+		size_t row = first && next ? *first : 0;
 		if (row) {
 			pairing_row(pairing, row - 1)[build] = *file;
-			first[name->number] = next[row - 1];
+			*first = next[row - 1];
 		} else {
 			unpaired->items[left++] = *file;
 		}

@@ -3,15 +3,13 @@
 static struct size_change *row_like(struct size_diff *diff, const struct size_row *row,
 				    size_t builds)
 {
-	const struct name *label = names_add(&diff->labels, bytes_of(row->label));
-	if (label && label->number == diff->rows.count) {
-		struct size_change change = {.label = label->text,
-					     .is_overhead = row->is_overhead,
-					     .costs = memory_array(builds, sizeof(struct cost))};
-		if (!change.costs || !vector_add(&diff->rows, change))
-			free(change.costs);
+	struct size_change *change = map_at(&diff->rows, bytes_of(row->label),
+					    (struct size_change){.is_overhead = row->is_overhead});
+	if (change && !change->costs) {
+		change->label = map_key(&diff->rows, change)->text;
+		change->costs = memory_array(builds, sizeof(struct cost));
 	}
-	return label && label->number < diff->rows.count ? &diff->rows.items[label->number] : NULL;
+	return change && change->costs ? change : NULL;
 }
 
 static uint64_t distance(uint64_t a, uint64_t b)
@@ -51,6 +49,8 @@ void size_diff_make(const model_list *models, struct size_request request,
 				cost_add(&change->costs[build], row->cost);
 		}
 	}
+	if (memory_ran_out())
+		return;
 	vector_each (row, &diff->rows) {
 		struct cost first = row->costs[0];
 		struct cost last = row->costs[models->count - 1];
@@ -65,8 +65,7 @@ void size_diff_release(struct size_diff *diff)
 {
 	vector_each (row, &diff->rows)
 		free(row->costs);
-	free(diff->rows.items);
+	map_release(&diff->rows);
 	free(diff->totals);
-	names_release(&diff->labels);
 	*diff = (struct size_diff){0};
 }

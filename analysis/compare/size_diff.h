@@ -12,11 +12,10 @@ struct size_change {
 
 struct size_diff {
 	enum size_grouping grouping;
-	VECTOR(struct size_change) rows; // the groups, largest change first; then the overheads
-	struct cost *totals;		 // by build
-	bool is_packed;			 // every build was weighed in its package
+	MAP(struct size_change) rows; // the groups, largest change first; then the overheads
+	struct cost *totals;	      // by build
+	bool is_packed;		      // every build was weighed in its package
 	bool lacks_sections;
-	struct names labels;
 };
 
 // For each model, sizes_want() must want nothing more. The request's demangler is not used.

@@ -57,18 +57,13 @@ static void find_identical_files(struct search *search)
 {
 	struct duplicates *found = search->duplicates;
 	bool is_weighed = model_is_weighed(search->model);
-	AUTO(names_release) struct names seen = {0};
 	AUTO_BUFFER description = {0};
 	vector_each (file, &search->model->files) {
 		if (!describe_file(file, &description))
 			continue;
-		size_t number = names_number(&seen, buffer_view(&description));
-		if (number == found->files.count)
-			vector_add(&found->files, (struct identical_files){0});
-		if (!found->files.items || number >= found->files.count)
-			continue;
-		struct identical_files *set = &found->files.items[number];
-		if (!vector_add(&set->files, file) || set->files.count == 1)
+		struct identical_files *set = map_at(&found->files, buffer_view(&description),
+						     (struct identical_files){0});
+		if (!set || !vector_add(&set->files, file) || set->files.count == 1)
 			continue;
 		struct cost cost = {file->size, file->size, is_weighed ? file->in_package : 0};
 		search->is_copy[file - search->model->files.items] = true;
@@ -195,7 +190,7 @@ void duplicates_release(struct duplicates *duplicates)
 {
 	vector_each (set, &duplicates->files)
 		free(set->files.items);
-	free(duplicates->files.items);
+	map_release(&duplicates->files);
 	free(duplicates->copies.items);
 	free(duplicates->all.items);
 	free(duplicates->kernels.items);

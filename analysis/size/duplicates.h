@@ -38,7 +38,7 @@ struct duplicates {
 	VECTOR(struct kernel_copy) copies;
 	VECTOR(struct duplicate) all;
 	VECTOR(struct duplicated_kernel) kernels; // the most wasteful first
-	VECTOR(struct identical_files) files;	  // likewise
+	MAP(struct identical_files) files;	  // likewise
 	// The kernels of a file that is itself a copy count only with the files.
 	struct cost wasted_by_kernels, wasted_by_files;
 };

@@ -13,13 +13,11 @@ struct builder {
 	const struct model *model;
 	struct size_tree *tree;
 	struct demangler *demangler;
-	struct names places;	      // a parent with a label, numbered as the nodes are
 	struct kernel_labels *labels; // by the number of a kernel's name
 };
 
 static void builder_release(struct builder *builder)
 {
-	names_release(&builder->places);
 	free(builder->labels);
 }
 
@@ -43,7 +41,7 @@ static size_t charge(struct builder *builder, struct size_node child)
 {
 	struct size_tree *tree = builder->tree;
 	uint64_t place[] = {child.parent, child.label ? child.label->number : 0};
-	size_t index = names_number(&builder->places, BYTES_IN(place));
+	size_t index = names_number(&tree->nodes.keys, BYTES_IN(place));
 	if (index < tree->nodes.count)
 		cost_add(&tree->nodes.items[index].cost, child.cost);
 	else
@@ -183,7 +181,7 @@ void size_tree_make(const struct model *model, struct demangler *demangler, size
 
 void size_tree_release(struct size_tree *tree)
 {
-	free(tree->nodes.items);
+	map_release(&tree->nodes);
 	names_release(&tree->labels);
 	*tree = (struct size_tree){0};
 }

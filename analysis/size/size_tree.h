@@ -23,7 +23,7 @@ struct size_node {
 };
 
 struct size_tree {
-	VECTOR(struct size_node) nodes;
+	MAP(struct size_node) nodes; // by parent and label, until it is cut down
 	struct names labels;
 	bool is_packed, has_kernels;
 	size_t label_width; // what longer labels must be shortened to

@@ -5,7 +5,7 @@
 
 struct measuring {
 	const struct size_request *request;
-	struct sizes *sizes; // until the end, its rows go by the number of their label
+	struct sizes *sizes;
 	struct cost overheads[PART_KINDS];
 	uint32_t *row_of_name; // plus one
 };
@@ -24,10 +24,10 @@ static const char *const section_labels[SECTION_KINDS] = {
 
 static struct size_row *row_labelled(struct sizes *sizes, struct bytes label)
 {
-	const struct name *name = names_add(&sizes->labels, label);
-	if (name && name->number == sizes->rows.count)
-		vector_add(&sizes->rows, (struct size_row){.label = name->text});
-	return name && name->number < sizes->rows.count ? &sizes->rows.items[name->number] : NULL;
+	struct size_row *row = map_at(&sizes->rows, label, (struct size_row){0});
+	if (row)
+		row->label = map_key(&sizes->rows, row)->text;
+	return row;
 }
 
 static struct size_row *row_of_kernel(struct measuring *measuring, const struct name *name)
@@ -90,7 +90,7 @@ static void fold_rows(struct sizes *sizes, size_t top)
 	if (!top || sizes->rows.count <= top)
 		return;
 	AUTO_FREE char *text = string_printf("[%zu more]", sizes->rows.count - top);
-	const struct name *label = names_add(&sizes->labels, bytes_of(text ? text : ""));
+	const struct name *label = names_add(&sizes->rows.keys, bytes_of(text ? text : ""));
 	struct size_row rest = {.label = label ? label->text : "", .is_overhead = true};
 	for (; sizes->rows.count > top; sizes->rows.count--)
 		cost_add(&rest.cost, vector_last(&sizes->rows)->cost);
@@ -139,7 +139,6 @@ void sizes_measure(const struct model *model, const struct size_request *request
 
 void sizes_release(struct sizes *sizes)
 {
-	free(sizes->rows.items);
-	names_release(&sizes->labels);
+	map_release(&sizes->rows);
 	*sizes = (struct sizes){0};
 }

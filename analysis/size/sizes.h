@@ -28,11 +28,10 @@ struct size_row {
 };
 
 struct sizes {
-	VECTOR(struct size_row) rows; // the groups, largest first; then the overheads
+	MAP(struct size_row) rows; // the groups, largest first; then the overheads
 	struct cost total;
 	bool is_packed;	     // the costs include bytes in the package
 	bool lacks_sections; // an old snapshot did not save them
-	struct names labels;
 };
 
 struct size_request {

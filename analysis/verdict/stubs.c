@@ -26,20 +26,19 @@ struct elsewhere {
 	bool is_in_other_target;
 };
 
+typedef MAP(struct elsewhere) suspect_map; // by name
+
 static void look_elsewhere(const struct host_file *file, const struct entry *loaded,
-			   const struct names *suspects, struct wants *wants,
-			   struct elsewhere *found)
+			   const suspect_map *suspects, struct wants *wants)
 {
 	struct entry_span entries = container_entries(file, container_of(file, loaded));
 	vector_each (entry, &entries) {
 		const struct kernel_set *set = kernels_of(file, entry);
 		want_kernels(wants, file, entry, WANT_BODIES);
 		for (size_t i = 0; set && entry != loaded && i < set->count; i++) {
-			const struct name *suspect =
-				names_find(suspects, BYTES_IN(set->items[i].name->number));
-			if (!suspect)
+			struct elsewhere *other = map_find(suspects, ADDRESS(set->items[i].name));
+			if (!other)
 				continue;
-			struct elsewhere *other = &found[suspect->number];
 			// The length of PTX says little about machine code.
 			uint32_t size = entry->target.kind == KIND_CUBIN ||
 							loaded->target.kind != KIND_CUBIN
@@ -64,7 +63,7 @@ static bool is_empty_on_purpose(const struct name *name, const struct elsewhere 
 static void examine(const struct entry *entry, struct wants *wants, struct file_stubs *into)
 {
 	const struct kernel_set *set = kernels_of(into->file, entry);
-	AUTO(names_release) struct names suspects = {0};
+	AUTO_MAP suspect_map suspects = {0};
 	want_kernels(wants, into->file, entry, WANT_BODIES);
 	if (!set)
 		return;
@@ -72,18 +71,16 @@ static void examine(const struct entry *entry, struct wants *wants, struct file_
 	into->by_size_only |= !set->bodies;
 	for (size_t i = 0; i < set->count; i++)
 		if (is_suspect(entry, set, i))
-			names_add(&suspects, BYTES_IN(set->items[i].name->number));
-	AUTO_FREE struct elsewhere *found = memory_array(suspects.all.count, sizeof(*found));
-	if (!found || !suspects.all.count)
+			map_at(&suspects, ADDRESS(set->items[i].name), (struct elsewhere){0});
+	if (!suspects.count)
 		return;
-	look_elsewhere(into->file, entry, &suspects, wants, found);
+	look_elsewhere(into->file, entry, &suspects, wants);
 
 	for (size_t i = 0; i < set->count; i++) {
 		const struct kernel *kernel = &set->items[i];
-		const struct name *suspect = names_find(&suspects, BYTES_IN(kernel->name->number));
-		if (!suspect)
+		const struct elsewhere *other = map_find(&suspects, ADDRESS(kernel->name));
+		if (!other)
 			continue;
-		const struct elsewhere *other = &found[suspect->number];
 		enum kernel_body body = body_of(set, i);
 		struct stub stub = {kernel->name,
 				    body == BODY_TRAPS	   ? STUB_TRAPS

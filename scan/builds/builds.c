@@ -13,11 +13,9 @@ struct archive_signs {
 
 struct finder {
 	struct scan *scan;
-	struct names landmarks; // each is its archive's address, then its name
-	struct names archives;
-	VECTOR(struct archive_signs) signs; // by archive
-	struct names build_keys;
-	VECTOR(struct node *) builds; // by key
+	struct names landmarks;		 // each is its archive's address, then its name
+	MAP(struct archive_signs) signs; // by archive
+	MAP(struct node *) builds;
 	struct buffer key;
 };
 
@@ -30,19 +28,15 @@ struct location {
 
 static struct bytes make_key(struct finder *finder, const void *address, struct bytes text)
 {
-	uintptr_t number = (uintptr_t)address;
 	finder->key.size = 0;
-	buffer_append(&finder->key, BYTES_IN(number));
+	buffer_append(&finder->key, ADDRESS(address));
 	buffer_append(&finder->key, text);
 	return buffer_view(&finder->key);
 }
 
 static struct archive_signs *signs_of(struct finder *finder, const struct node *archive)
 {
-	size_t number = names_number(&finder->archives, make_key(finder, archive, LITERAL("")));
-	if (number == finder->signs.count)
-		vector_add(&finder->signs, (struct archive_signs){0});
-	return number < finder->signs.count ? &finder->signs.items[number] : NULL;
+	return map_at(&finder->signs, ADDRESS(archive), (struct archive_signs){0});
 }
 
 static void index_landmarks(struct finder *finder)
@@ -71,13 +65,11 @@ static struct node *build_named(struct finder *finder, const struct node *parent
 {
 	make_key(finder, parent, root);
 	buffer_append(&finder->key, name);
-	size_t number = names_number(&finder->build_keys, buffer_view(&finder->key));
-	if (number == finder->builds.count) {
-		AUTO_FREE char *text = string_from(name);
-		vector_add(&finder->builds,
-			   text ? node_add(&finder->scan->model.nodes, parent, kind, text) : NULL);
-	}
-	return number < finder->builds.count ? finder->builds.items[number] : NULL;
+	AUTO_FREE char *text = string_from(name);
+	struct node **build =
+		map_at(&finder->builds, buffer_view(&finder->key),
+		       text ? node_add(&finder->scan->model.nodes, parent, kind, text) : NULL);
+	return build ? *build : NULL;
 }
 
 // Where the path goes on after its last site-packages folder; 0 if it has none.
@@ -235,9 +227,7 @@ void builds_find(struct scan *scan)
 		host_file_add_problem(scan->model.files.items, &disk.failure, NULL);
 
 	names_release(&finder.landmarks);
-	names_release(&finder.archives);
-	names_release(&finder.build_keys);
-	free(finder.signs.items);
-	free(finder.builds.items);
+	map_release(&finder.signs);
+	map_release(&finder.builds);
 	buffer_release(&finder.key);
 }

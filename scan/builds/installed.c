@@ -1,11 +1,10 @@
 #include "scan/builds/installed.h"
 
 // The innermost owner wins.
-static void claim(struct installed *installed, const struct name *file, struct owner owner)
+static void claim(struct owner *claimed, struct owner owner)
 {
-	if (file && file->number < installed->owners.count &&
-	    installed->owners.items[file->number].root_bytes < owner.root_bytes)
-		installed->owners.items[file->number] = owner;
+	if (claimed && claimed->root_bytes < owner.root_bytes)
+		*claimed = owner;
 }
 
 static struct owner owner_titled(struct installed *installed, enum node_kind kind,
@@ -41,7 +40,7 @@ static void read_record(struct installed *installed, const char *folder, const c
 		text.size = owner.root_bytes;
 		bool is_quoted = bytes_take(&line, "\"");
 		buffer_append(&text, bytes_until(line, is_quoted ? '"' : ','));
-		claim(installed, names_find(&installed->files, buffer_view(&text)), owner);
+		claim(map_find(&installed->owners, buffer_view(&text)), owner);
 	}
 }
 
@@ -52,9 +51,11 @@ static void claim_for_conda(struct installed *installed, const char *folder)
 		return;
 	struct owner owner = owner_titled(installed, NODE_CONDA_PACKAGE,
 					  bytes_of(path_base_name(folder)), folder);
-	vector_each (file, &installed->files.all)
-		if (text_starts_with((*file)->text, folder) && (*file)->text[strlen(folder)] == '/')
-			claim(installed, *file, owner);
+	vector_each (claimed, &installed->owners) {
+		const char *path = map_key(&installed->owners, claimed)->text;
+		if (text_starts_with(path, folder) && path[strlen(folder)] == '/')
+			claim(claimed, owner);
+	}
 }
 
 static void survey_folder(struct installed *installed, const char *folder)
@@ -75,9 +76,8 @@ static void survey_folder(struct installed *installed, const char *folder)
 void installed_survey(struct installed *installed, const string_list *paths)
 {
 	vector_each (path, paths) {
-		if (!*path || !names_add_new(&installed->files, bytes_of(*path)))
+		if (!*path || !map_at(&installed->owners, bytes_of(*path), (struct owner){0}))
 			continue;
-		vector_add(&installed->owners, (struct owner){0});
 		struct bytes folder = path_folder(*path);
 		while (folder.size && names_add_new(&installed->folders, folder))
 			folder = path_folder((*vector_last(&installed->folders.all))->text);
@@ -88,19 +88,15 @@ void installed_survey(struct installed *installed, const string_list *paths)
 
 void installed_release(struct installed *installed)
 {
-	names_release(&installed->files);
 	names_release(&installed->folders);
 	names_release(&installed->python_packages);
 	names_release(&installed->titles);
-	free(installed->owners.items);
+	map_release(&installed->owners);
 }
 
 const struct owner *installed_owner(const struct installed *installed, const char *path)
 {
-	const struct name *file = names_find(&installed->files, bytes_of(path));
-	const struct owner *owner = file && file->number < installed->owners.count
-					    ? &installed->owners.items[file->number]
-					    : NULL;
+	const struct owner *owner = map_find(&installed->owners, bytes_of(path));
 	return owner && owner->title ? owner : NULL;
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/file.h"
-#include "base/names.h"
+#include "base/map.h"
 #include "model/node.h"
 
 struct owner {
@@ -13,9 +13,9 @@ struct owner {
 };
 
 struct installed {
-	struct names files, folders, python_packages, titles;
-	VECTOR(struct owner) owners; // by file
-	struct error failure;	     // in reading what this user is allowed to read
+	struct names folders, python_packages, titles;
+	MAP(struct owner) owners; // by path
+	struct error failure;	  // in reading what this user is allowed to read
 };
 
 // The paths are absolute; a NULL is passed over.

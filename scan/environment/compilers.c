@@ -181,7 +181,7 @@ static void find_tritons(struct objects *objects, const char *triton)
 					    .variable = "TRITON_PTXAS_BLACKWELL_PATH"});
 }
 
-void compilers_find(struct objects *objects, const site_list *sites)
+void compilers_find(struct objects *objects, const site_map *sites)
 {
 	array_each (compiler, library_compilers)
 		find_libraries(objects, compiler);

@@ -4,4 +4,4 @@
 #include "scan/environment/sites.h"
 
 // After the links have been recorded.
-void compilers_find(struct objects *objects, const site_list *sites);
+void compilers_find(struct objects *objects, const site_map *sites);

@@ -112,7 +112,7 @@ static void list_in_image(const struct listing *image, struct buffer *folder, st
 	AUTO(names_release) struct names seen = {0};
 	size_t first = names->count;
 	buffer_separate(folder, "/");
-	vector_each (name, &image->names.all) {
+	vector_each (name, &image->members.keys.all) {
 		if (!bytes_starts_with(name_bytes(*name), buffer_view(folder)))
 			continue;
 		struct bytes child = bytes_until(bytes_from(name_bytes(*name), folder->size), '/');

@@ -68,11 +68,9 @@ static void explain_absence(struct link_recorder *recorder, const struct loader 
 		copy = library_in_folders(objects, lists[i], link->name, caller, STEP_BY_HAND)
 			       .object;
 	link->off_path = copy ? copy->node : NULL;
-	size_t number = names_number(&recorder->versions_asked, bytes_of(link->name));
-	if (number == recorder->versions.count)
-		vector_add(&recorder->versions, find_other_versions(recorder, loader, link->name));
-	if (recorder->versions.items && number < recorder->versions.count)
-		link->other_versions = recorder->versions.items[number];
+	const char **versions = map_at(&recorder->versions, bytes_of(link->name),
+				       find_other_versions(recorder, loader, link->name));
+	link->other_versions = versions ? *versions : NULL;
 }
 
 static bool is_exported_by_any(const struct loader *loader, const char *symbol)
@@ -202,12 +200,9 @@ static struct object *own_copy(struct link_recorder *recorder, const struct load
 	uintptr_t key[] = {(uintptr_t)loader->site,   (uintptr_t)from->object,
 			   (uintptr_t)from->folder,   (uintptr_t)name,
 			   (uintptr_t)winner->object, winner->step};
-	size_t number = names_number(&recorder->copies_asked, BYTES_IN(key));
-	if (number == recorder->copies.count)
-		vector_add(&recorder->copies, library_own_copy(loader, caller, winner, name));
-	return recorder->copies.items && number < recorder->copies.count
-		       ? recorder->copies.items[number]
-		       : NULL;
+	struct object **copy = map_at(&recorder->copies, BYTES_IN(key),
+				      library_own_copy(loader, caller, winner, name));
+	return copy ? *copy : NULL;
 }
 
 // NOT_FOUND if the library is none of our business.
@@ -273,8 +268,6 @@ void links_record(struct link_recorder *recorder, const struct loader *loader, s
 void link_recorder_release(struct link_recorder *recorder)
 {
 	names_release(&recorder->keys);
-	names_release(&recorder->versions_asked);
-	free(recorder->versions.items);
-	names_release(&recorder->copies_asked);
-	free(recorder->copies.items);
+	map_release(&recorder->versions);
+	map_release(&recorder->copies);
 }

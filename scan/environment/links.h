@@ -6,11 +6,9 @@
 struct link_recorder {
 	struct objects *objects;
 	const struct search_paths *paths;
-	struct names keys; // numbered as the environment's links
-	struct names versions_asked;
-	word_list versions; // by name that was asked
-	struct names copies_asked;
-	object_list copies; // for each of those, the one that was installed for the caller, or NULL
+	struct names keys;	    // numbered as the environment's links
+	MAP(const char *) versions; // by the name that is needed
+	object_map copies;	    // the one that was installed for a caller, or NULL
 };
 
 // Records the load of loader->all.items[root], and marks the objects that it loads or shadows.

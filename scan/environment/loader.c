@@ -8,16 +8,14 @@
 static size_t index_named(const struct loader *loader, const char *name)
 {
 	AUTO_BUFFER room = {0};
-	const struct name *known = names_find(&loader->names, loader_key(name, &room));
-	return known && known->number < loader->by_name.count ? loader->by_name.items[known->number]
-							      : NOT_FOUND;
+	const size_t *index = map_find(&loader->by_name, loader_key(name, &room));
+	return index ? *index : NOT_FOUND;
 }
 
 static void add_name(struct loader *loader, const char *name, size_t index)
 {
 	AUTO_BUFFER room = {0};
-	if (names_add_new(&loader->names, loader_key(name, &room)))
-		vector_add(&loader->by_name, index);
+	map_at(&loader->by_name, loader_key(name, &room), index);
 }
 
 static size_t add_loaded(struct loader *loader, struct hit hit, size_t parent)
@@ -167,6 +165,5 @@ void loader_release(struct loader *loader)
 		free(loaded->needs.items);
 	}
 	free(loader->all.items);
-	free(loader->by_name.items);
-	names_release(&loader->names);
+	map_release(&loader->by_name);
 }

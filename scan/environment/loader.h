@@ -29,9 +29,8 @@ struct loader {
 	const struct search_paths *paths;
 	const struct site *site; // NULL unless the process is a Python
 	VECTOR(struct loaded) all;
-	struct names names;
-	index_list by_name;
-	size_t program; // in `all`, or NOT_FOUND
+	MAP(size_t) by_name; // in `all`
+	size_t program;	     // in `all`, or NOT_FOUND
 	bool is_importing_torch;
 };
 

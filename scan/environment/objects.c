@@ -19,20 +19,17 @@ const char *object_name(const struct object *object)
 	return object->file->soname ? object->file->soname : path_base_name(object->path);
 }
 
-static struct object *lookup(const struct names *keys, const object_list *list, struct bytes key)
+static struct object *lookup(const object_map *map, struct bytes key)
 {
-	const struct name *known = names_find(keys, key);
-	return known && known->number < list->count ? list->items[known->number] : NULL;
+	struct object **object = map_find(map, key);
+	return object ? *object : NULL;
 }
 
 static struct object *add_object(struct objects *objects, const char *path,
 				 struct whereabouts *found)
 {
 	struct object *object = memory_array(1, sizeof(*object));
-	if (!object ||
-	    names_number(&objects->identities, buffer_view(&found->identity)) !=
-		    objects->all.count ||
-	    !vector_add(&objects->all, object)) {
+	if (!object || !map_at(&objects->all, buffer_view(&found->identity), object)) {
 		free(object);
 		return NULL;
 	}
@@ -50,13 +47,11 @@ static void index_by_name(struct objects *objects)
 	AUTO_BUFFER room = {0};
 	for (size_t i = objects->all.count; i--;) {
 		struct object *object = objects->all.items[i];
-		size_t number =
-			names_number(&objects->names, loader_key(object_name(object), &room));
-		if (number == objects->by_name.count)
-			vector_add(&objects->by_name, NULL);
-		if (objects->by_name.items && number < objects->by_name.count) {
-			object->namesake = objects->by_name.items[number];
-			objects->by_name.items[number] = object;
+		struct object **first =
+			map_at(&objects->by_name, loader_key(object_name(object), &room), NULL);
+		if (first) {
+			object->namesake = *first;
+			*first = object;
 		}
 	}
 }
@@ -72,7 +67,7 @@ static void take_in(struct objects *objects, const struct operand *operand, stru
 		return;
 	AUTO_FREE char *path = file_system_path_of(&objects->system, file->node);
 	if (!path || !file_system_find(&objects->system, path, &found) ||
-	    names_find(&objects->identities, buffer_view(&found.identity)))
+	    lookup(&objects->all, buffer_view(&found.identity)))
 		return;
 	struct object *object = add_object(objects, path, &found);
 	if (!object)
@@ -115,8 +110,7 @@ static struct object *find_object(struct objects *objects, const char *path)
 	AUTO(host_file_release) struct host_file own = {0};
 	if (!file_system_find(&objects->system, path, &found))
 		return NULL;
-	struct object *object =
-		lookup(&objects->identities, &objects->all, buffer_view(&found.identity));
+	struct object *object = lookup(&objects->all, buffer_view(&found.identity));
 	const char *on_disk = objects->system.image ? NULL : buffer_text(&found.path);
 	if (object || (on_disk && !file_is_readable(on_disk, FILE_REGULAR)))
 		return object;
@@ -136,9 +130,9 @@ static struct object *find_object(struct objects *objects, const char *path)
 
 struct object *object_at(struct objects *objects, const char *path)
 {
-	if (names_number(&objects->paths, bytes_of(path)) == objects->by_path.count)
-		vector_add(&objects->by_path, find_object(objects, path));
-	return lookup(&objects->paths, &objects->by_path, bytes_of(path));
+	struct object **object =
+		map_at(&objects->by_path, bytes_of(path), find_object(objects, path));
+	return object ? *object : NULL;
 }
 
 struct object *object_in(struct objects *objects, const char *folder, const char *name,
@@ -148,7 +142,7 @@ struct object *object_in(struct objects *objects, const char *folder, const char
 	AUTO(string_list_release) string_list names = {0};
 	if (!path)
 		return NULL;
-	bool is_new = ignores_case && !names_find(&objects->paths, bytes_of(path));
+	bool is_new = ignores_case && !map_find(&objects->by_path, bytes_of(path));
 	struct object *object = object_at(objects, path);
 	if (object || !is_new || SYSTEM_IS_WINDOWS)
 		return object;
@@ -165,7 +159,7 @@ struct object *object_in(struct objects *objects, const char *folder, const char
 struct object *object_named(struct objects *objects, const char *name)
 {
 	AUTO_BUFFER room = {0};
-	return lookup(&objects->names, &objects->by_name, loader_key(name, &room));
+	return lookup(&objects->by_name, loader_key(name, &room));
 }
 
 struct symbols *object_symbols(struct objects *objects, struct object *object)
@@ -182,11 +176,8 @@ void objects_release(struct objects *objects)
 		host_file_release(&(*object)->own);
 		free(*object);
 	}
-	free(objects->all.items);
-	free(objects->by_path.items);
-	free(objects->by_name.items);
-	names_release(&objects->identities);
-	names_release(&objects->paths);
-	names_release(&objects->names);
+	map_release(&objects->all);
+	map_release(&objects->by_path);
+	map_release(&objects->by_name);
 	file_system_release(&objects->system);
 }

@@ -19,16 +19,15 @@ struct object {
 	bool has_tried_symbols;
 };
 
-typedef VECTOR(struct object *) object_list;
+typedef MAP(struct object *) object_map;
 
 struct objects {
 	struct file_system system;
 	struct model *model;
 	struct environment *environment;
-	object_list all; // first those of the model
-	size_t scanned;	 // how many those are
-	struct names identities, paths, names;
-	object_list by_path, by_name; // NULL for a path that leads to none
+	object_map all;		     // by identity; first those of the model
+	size_t scanned;		     // how many those are
+	object_map by_path, by_name; // NULL for a path that leads to none
 };
 
 // Takes in the operand's files. The model's lists must not change until the release.

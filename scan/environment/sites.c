@@ -114,15 +114,12 @@ const struct site *site_of(struct sites *sites, const char *path)
 		bytes_slice(bytes_of(path), 0, sites->python ? 0 : site_folder_length(path));
 	if (!folder.size && !sites->python)
 		return NULL;
-	size_t number = names_number(&sites->keys, folder);
-	if (number == sites->all.count) {
-		struct site *site = memory_array(1, sizeof(*site));
-		if (site && vector_add(&sites->all, site))
-			examine(sites, folder, site);
-		else
-			free(site);
-	}
-	return sites->all.items && number < sites->all.count ? sites->all.items[number] : NULL;
+	struct site **site = map_at(&sites->all, folder, NULL);
+	if (site && !*site && (*site = memory_array(1, sizeof(**site))))
+		examine(sites, folder, *site);
+	else if (site && !*site)
+		sites->all.count--;
+	return site ? *site : NULL;
 }
 
 void sites_release(struct sites *sites)
@@ -135,6 +132,5 @@ void sites_release(struct sites *sites)
 		free((*site)->triton);
 		free(*site);
 	}
-	free(sites->all.items);
-	names_release(&sites->keys);
+	map_release(&sites->all);
 }

@@ -23,13 +23,12 @@ struct site {
 	enum torch_preloads torch_preloads;
 };
 
-typedef VECTOR(struct site *) site_list;
+typedef MAP(struct site *) site_map;
 
 struct sites {
 	struct objects *objects;
 	const struct python_imports *python; // if the environment is an interpreter's
-	struct names keys;
-	site_list all;
+	site_map all;			     // by folder
 };
 
 // The Python that would import the file at this path, or NULL.

@@ -52,7 +52,7 @@ static void hide_lower_layers(struct overlay *overlay, const struct listing *lay
 {
 	AUTO_BUFFER deleted = {0};
 	for (size_t i = 0; i < layer->members.count; i++) {
-		const struct name *name = layer->names.all.items[i];
+		const struct name *name = layer->members.keys.all.items[i];
 		const char *base = path_base_name(name->text);
 		if (text_equal(base, OPAQUE_MARK)) {
 			names_add(&overlay->sealed, path_folder(name->text));
@@ -74,18 +74,18 @@ static void add_visible(struct overlay *overlay, const struct listing *layer,
 			const struct name **shown_as)
 {
 	for (size_t i = 0; i < layer->members.count; i++) {
-		const struct name *name = layer->names.all.items[i];
+		const struct name *name = layer->members.keys.all.items[i];
 		if (!is_whiteout(name) && is_visible(overlay, name_bytes(name)))
 			shown_as[i] = name;
 	}
 	for (size_t i = 0; i < layer->members.count; i++) {
-		const struct name *name = layer->names.all.items[i];
+		const struct name *name = layer->members.keys.all.items[i];
 		struct listed listed = layer->members.items[i];
 		if (shown_as[i] != name)
 			continue;
 		const struct name *file =
 			listed.type == MEMBER_HARD_LINK && listed.target
-				? names_find(&layer->names, plain_member_name(listed.target))
+				? names_find(&layer->members.keys, plain_member_name(listed.target))
 				: NULL;
 		if (file && file->number < layer->members.count) {
 			const struct name **first = &shown_as[file->number];
@@ -109,7 +109,7 @@ static void add_visible(struct overlay *overlay, const struct listing *layer,
 static const struct name *name_in_container(const struct listing *layer,
 					    const struct name **shown_as, const char *member)
 {
-	const struct name *name = names_find(&layer->names, plain_member_name(member));
+	const struct name *name = names_find(&layer->members.keys, plain_member_name(member));
 	return name && name->number < layer->members.count ? shown_as[name->number] : NULL;
 }
 

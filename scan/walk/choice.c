@@ -78,15 +78,13 @@ struct alias {
 };
 
 struct aliases {
-	struct names targets;
-	index_list first; // by target, from 1
+	MAP(size_t) first; // by target, from 1
 	VECTOR(struct alias) all;
 };
 
 static void aliases_release(struct aliases *aliases)
 {
-	names_release(&aliases->targets);
-	free(aliases->first.items);
+	map_release(&aliases->first);
 	free(aliases->all.items);
 }
 
@@ -95,13 +93,10 @@ static void add_alias(struct aliases *aliases, const struct listing *listing, st
 	AUTO_BUFFER resolved = {0};
 	if (!listing_resolve(listing, name, &resolved))
 		return;
-	size_t target = names_number(&aliases->targets, buffer_view(&resolved));
-	if (target == aliases->first.count)
-		vector_add(&aliases->first, 0);
-	if (aliases->first.items && target < aliases->first.count &&
-	    vector_add(&aliases->all, (struct alias){(const char *)name.data, name.size,
-						     aliases->first.items[target]}))
-		aliases->first.items[target] = aliases->all.count;
+	size_t *first = map_at(&aliases->first, buffer_view(&resolved), 0);
+	if (first &&
+	    vector_add(&aliases->all, (struct alias){(const char *)name.data, name.size, *first}))
+		*first = aliases->all.count;
 }
 
 // The part of the member that was asked for that lies in this archive; empty if none does.
@@ -137,13 +132,10 @@ static void rename_if_alias_is_chosen(const struct visit *visit, const struct al
 	AUTO_BUFFER other = {0};
 	size_t tried = 0;
 	for (size_t end = name.size; end; end--) {
-		const struct name *target =
-			end == name.size || name.data[end] == '/'
-				? names_find(&aliases->targets, bytes_slice(name, 0, end))
-				: NULL;
-		size_t next = target && target->number < aliases->first.count
-				      ? aliases->first.items[target->number]
-				      : 0;
+		const size_t *first = end == name.size || name.data[end] == '/'
+					      ? map_find(&aliases->first, bytes_slice(name, 0, end))
+					      : NULL;
+		size_t next = first ? *first : 0;
 		for (; next && tried++ < MOST_TRIED; next = aliases->all.items[next - 1].next) {
 			const struct alias *alias = &aliases->all.items[next - 1];
 			other.size = 0;
@@ -200,7 +192,7 @@ static void rename_by_links(const struct visit *visit, struct found_files *found
 		for (size_t i = listing->members.count; i--;)
 			if (listing->members.items[i].target)
 				add_alias(&aliases, listing,
-					  name_bytes(listing->names.all.items[i]));
+					  name_bytes(listing->members.keys.all.items[i]));
 		if (asked.size)
 			add_alias(&aliases, listing, asked);
 		for (size_t i = first_member_of(&members, listing->archive);
@@ -223,7 +215,7 @@ static bool has_member(const struct listing *listing, struct bytes asked)
 	if (listing_find(listing, buffer_view(&resolved)))
 		return true;
 	buffer_add_char(&resolved, '/');
-	vector_each (name, &listing->names.all)
+	vector_each (name, &listing->members.keys.all)
 		if (bytes_starts_with(name_bytes(*name), buffer_view(&resolved)))
 			return true;
 	return false;

@@ -22,22 +22,16 @@ static void listed_release(struct listed *listed)
 void listing_add(struct listing *listing, struct bytes name, enum member_type type,
 		 const char *target)
 {
-	size_t number = names_number(&listing->names, name);
-	if (number == listing->members.count)
-		vector_add(&listing->members, (struct listed){0});
-	if (number >= listing->members.count)
+	struct listed *listed = map_at(&listing->members, name, (struct listed){0});
+	if (!listed)
 		return;
-	struct listed *listed = &listing->members.items[number];
 	listed_release(listed);
 	*listed = (struct listed){type, target ? string_from(bytes_of(target)) : NULL, NULL};
 }
 
 struct listed *listing_find(const struct listing *listing, struct bytes name)
 {
-	const struct name *found = names_find(&listing->names, name);
-	return found && found->number < listing->members.count
-		       ? &listing->members.items[found->number]
-		       : NULL;
+	return map_find(&listing->members, name);
 }
 
 static void drop_last_part(struct buffer *path)
@@ -94,8 +88,7 @@ void listing_release(struct listing *listing)
 {
 	vector_each (listed, &listing->members)
 		listed_release(listed);
-	free(listing->members.items);
-	names_release(&listing->names);
+	map_release(&listing->members);
 	string_list_release(&listing->variables);
 	*listing = (struct listing){0};
 }

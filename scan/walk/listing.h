@@ -2,7 +2,7 @@
 #pragma once
 
 #include "archive/archive.h"
-#include "base/names.h"
+#include "base/map.h"
 #include "model/node.h"
 
 struct listed {
@@ -13,10 +13,9 @@ struct listed {
 
 struct listing {
 	const struct node *archive;
-	struct names names;
-	VECTOR(struct listed) members; // by the number of the name
-	bool is_image;		       // it is what a container would see
-	string_list variables;	       // that container's: "NAME=VALUE"
+	MAP(struct listed) members;
+	bool is_image;	       // it is what a container would see
+	string_list variables; // that container's: "NAME=VALUE"
 };
 
 typedef VECTOR(struct listing) listing_list;

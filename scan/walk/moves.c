@@ -1,26 +1,13 @@
 #include "scan/walk/moves.h"
 
-static const struct name *key_of(const struct names *nodes, const struct node *node)
-{
-	uintptr_t address = (uintptr_t)node;
-	return names_find(nodes, BYTES_IN(address));
-}
-
-static bool add_key(struct names *nodes, const struct node *node)
-{
-	uintptr_t address = (uintptr_t)node;
-	return names_add_new(nodes, BYTES_IN(address));
-}
-
 bool moves_has(const struct moves *moves, const struct node *node)
 {
-	return key_of(&moves->nodes, node);
+	return map_find(&moves->places, ADDRESS(node));
 }
 
 static const struct node *note(struct moves *moves, const struct node *from, const struct node *to)
 {
-	if (vector_add(&moves->places, to) && !add_key(&moves->nodes, from))
-		moves->places.count--;
+	map_at(&moves->places, ADDRESS(from), to);
 	return to;
 }
 
@@ -48,9 +35,9 @@ void moves_drop(struct moves *moves, const struct node *member)
 
 static const struct node *new_place(struct moves *moves, const struct node *node)
 {
-	const struct name *key = key_of(&moves->nodes, node);
-	if (key)
-		return moves->places.items[key->number];
+	const struct node **place = map_find(&moves->places, ADDRESS(node));
+	if (place)
+		return *place;
 	if (node->kind != NODE_MEMBER)
 		return node;
 	const struct node *parent = new_place(moves, node->parent);
@@ -93,13 +80,12 @@ void moves_apply(struct moves *moves)
 
 void moves_release(struct moves *moves)
 {
-	names_release(&moves->nodes);
-	free(moves->places.items);
+	map_release(&moves->places);
 }
 
 static void add_with_parents(const struct node *node, struct names *seen, node_refs *members)
 {
-	for (; node->kind == NODE_MEMBER && add_key(seen, node); node = node->parent)
+	for (; node->kind == NODE_MEMBER && names_add_new(seen, ADDRESS(node)); node = node->parent)
 		vector_add(members, node);
 }
 

@@ -5,8 +5,7 @@
 
 struct moves {
 	struct found_files *found;
-	struct names nodes;		    // by address
-	VECTOR(const struct node *) places; // by number; NULL for one that is dropped
+	MAP(const struct node *) places; // by node; NULL for one that is dropped
 };
 
 #define AUTO_MOVES AUTO(moves_release) struct moves

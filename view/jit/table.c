@@ -128,25 +128,21 @@ static void print_skips(const struct jit_view *view, const struct jit_file *file
 		const struct trial *first;
 		size_t count;
 	};
-	AUTO(names_release) struct names reasons = {0};
-	AUTO_FREE VECTOR(struct group) groups = {0};
+	AUTO_MAP MAP(struct group) groups = {0};
 	AUTO_BUFFER text = {0};
 	vector_each (trial, file) {
 		if (trial->result.status != TRIAL_SKIPPED)
 			continue;
 		text.size = 0;
 		jit_explain(view->jit, jit_subject(trial), &text);
-		const struct name *reason = names_add(&reasons, buffer_view(&text));
-		if (reason && reason->number < groups.count)
-			groups.items[reason->number].count++;
-		else if (!reason || !vector_add(&groups, (struct group){trial, 1}))
-			return;
+		struct group *group = map_at(&groups, buffer_view(&text), (struct group){trial, 0});
+		if (group)
+			group->count++;
 	}
-	for (size_t i = 0; i < groups.count; i++) {
-		const struct group *group = &groups.items[i];
+	vector_each (group, &groups) {
 		text.size = 0;
 		buffer_printf(&text, "%s: %s.", as_many(group->count, jit_noun(view->jit)).text,
-			      reasons.all.items[i]->text);
+			      map_key(&groups, group)->text);
 		print_labelled(&view->screen->out, "Skipped:", buffer_text(&text));
 		if (group->first->result.cause != CAUSE_NO_IMAGE)
 			print_log(view, group->first->result.log);
