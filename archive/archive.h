@@ -40,7 +40,6 @@ struct archive_visitor {
 	bool may_unpack_ahead; // on another thread
 	// For handing the work to another program.
 	const char *disk_path; // when the input is the whole of that file; else NULL
-	unsigned threads;
 	struct progress *progress;
 };
 

@@ -43,11 +43,6 @@ bool walk_filtered(struct reader *input, const struct archive_visitor *visitor, 
 	return walk_through(filters, input, visitor, error);
 }
 
-bool walk_bzip2(struct reader *input, const struct archive_visitor *visitor, struct error *error)
-{
-	return walk_through_lbzip2(input, visitor) || walk_filtered(input, visitor, error);
-}
-
 struct rpm_payload {
 	const struct archive_visitor *visitor;
 	bool is_archive;

@@ -38,7 +38,7 @@ static const struct {
 	{MAGIC(0, "!<arch>\n"), &ar},
 	{MAGIC(0, "!<thin>\n"), &ar},
 	{MAGIC(0, "\x1f\x8b\x08"), FORMAT("gzip", .walk = walk_gzip)},
-	{MAGIC(4, "1AY&SY"), FORMAT("bzip2", .walk = walk_bzip2)},
+	{MAGIC(4, "1AY&SY"), FORMAT("bzip2", .walk = walk_filtered)},
 	{MAGIC(0, "\3757zXZ\0"), FORMAT("xz", .walk = walk_filtered)},
 	{MAGIC(0, "\x28\xb5\x2f\xfd"), &zstd},
 	{MAGIC(0, "\x04\x22\x4d\x18"), FORMAT("LZ4", .walk = walk_filtered)},

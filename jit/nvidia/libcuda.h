@@ -9,12 +9,8 @@
 
 #define LIBCUDA_NAME CUDA_DRIVER_LIBRARY
 
-// The comparison puts cuda.h's own enums here.
-#ifndef CUDA_ENUM
-#define CUDA_ENUM(name) unsigned
-#endif
-
-typedef CUDA_ENUM(CUresult) cuda_result;
+// Where cuda.h has an enum, these declarations have the compatible `unsigned`.
+typedef unsigned cuda_result;
 typedef unsigned long long cuda_address;
 typedef struct CUctx_st *cuda_context;
 typedef struct CUmod_st *cuda_module;
@@ -30,13 +26,13 @@ typedef struct CUlinkState_st *cuda_link;
 	X(count_devices, cuDeviceGetCount, (int *))                                                \
 	X(get_device, cuDeviceGet, (int *, int))                                                   \
 	X(get_name, cuDeviceGetName, (char *, int, int))                                           \
-	X(get_attribute, cuDeviceGetAttribute, (int *, CUDA_ENUM(CUdevice_attribute), int))        \
+	X(get_attribute, cuDeviceGetAttribute, (int *, unsigned, int))                             \
 	X(retain_context, cuDevicePrimaryCtxRetain, (cuda_context *, int))                         \
 	X(set_context, cuCtxSetCurrent, (cuda_context))                                            \
 	X(synchronize, cuCtxSynchronize, (void))                                                   \
 	X(load, cuModuleLoadData, (cuda_module *, const void *))                                   \
 	X(load_with_options, cuModuleLoadDataEx,                                                   \
-	  (cuda_module *, const void *, unsigned, CUDA_ENUM(CUjit_option) *, void **))             \
+	  (cuda_module *, const void *, unsigned, unsigned *, void **))                            \
 	X(unload, cuModuleUnload, (cuda_module))                                                   \
 	X(get_function, cuModuleGetFunction, (cuda_function *, cuda_module, const char *))         \
 	X(allocate, cuMemAlloc_v2, (cuda_address *, size_t))                                       \
@@ -49,11 +45,9 @@ typedef struct CUlinkState_st *cuda_link;
 
 // NULL where the driver lacks them. Most jobs need no link; the last three came with CUDA 12.4.
 #define CUDA_OPTIONAL_CALLS(X)                                                                     \
-	X(begin_link, cuLinkCreate_v2,                                                             \
-	  (unsigned, CUDA_ENUM(CUjit_option) *, void **, cuda_link *))                             \
+	X(begin_link, cuLinkCreate_v2, (unsigned, unsigned *, void **, cuda_link *))               \
 	X(add_to_link, cuLinkAddData_v2,                                                           \
-	  (cuda_link, CUDA_ENUM(CUjitInputType), void *, size_t, const char *, unsigned,           \
-	   CUDA_ENUM(CUjit_option) *, void **))                                                    \
+	  (cuda_link, unsigned, void *, size_t, const char *, unsigned, unsigned *, void **))      \
 	X(complete_link, cuLinkComplete, (cuda_link, void **, size_t *))                           \
 	X(destroy_link, cuLinkDestroy, (cuda_link))                                                \
 	X(release_context, cuDevicePrimaryCtxRelease_v2, (int))                                    \

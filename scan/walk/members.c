@@ -178,7 +178,7 @@ static void walk(struct descent *descent, struct reader *input)
 {
 	const struct visit *archive = descent->archive;
 	bool is_whole_file = archive->disk_path && !input->source.base && !input->offset;
-	// Another thread or program would read ahead of the marks.
+	// Another thread would read ahead of the marks.
 	bool weighs = archive->options->weighs_packages;
 	input->is_stepwise = weighs && !input->packed;
 	if (!descent->format->hops)
@@ -196,7 +196,6 @@ static void walk(struct descent *descent, struct reader *input)
 					  .may_unpack_ahead =
 						  !weighs && archive->options->reading.threads > 1,
 					  .disk_path = is_whole_file ? archive->disk_path : NULL,
-					  .threads = weighs ? 1 : archive->threads,
 					  .progress = archive->options->reading.progress};
 	descent->walked = descent->format->walk(input, &visitor, &descent->error);
 	scan_return_spool(archive->scan, spools.bookmarks);

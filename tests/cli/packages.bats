@@ -186,3 +186,12 @@ with zipfile.ZipFile("a.zip", "w", zipfile.ZIP_DEFLATED) as z, z.open("a.so", "w
 	poke a.gz 3 '\x20'
 	expect 2 summary a.gz
 }
+
+@test "bytes after a bzip2 stream are damage, whatever programs are installed" {
+	mkdir bin && printf '#!/bin/sh\ntouch ran\n' >bin/lbzip2 && chmod +x bin/lbzip2
+	"$PYTHON" -c 'import random, sys; random.seed(1); sys.stdout.buffer.write(random.randbytes(4500000))' >noise
+	{ tar -cf - -C "$FIXTURES" libdemo.so -C "$PWD" noise | bzip2 -1 && echo more; } >large.tar.bz2
+	PATH=$PWD/bin:$PATH expect 2 summary --json -j 2 large.tar.bz2
+	assert_json '[.problem_details[].kind] | join(" ")' damaged
+	[ ! -e ran ]
+}

@@ -28,7 +28,6 @@ compare_with_cuda_h() {
 	# shellcheck disable=SC2086
 	$CC -fsyntax-only -I"$ROOT" -I"$CUDA_HOME/include" -DOURS="\"$1\"" -x c - <<-'EOF'
 		#include <cuda.h>
-		#define CUDA_ENUM(name) name
 		#include OURS
 		#define SAME_TYPE(a, b) __builtin_types_compatible_p(a, b)
 		#define EXPANDED(name) #name
