@@ -20,8 +20,9 @@ static la_ssize_t read_input(struct archive *archive, void *context, const void 
 	reader_peek(input, 1, input->window.size ? READER_CHUNK : 2 * KIB);
 	struct bytes next = reader_next(input, UINT64_MAX);
 	*block = next.data;
-	unpacker->block = next;
 	unpacker->given += next.size;
+	if (bytes_trailing_zeros(next) < next.size)
+		unpacker->data_end = unpacker->given - bytes_trailing_zeros(next);
 	if (next.size || !reader_failed(input))
 		return (la_ssize_t)next.size;
 	archive_set_error(archive, EIO, "%s", input->error.message);
@@ -62,13 +63,11 @@ void unpacker_release(struct unpacker *unpacker)
 
 bool unpacker_leaves_data(const struct unpacker *unpacker, uint64_t consumed)
 {
-	struct bytes block = unpacker->block;
-	struct bytes rest =
-		bytes_from(block, block.size - MIN(block.size, unpacker->given - consumed));
-	do
+	if (unpacker->data_end > consumed)
+		return true;
+	for (struct bytes rest; (rest = reader_next(unpacker->input, UINT64_MAX)).size;)
 		if (bytes_leading_zeros(rest) < rest.size)
 			return true;
-	while ((rest = reader_next(unpacker->input, UINT64_MAX)).size);
 	return false;
 }
 

@@ -14,7 +14,7 @@ struct unpacker {
 	bool warning_is_damage; // for a header
 	size_t longest_header;	// for a format where libarchive holds as much as one claims; else 0
 	uint64_t header_start;	// where the member before it ends
-	struct bytes block;	// the last that libarchive was given
+	uint64_t data_end;	// of the last byte that libarchive was given and that is no zero
 	uint64_t given;		// all of them together
 	size_t members;		// seen so far, of every type
 	bool stopped_early;	// some member was not read to its end
