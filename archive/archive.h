@@ -39,7 +39,7 @@ struct archive_visitor {
 	struct bookmark_spools spools;
 	bool may_unpack_ahead; // on another thread
 	// For handing the work to another program.
-	const char *disk_path; // when the input is the whole of that file; else NULL
+	const char *disk_path; // of the file that the input lies in, or NULL
 	struct progress *progress;
 };
 

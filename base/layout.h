@@ -1,6 +1,7 @@
 // The sections of a host file, as elf/ and pe/ both report them.
 #pragma once
 
+#include "base/binary.h"
 #include "base/load_info.h"
 #include "base/source.h"
 
@@ -11,7 +12,8 @@ struct section {
 };
 
 struct layout {
-	const char *format, *cpu;
+	enum binary_format format;
+	enum cpu cpu;
 	VECTOR(struct section) sections; // those with bytes in the file, in table order
 	bool has_sections;		 // false when the table is absent or unreadable
 	uint64_t tables_end;		 // of a section table that may follow the sections

@@ -42,6 +42,18 @@ struct source spool_source(const struct spool *spool)
 	return (struct source){.read = read_spool, .store = spool, .size = spool->size};
 }
 
+static bool open_spool(const struct store *store, struct open_store *opened, struct error *error)
+{
+	(void)error;
+	opened->source = spool_source(store->address);
+	return true;
+}
+
+struct store spool_store(const struct spool *spool)
+{
+	return (struct store){.open = open_spool, .address = spool};
+}
+
 void spool_release(struct spool *spool)
 {
 	buffer_release(&spool->front);

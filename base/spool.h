@@ -2,6 +2,7 @@
 // goes to a temporary file that has no name, so that nothing is ever left behind.
 #pragma once
 
+#include "base/store.h"
 #include "base/temporary.h"
 
 struct spool {
@@ -13,4 +14,5 @@ struct spool {
 // Not for use while another thread reads the spool.
 bool spool_append(struct spool *spool, struct bytes bytes, struct error *error);
 struct source spool_source(const struct spool *spool);
+struct store spool_store(const struct spool *spool);
 void spool_release(struct spool *spool);

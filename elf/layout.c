@@ -6,14 +6,11 @@
 
 #define LLVM_OFFLOADING_TYPE 0x6fff4c0b
 
-static const struct {
-	unsigned machine;
-	const char *name;
-} cpus[] = {
-	{EM_X86_64, "x86-64"}, {EM_AARCH64, "aarch64"}, {EM_386, "x86"},   {EM_ARM, "arm"},
-	{EM_PPC64, "ppc64"},   {EM_PPC, "ppc"},		{EM_S390, "s390"}, {243, "riscv"},
-	{258, "loongarch"},    {EM_MIPS, "mips"},	{224, "amdgpu"},
-};
+static const unsigned machines[CPUS] = {
+	[CPU_X86_64] = EM_X86_64, [CPU_X86] = EM_386,	  [CPU_AARCH64] = EM_AARCH64,
+	[CPU_ARM] = EM_ARM,	  [CPU_PPC64] = EM_PPC64, [CPU_PPC] = EM_PPC,
+	[CPU_S390] = EM_S390,	  [CPU_RISCV] = 243,	  [CPU_LOONGARCH] = 258,
+	[CPU_MIPS] = EM_MIPS,	  [CPU_AMDGPU] = 224};
 
 bool elf_has_magic(struct bytes head)
 {
@@ -102,13 +99,12 @@ bool elf_read_layout(const struct source *source, struct layout *layout, struct 
 {
 	AUTO_TABLES tables = {.source = source};
 	struct error fault;
-	layout->format = "ELF";
+	layout->format = BINARY_ELF;
 	if (!tables_read_header(&tables, error))
 		return false;
-	layout->cpu = "unknown CPU";
-	array_each (cpu, cpus)
-		if (cpu->machine == tables.header.e_machine)
-			layout->cpu = cpu->name;
+	layout->cpu = CPU_X86_64;
+	while (layout->cpu < CPU_UNKNOWN && machines[layout->cpu] != tables.header.e_machine)
+		layout->cpu++;
 
 	if (!tables_open(&tables, error))
 		return false;

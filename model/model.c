@@ -179,11 +179,6 @@ bool host_file_has_loadable(const struct host_file *file)
 	return false;
 }
 
-bool host_file_is_bare_cubin(const struct host_file *file)
-{
-	return text_equal(file->format, "cubin");
-}
-
 void tally_add(struct tally *into, const struct tally *more)
 {
 	into->files += more->files;

@@ -2,6 +2,7 @@
 // way. Only scan/ changes it; all that is asked or shown takes it as a constant.
 #pragma once
 
+#include "base/binary.h"
 #include "base/load_info.h"
 #include "base/map.h"
 #include "fatbin/entry.h"
@@ -93,7 +94,8 @@ enum unread_code {
 struct host_file {
 	const struct node *node;
 	size_t operand; // its index among the model's
-	char format[12], cpu[12];
+	enum binary_format format;
+	enum cpu cpu;
 	uint64_t size;
 	char *soname;	    // or NULL
 	string_list needed; // the shared libraries that it links
@@ -182,7 +184,11 @@ void host_file_warn_of_hidden_code(struct host_file *file);
 const char *host_file_name(const struct host_file *file);
 bool host_file_has_errors(const struct host_file *file);
 bool host_file_has_loadable(const struct host_file *file);
-bool host_file_is_bare_cubin(const struct host_file *file);
+
+static inline bool host_file_is_bare_cubin(const struct host_file *file)
+{
+	return file->format == BINARY_CUBIN;
+}
 
 // What the user named: in a snapshot, what was named when it was saved.
 static inline const struct node *host_file_operand(const struct host_file *file)

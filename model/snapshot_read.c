@@ -1,5 +1,4 @@
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "base/text.h"
 #include "fatbin/codec.h"
@@ -73,6 +72,16 @@ static struct bytes take_text(struct parser *parser)
 		field = bytes_from(field, plain.size + 3);
 	}
 	return bytes_string_at(buffer_view(&parser->text), 0);
+}
+
+static unsigned take_one_of(struct parser *parser, const char *const names[], unsigned count)
+{
+	struct bytes text = take_text(parser);
+	for (unsigned i = 0; i < count; i++)
+		if (bytes_equal(text, bytes_of(names[i])))
+			return i;
+	parser->bad = true;
+	return 0;
 }
 
 static struct host_file *current_file(struct parser *parser)
@@ -166,11 +175,9 @@ static void parse_file(struct parser *parser)
 	file.size = take_number(parser, LARGEST_SIZE);
 	size_t name_at = (size_t)take_number(parser, LONGEST_LINE);
 	bool in_static_library = take_number(parser, 1);
+	file.format = take_one_of(parser, binary_format_names, BINARY_FORMATS);
+	file.cpu = take_one_of(parser, cpu_names, CPUS);
 	struct bytes text = take_text(parser);
-	snprintf(file.format, sizeof(file.format), "%.*s", (int)text.size, text.data);
-	text = take_text(parser);
-	snprintf(file.cpu, sizeof(file.cpu), "%.*s", (int)text.size, text.data);
-	text = take_text(parser);
 	file.soname = text.size ? string_from(text) : NULL;
 	text = take_text(parser);
 	parser->bad |= name_at > text.size || (in_static_library && !name_at);

@@ -110,8 +110,8 @@ static void write_file(struct writer *writer, const struct host_file *file)
 	buffer_printf(writer->text, "file %" PRIu64 " %zu %d", file->size,
 		      node->kind == NODE_MEMBER ? (size_t)(node->name - node->path) : 0,
 		      node->in_static_library);
-	add_text(writer, file->format);
-	add_text(writer, file->cpu);
+	add_text(writer, binary_format_names[file->format]);
+	add_text(writer, cpu_names[file->cpu]);
 	add_text(writer, file->soname);
 	add_text(writer, node->path);
 	buffer_printf(writer->text, " %zu %d", build, host_file_is_from_old_snapshot(file));

@@ -2,16 +2,16 @@
 
 #include "pe/sections.h"
 
-static const char *cpu_name(unsigned machine)
+static enum cpu cpu_of(unsigned machine)
 {
-	static const struct {
-		unsigned machine;
-		const char *name;
-	} cpus[] = {{0x8664, "x86-64"}, {0x14c, "x86"}, {0xaa64, "aarch64"}, {0x1c4, "arm"}};
-	array_each (cpu, cpus)
-		if (cpu->machine == machine)
-			return cpu->name;
-	return NULL;
+	static const unsigned machines[] = {[CPU_X86_64] = 0x8664,
+					    [CPU_X86] = 0x14c,
+					    [CPU_AARCH64] = 0xaa64,
+					    [CPU_ARM] = 0x1c4};
+	for (enum cpu cpu = CPU_X86_64; cpu < COUNT_OF(machines); cpu++)
+		if (machines[cpu] == machine)
+			return cpu;
+	return CPU_UNKNOWN;
 }
 
 bool pe_has_magic(struct bytes head)
@@ -24,16 +24,16 @@ bool pe_has_magic(struct bytes head)
 		return true;
 	// An object has no magic: ask for a CPU, no optional header, and a likely first section.
 	uint8_t initial = bytes_u8(head, 20);
-	return cpu_name(bytes_u16(head, 0)) && bytes_u16(head, 2) && !bytes_u16(head, 16) &&
-	       (initial == '.' || initial == '/' || initial == '_');
+	return cpu_of(bytes_u16(head, 0)) != CPU_UNKNOWN && bytes_u16(head, 2) &&
+	       !bytes_u16(head, 16) && (initial == '.' || initial == '/' || initial == '_');
 }
 
 bool pe_read_layout(const struct source *source, struct layout *layout, struct error *error)
 {
 	AUTO(coff_headers_release) struct coff_headers headers = {0};
 	bool readable = coff_headers_read(source, &headers, error);
-	layout->format = headers.is_image ? "PE" : "COFF";
-	layout->cpu = cpu_name(headers.machine) ? cpu_name(headers.machine) : "unknown CPU";
+	layout->format = headers.is_image ? BINARY_PE : BINARY_COFF;
+	layout->cpu = cpu_of(headers.machine);
 	if (!readable || !coff_list_sections(&headers, layout, error))
 		return false;
 	layout->has_sections = layout->sections.count > 0;

@@ -40,10 +40,11 @@ static void scan_input(void *context, size_t index, unsigned worker)
 		visit_report(&visit, input->fault);
 		return;
 	}
-	const char *path = input->node->kind == NODE_STREAM ? NULL : input->node->path;
-	visit.is_image_folder = input->image_marker;
-	visit_disk_file(&visit, input->image_marker ? input->image_marker : path,
-			!input->named_by_user);
+	visit.is_image_folder = input->is_image_folder;
+	if (input->store.open)
+		visit_store(visit, &input->store);
+	else
+		visit_stream(visit, input->node->kind == NODE_STREAM ? NULL : input->node->path);
 	choose_members(&visit);
 	keep_only_images(pass->options, &visit.found->listings);
 	if (!input->member || visit.found->met_member)
@@ -194,13 +195,12 @@ void scan_paths(const char *const paths[], size_t count, const struct scan_optio
 	bound_targets(&scan->model);
 }
 
-void scan_reader(struct reader *input, const char *name, const struct scan_options *options,
-		 struct scan *scan)
+void scan_one(const struct store *store, struct reader *stream, const char *name,
+	      const struct scan_options *options, struct scan *scan)
 {
 	struct model *model = &scan->model;
 	struct found_files found = {0};
-	struct expansion expansion = {.limits = &options->reading.limits,
-				      .input_bytes = input->source.size};
+	struct expansion expansion = {.limits = &options->reading.limits};
 	struct visit visit = {.options = options,
 			      .scan = scan,
 			      .found = &found,
@@ -213,7 +213,10 @@ void scan_reader(struct reader *input, const char *name, const struct scan_optio
 			node_add(&model->nodes, model->operands.items[0].node, NODE_STREAM, name);
 	if (!visit.node)
 		return;
-	visit_contents(&visit, input);
+	if (store)
+		visit_store(visit, store);
+	else
+		visit_contents(&visit, stream);
 	choose_members(&visit);
 	adopt(scan, 0, &found);
 	bound_targets(model);

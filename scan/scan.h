@@ -41,12 +41,10 @@ struct scan_options {
 	const char *root; // of the system that the operands lie in; one of them may be that folder
 };
 
-// Where a file's containers can be read again: in the spool, or else on disk.
+// Where a file's containers can be read again: in its input, or in a spool.
 struct origin {
-	struct spool *spool;
-	struct bookmarked_member member; // if it has bytes, they lie in that member of the file
-	struct file_status status;	 // when it was scanned
-	char disk_path[];
+	struct store store;
+	struct bookmarked_member member; // if it has bytes, they lie in that member of the store
 };
 
 // A member whose name tells what kind of package lies around it, such as "torch/__init__.py".
@@ -72,9 +70,9 @@ struct scan {
 // A path is a file, a folder, "-" or "archive:member". The scan must be zeroed.
 void scan_paths(const char *const paths[], size_t count, const struct scan_options *options,
 		struct scan *scan);
-// Scans one input that is already open, as if it were a file called `name`.
-void scan_reader(struct reader *input, const char *name, const struct scan_options *options,
-		 struct scan *scan);
+// Scans one store, or else one stream, as if it were a file called `name`.
+void scan_one(const struct store *store, struct reader *stream, const char *name,
+	      const struct scan_options *options, struct scan *scan);
 void scan_release(struct scan *scan);
 
 // One of the scan's own files, for changing.

@@ -4,7 +4,7 @@ static void describe_kind(const struct host_file *file, const struct coverage *c
 			  struct buffer *into)
 {
 	into->size = 0;
-	buffer_printf(into, "%s/%s/%d/", file->format, file->cpu, coverage->obfuscated_entries > 0);
+	buffer_printf(into, "%u/%u/%d/", file->format, file->cpu, coverage->obfuscated_entries > 0);
 	// A file that was not read in full is like no other.
 	if (file->problems.count)
 		buffer_printf(into, "%p/", (const void *)file);

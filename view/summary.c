@@ -129,7 +129,8 @@ static void print_file(struct output *out, const struct host_file *file,
 	AUTO_COVERAGE coverage = {0};
 	coverage_add(&coverage, file, selection);
 	print_line(out, BOLD, "%s", file->node->path);
-	print(out, PLAIN, "  %s%s%s, ", file->format, *file->cpu ? " " : "", file->cpu);
+	print(out, PLAIN, "  %s%s%s, ", binary_format_names[file->format], file->cpu ? " " : "",
+	      cpu_names[file->cpu]);
 	print_facts(out, &coverage);
 	print_targets(out, &coverage);
 	print_notes(out, file, &coverage);
@@ -140,7 +141,8 @@ static void print_group(struct output *out, const struct like_files *group)
 	const struct host_file *file = group->first;
 	print(out, BOLD, "%s like %s", as_many(group->count, "file").text, file->node->path);
 	print_line(out, DIM, "  (-v shows each)");
-	print(out, PLAIN, "  %s%s%s, ", file->format, *file->cpu ? " " : "", file->cpu);
+	print(out, PLAIN, "  %s%s%s, ", binary_format_names[file->format], file->cpu ? " " : "",
+	      cpu_names[file->cpu]);
 	print_facts(out, &group->coverage);
 	print_targets(out, &group->coverage);
 	print_notes(out, file, &group->coverage);
@@ -184,8 +186,9 @@ static void write_summary(struct output *out, const struct model *model,
 		AUTO_COVERAGE coverage = {0};
 		coverage_add(&coverage, file, selection);
 		json_file(&json, file);
-		json_string(&json, "format", *file->format ? file->format : NULL);
-		json_string(&json, "cpu", *file->cpu ? file->cpu : NULL);
+		json_string(&json, "format",
+			    file->format ? binary_format_names[file->format] : NULL);
+		json_string(&json, "cpu", file->cpu ? cpu_names[file->cpu] : NULL);
 		json_number(&json, "file_bytes", file->size);
 		json_coverage(&json, &coverage);
 		json_close(&json);

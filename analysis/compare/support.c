@@ -340,10 +340,10 @@ static enum gpu_change change_of(const struct side *before, const struct side *a
 bool has_machine_for(const struct model *model, uint32_t sm)
 {
 	vector_each (file, &model->files)
-		if (file->entries.count && !text_starts_with(file->cpu, "x86") && *file->cpu)
+		if (file->entries.count && !cpu_is_x86(file->cpu) && file->cpu)
 			return true;
 	vector_each (file, &model->files)
-		if (text_starts_with(file->cpu, "x86"))
+		if (cpu_is_x86(file->cpu))
 			return !architecture_is_tegra(sm) && sm != 121;
 	return true;
 }

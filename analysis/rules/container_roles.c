@@ -196,7 +196,7 @@ static void find_runtime(const struct rules *rules, struct file_requirements *ne
 		const struct container *container = requirement_container(needs, row);
 		struct entry_span entries = container_entries(file, container);
 		vector_each (entry, &entries)
-			if (*file->cpu && container->placement == PLACED_REGISTERED &&
+			if (file->cpu && container->placement == PLACED_REGISTERED &&
 			    entry->toolkit && (!needs->runtime || entry->toolkit < needs->runtime))
 				needs->runtime = entry->toolkit;
 	}

@@ -65,7 +65,7 @@ bool file_is_named_for_build(const struct host_file *file)
 {
 	AUTO_BUFFER letters = {0};
 	const char *name = host_file_name(file);
-	if (!file->build || !file->place || !*file->cpu || file->node->in_static_library)
+	if (!file->build || !file->place || !file->cpu || file->node->in_static_library)
 		return false;
 	if (depth_of(file->place) == 1 &&
 	    (text_starts_with(name, "_C.") || text_starts_with(name, "_core.")))
@@ -84,7 +84,7 @@ static void add_member(struct linkage *linkage, const struct host_file *file,
 			(struct member){.file = file, .needs = needs, .rank = RANK_NONE}))
 		return;
 	array_each (name, names)
-		if (*name && *file->cpu && names_add_new(&linkage->names, bytes_of(*name)))
+		if (*name && file->cpu && names_add_new(&linkage->names, bytes_of(*name)))
 			vector_add(&linkage->by_name, linkage->members.count - 1);
 }
 
@@ -128,7 +128,7 @@ static enum rank rank_by_place(const struct member *member)
 	const struct host_file *file = member->file;
 	if (member->needs && member->needs->library.is_nvidias)
 		return RANK_NVIDIA;
-	if (file->node->in_static_library || !*file->cpu)
+	if (file->node->in_static_library || !file->cpu)
 		return RANK_NOT_LOADED;
 	if (file_is_named_for_build(file))
 		return RANK_NAMED;

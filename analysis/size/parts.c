@@ -140,7 +140,7 @@ static void cut_file(struct cutter *cutter, const struct host_file *file)
 		cut_container(cutter, file, container,
 			      has_loadable && !container_is_loadable(container), &host);
 	host.decoded = host.stored;
-	emit(cutter, (struct part){.file = file}, *file->cpu ? PART_HOST : PART_PADDING, host);
+	emit(cutter, (struct part){.file = file}, file->cpu ? PART_HOST : PART_PADDING, host);
 }
 
 void parts_visit(const struct model *model, const struct partition *partition)

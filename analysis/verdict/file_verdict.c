@@ -301,7 +301,7 @@ void file_verdict_make(const struct file_requirements *needs, struct wants *want
 		check_link_inputs(&sorting);
 	decide(&sorting);
 
-	result->has_wrong_cpu = answer->platform.has_arm_host && text_starts_with(file->cpu, "x86");
+	result->has_wrong_cpu = answer->platform.has_arm_host && cpu_is_x86(file->cpu);
 	if (answer->driver_fault || result->has_wrong_cpu)
 		result->native = result->jit = result->doubtful = 0;
 	if (answer->driver_fault || result->has_wrong_cpu ||

@@ -18,7 +18,7 @@ static const struct span {
 
 static const struct span *span_for(const struct host_file *file, uint32_t sm)
 {
-	if (!text_equal(file->cpu, "x86-64") || !text_starts_with(file->format, "ELF"))
+	if (file->cpu != CPU_X86_64 || file->format != BINARY_ELF)
 		return NULL;
 	array_each (span, spans)
 		array_each (served, span->sms)

@@ -238,13 +238,13 @@ static bool prepare_task(struct task *task, struct error *error)
 
 static bool write_file(struct task *task, struct error *error)
 {
-	const struct origin *origin = task->payloads->file->origin;
+	const struct store *input = &task->payloads->file->origin->store;
 	const char *name = buffer_text(&task->name);
 	struct file_status status;
 	if (memory_ran_out())
 		return fail_memory(error);
-	if (!origin->spool && file_status(name, &status, NULL, error) &&
-	    status.device == origin->status.device && status.inode == origin->status.inode)
+	if (store_path(input) && file_status(name, &status, NULL, error) &&
+	    status.device == input->status.device && status.inode == input->status.inode)
 		return fail_usage(error, "it is the input");
 	return new_file_write(name, task->contents, NEW_FILE_REPLACE, error);
 }

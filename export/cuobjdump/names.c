@@ -136,7 +136,8 @@ bool member_holds(const struct archive_member *member, const struct host_file *f
 	if (!text_equal(member->path, file->node->path))
 		return false;
 	// Members may share a name.
-	if (!member->to || !file->containers.count || !file->origin || file->origin->spool)
+	if (!member->to || !file->containers.count || !file->origin ||
+	    !store_path(&file->origin->store))
 		return true;
 	uint64_t place = file->containers.items[0].kept_at;
 	return place >= member->from && place < member->to;

@@ -14,6 +14,12 @@ static const struct library_compiler {
 	{COMPILER_NVJITLINK, "nvJitLink", "nvidia_nvjitlink"},
 };
 
+static unsigned release_in_file(struct file_system *system, const char *path)
+{
+	AUTO_WATCHED_FILE file = {0};
+	return watched_file_open(system, path, &file) ? release_in_program(&file.source) : 0;
+}
+
 // "libnvrtc.so.12.9.86". With two numbers it may be a soname, which all of CUDA 11 shares.
 static unsigned release_in_name(struct file_system *system, const char *path)
 {

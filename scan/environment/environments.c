@@ -107,6 +107,7 @@ static void settle(const struct scan_options *options, const struct objects *obj
 		    !node_is_excluded(options, object->node))
 			vector_add(outside,
 				   (struct input){.node = object->node,
+						  .store = store_on_disk(object->node->path),
 						  .operand = objects->environment->operand});
 	}
 }

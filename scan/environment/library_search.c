@@ -5,8 +5,7 @@
 bool library_suits(const struct object *library, const struct object *caller)
 {
 	// What an image's filters left out has no known CPU.
-	return library &&
-	       (!*library->file->cpu || text_equal(library->file->cpu, caller->file->cpu));
+	return library && (!library->file->cpu || library->file->cpu == caller->file->cpu);
 }
 
 struct hit library_in_folder(struct objects *objects, const char *folder, const char *name,

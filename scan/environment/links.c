@@ -61,7 +61,7 @@ static void explain_absence(struct link_recorder *recorder, const struct loader 
 {
 	struct objects *objects = recorder->objects;
 	const struct object *copy = object_named(objects, link->name);
-	while (copy && !text_equal(copy->file->cpu, caller->file->cpu))
+	while (copy && copy->file->cpu != caller->file->cpu)
 		copy = copy->namesake;
 	const string_list *lists[] = {&recorder->paths->toolkits, &recorder->paths->windows_path};
 	for (size_t i = 0; !copy && i < 1U + object_is_for_windows(caller); i++)

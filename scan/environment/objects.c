@@ -1,8 +1,12 @@
 #include "scan/environment/objects.h"
 
+#include "elf/layout.h"
 #include "model/cuda_library.h"
+#include "pe/imports.h"
+#include "pe/layout.h"
 #include "scan/host/linking.h"
 #include "scan/python/python.h"
+#include "scan/walk/visit.h"
 
 struct bytes loader_key(const char *name, struct buffer *room)
 {
@@ -59,9 +63,9 @@ static void index_by_name(struct objects *objects)
 static void take_in(struct objects *objects, const struct operand *operand, struct host_file *file)
 {
 	AUTO_WHEREABOUTS found = {0};
-	bool is_for_windows = text_equal(file->format, "PE");
+	bool is_for_windows = file->format == BINARY_PE;
 	// pip has launchers for Windows on every system.
-	bool is_linkable = (is_for_windows || text_equal(file->format, "ELF")) &&
+	bool is_linkable = (is_for_windows || file->format == BINARY_ELF) &&
 			   (!operand->is_interpreter || is_for_windows == SYSTEM_IS_WINDOWS);
 	if (!is_linkable || host_file_operand(file) != operand->node)
 		return;
@@ -90,6 +94,42 @@ void objects_start(struct objects *objects)
 	index_by_name(objects);
 }
 
+static layout_reader *open_host(struct file_system *system, const char *path,
+				struct watched_file *file)
+{
+	if (!watched_file_open(system, path, file))
+		return NULL;
+	AUTO_READER input = reader_of_source(&file->source);
+	struct content content = content_recognise(&input);
+	return content.type == CONTENT_HOST ? content.read_layout : NULL;
+}
+
+// False unless it is an ELF or PE file.
+static bool read_links(struct file_system *system, const char *path, struct host_file *file,
+		       bool *has_fatbin)
+{
+	AUTO_WATCHED_FILE opened = {0};
+	AUTO(layout_release) struct layout layout = {0};
+	struct error ignored; // the scan reports it, if the file is loaded
+	layout_reader *read_layout = open_host(system, path, &opened);
+	if (!read_layout)
+		return false;
+	linking_reader(read_layout, false)(&opened.source, &layout, &ignored);
+	vector_each (section, &layout.sections)
+		*has_fatbin |= section->name && text_starts_with(section->name, ".nv_fatb");
+	linking_take(&layout, file);
+	return true;
+}
+
+static void read_symbols(struct file_system *system, const char *path, struct load_info *loading)
+{
+	AUTO_WATCHED_FILE opened = {0};
+	layout_reader *read_layout = open_host(system, path, &opened);
+	if (read_layout)
+		(read_layout == pe_read_layout ? pe_read_symbols : elf_read_symbols)(&opened.source,
+										     loading);
+}
+
 // A path that was found through "$ORIGIN/../lib" is shown without the detour.
 static const struct node *node_for(struct objects *objects, struct whereabouts *found)
 {
@@ -115,7 +155,7 @@ static struct object *find_object(struct objects *objects, const char *path)
 	if (object || (on_disk && !file_is_readable(on_disk, FILE_REGULAR)))
 		return object;
 	bool has_fatbin = false;
-	bool is_library = !on_disk || linking_read(&objects->system, on_disk, &own, &has_fatbin);
+	bool is_library = !on_disk || read_links(&objects->system, on_disk, &own, &has_fatbin);
 	const struct node *node = node_for(objects, &found);
 	if (!node || !(object = add_object(objects, path, &found)))
 		return NULL;
@@ -165,7 +205,7 @@ struct object *object_named(struct objects *objects, const char *name)
 struct symbols *object_symbols(struct objects *objects, struct object *object)
 {
 	if (object->disk_path && !object->has_tried_symbols && !object->file->loading.symbols)
-		linking_read_symbols(&objects->system, object->disk_path, &object->file->loading);
+		read_symbols(&objects->system, object->disk_path, &object->file->loading);
 	object->has_tried_symbols = true;
 	return object->file->loading.symbols;
 }

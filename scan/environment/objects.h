@@ -54,7 +54,7 @@ static inline bool object_is_scanned(const struct object *object)
 
 static inline bool object_is_for_windows(const struct object *object)
 {
-	return text_equal(object->file->format, "PE");
+	return object->file->format == BINARY_PE;
 }
 
 // A DLL's name in lower case, and any other as it is.

@@ -1,6 +1,5 @@
 // A cubin or PTX file on its own is shown as one container with one entry.
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "fatbin/cubin.h"
 #include "fatbin/ptx.h"
@@ -52,7 +51,7 @@ static bool keep_copy(const struct visit *visit, struct bytes bytes, struct host
 	*kept_at = spool->size;
 	bool is_kept = spool_append(spool, bytes, error);
 	if (is_kept)
-		origin_set_spool(file, spool);
+		origin_set(file, spool_store(spool));
 	scan_return_spool(visit->scan, spool);
 	return is_kept;
 }
@@ -73,7 +72,7 @@ void scan_bare(const struct visit *visit, struct reader *input, enum content_typ
 {
 	AUTO_BUFFER bytes = {0};
 	struct error error;
-	snprintf(file->format, sizeof(file->format), "%s", type == CONTENT_CUBIN ? "cubin" : "PTX");
+	file->format = type == CONTENT_CUBIN ? BINARY_CUBIN : BINARY_PTX;
 	if (!load(input, visit->options->reading.limits.entry_bytes, &bytes, &error)) {
 		host_file_add_problem(file, &error, NULL);
 		return;

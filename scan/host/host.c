@@ -40,7 +40,7 @@ static void read_regions(struct host_scan *host, const struct source *source)
 {
 	host->file->size = source->size;
 	if (!host->read_layout) {
-		host->layout.format = "fatbin";
+		host->layout.format = BINARY_FATBIN;
 		vector_add(&host->regions,
 			   (struct region){0, source->size, "", PLACED_REGISTERED, true});
 		return;
@@ -106,9 +106,9 @@ static void scan_seekable(struct host_scan *host, struct reader *input)
 	read_regions(host, &input->source);
 	// Reading ahead would fetch half of the payloads from a cold disk. Once it has begun in an
 	// earlier section it keeps itself going, so it is off for the whole file.
-	bool hops = host->visit->disk_path && has_large_container_section(&host->regions);
+	bool hops = host->visit->is_in_place && has_large_container_section(&host->regions);
 	if (hops)
-		file_expect_hops(host->visit->disk_file, true);
+		store_expect_hops(host->visit->store, true);
 	reader_seek(input, 0);
 	vector_each (region, &host->regions)
 		host->embedded.file_has_container |= region->only_containers;
@@ -117,7 +117,7 @@ static void scan_seekable(struct host_scan *host, struct reader *input)
 		find_containers(input, region->to, &options->reading.limits, NULL, &host->code);
 	}
 	if (hops)
-		file_expect_hops(host->visit->disk_file, false);
+		store_expect_hops(host->visit->store, false);
 	place(host, input->source.base);
 	host->has_appended_zip = host->code.embedded && seek_appended_zip(&host->layout, input);
 }
@@ -208,8 +208,8 @@ bool scan_host(const struct visit *visit, struct reader *input, layout_reader *r
 		file->is_out_of_reach = true;
 	else if (host.code.keeping.kind)
 		host_file_add_problem(file, &host.code.keeping, NULL);
-	else
-		origin_set_spool(file, file->containers.count ? host.spool : NULL);
+	else if (file->containers.count && host.spool)
+		origin_set(file, spool_store(host.spool));
 	if (read_layout)
 		add_to_tally(&host.layout, &visit->found->tally);
 	linking_take(&host.layout, file);

@@ -1,6 +1,5 @@
 #include "scan/host/release_text.h"
 
-#include "base/file.h"
 #include "base/text.h"
 #include "elf/layout.h"
 #include "fatbin/entry.h"
@@ -72,11 +71,8 @@ static unsigned release_in_constants(const struct source *source)
 	return 0;
 }
 
-unsigned release_in_file(struct file_system *system, const char *path)
+unsigned release_in_program(const struct source *source)
 {
-	AUTO_WATCHED_FILE file = {0};
-	if (!watched_file_open(system, path, &file))
-		return 0;
-	unsigned release = release_in_constants(&file.source);
-	return release ? release : release_in_source(file.source);
+	unsigned release = release_in_constants(source);
+	return release ? release : release_in_source(*source);
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/reader.h"
-#include "scan/environment/file_system.h"
 
 struct release_search {
 	unsigned release; // a VERSION, or 0 until it is found
@@ -13,6 +12,6 @@ struct release_search {
 bool is_named_as_compiler(const char *name);
 void release_search_feed(struct release_search *search, struct bytes chunk);
 // 0 if the file has none, or cannot be read.
-unsigned release_in_file(struct file_system *system, const char *path);
+unsigned release_in_program(const struct source *source);
 // "12.8" or "12.8.93" at the front of the text; or 0.
 unsigned release_at(struct bytes text);

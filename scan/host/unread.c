@@ -1,7 +1,5 @@
 // Device code in a form that only a compiler can read. It is named, so that it never passes as
 // the absence of code.
-#include <stdio.h>
-
 #include "base/text.h"
 #include "scan/walk/visit.h"
 
@@ -65,6 +63,5 @@ void scan_compiler_input(const struct visit *visit, struct reader *input, enum c
 									     : UNREAD_NVVM_IR;
 	reader_skip(input, UINT64_MAX);
 	file->size = input->offset;
-	snprintf(file->format, sizeof(file->format), "%s",
-		 type == CONTENT_BITCODE ? "bitcode" : "NVVM IR");
+	file->format = type == CONTENT_BITCODE ? BINARY_BITCODE : BINARY_NVVM_IR;
 }

@@ -140,24 +140,14 @@ static void record_failure(struct host_file *file, struct failure *failure)
 			      entry ? container_of(file, entry)->section : "");
 }
 
-static bool open_store(const struct host_file *file, struct file *disk, struct source *store,
-		       struct error *error)
+static bool open_origin(const struct host_file *file, struct open_store *opened,
+			struct error *error)
 {
-	const struct origin *origin = file->origin;
-	if (!origin)
-		return fail(error, ERROR_UNSUPPORTED, NO_OFFSET, "%s",
-			    file->snapshot_version
-				    ? "a snapshot holds no code; name the build itself"
-				    : "its code could not be kept for decoding");
-	if (origin->spool) {
-		*store = spool_source(origin->spool);
-		return true;
-	}
-	if (!file_open_regular(origin->disk_path, disk, error) ||
-	    !file_check_unchanged(disk, &origin->status, error))
-		return false;
-	*store = file_source(disk);
-	return true;
+	if (file->origin)
+		return store_open(&file->origin->store, opened, error);
+	return fail(error, ERROR_UNSUPPORTED, NO_OFFSET, "%s",
+		    file->snapshot_version ? "a snapshot holds no code; name the build itself"
+					   : "its code could not be kept for decoding");
 }
 
 static void run_steps(struct run *run, struct host_file *file, struct source store,
@@ -200,18 +190,17 @@ bool payloads_run(struct scan *scan, const struct host_file *shown, const index_
 		  enum payload_order order, payload_step *step, void *context)
 {
 	struct host_file *file = scan_file(scan, shown);
-	AUTO_FILE disk = {0};
-	struct source store;
+	AUTO_OPEN_STORE opened = {0};
 	struct error error;
 	if (!indexes->count)
 		return true;
 	if (file->is_out_of_reach)
 		return false;
-	if (open_store(file, &disk, &store, &error)) {
+	if (open_origin(file, &opened, &error)) {
 		struct run run = {
 			.scan = scan, .indexes = indexes, .step = step, .context = context};
-		run_steps(&run, file, store, order);
-		if (!disk.is_open || file_check_unchanged(&disk, &file->origin->status, &error))
+		run_steps(&run, file, opened.source, order);
+		if (store_check_unchanged(&opened, &error))
 			return true;
 	}
 	file->is_out_of_reach = true;

@@ -120,7 +120,7 @@ static bool is_chosen(const struct visit *visit, const struct node *node, bool h
 // What could not be read may have been a package with files that are wanted.
 static bool may_hold_files(const struct host_file *file)
 {
-	return !*file->format;
+	return !file->format;
 }
 
 static void rename_if_alias_is_chosen(const struct visit *visit, const struct aliases *aliases,

@@ -29,7 +29,7 @@ static bool read_offload_layout(const struct source *source, struct layout *layo
 {
 	(void)source;
 	(void)error;
-	layout->format = "offload";
+	layout->format = BINARY_OFFLOAD;
 	return true;
 }
 

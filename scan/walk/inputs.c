@@ -41,7 +41,6 @@ static bool is_known(const struct names *known, const struct file_status *status
 static void input_release(struct input *input)
 {
 	free(input->member);
-	free(input->image_marker);
 	free(input->fault);
 }
 
@@ -63,6 +62,18 @@ static void add_input(struct collector *collector, struct input input, const str
 		*input.fault = *fault;
 	if (!input.node || !vector_add(collector->inputs, input))
 		input_release(&input);
+}
+
+// A pipe or a device cannot be opened again.
+static struct input input_at(const struct collector *collector, const char *path,
+			     const struct file_status *status)
+{
+	struct input input = {.node = node_for(collector, path),
+			      .size = status->size,
+			      .named_by_user = !collector->folder};
+	if (input.node && status->type == FILE_REGULAR)
+		input.store = store_on_disk(input.node->path);
+	return input;
 }
 
 static void add_fault(struct collector *collector, const char *path, const struct error *fault)
@@ -111,9 +122,7 @@ static void add_if_selected(struct collector *collector, const struct candidate 
 	} else if (is_new(&collector->seen, &candidate->status)) {
 		tally->filtered_out -=
 			tally->filtered_out && is_known(&collector->unselected, &candidate->status);
-		add_input(collector,
-			  (struct input){.node = node_for(collector, candidate->path),
-					 .size = candidate->status.size},
+		add_input(collector, input_at(collector, candidate->path, &candidate->status),
 			  NULL);
 	}
 }
@@ -153,12 +162,20 @@ static void add_candidate(struct collector *collector, char *path)
 		flush_batch(collector);
 }
 
-// NULL unless the folder is an OCI layout.
-static char *image_marker_in(const char *folder)
+// False unless the folder is an OCI layout.
+static bool input_for_image(const struct collector *collector, const char *folder,
+			    struct input *input)
 {
-	AUTO_FREE char *marker = path_join(folder, IMAGE_MARKER);
-	return marker && file_is_readable(marker, FILE_REGULAR) ? string_from(bytes_of(marker))
-								: NULL;
+	AUTO_FREE char *path = path_join(folder, IMAGE_MARKER);
+	const struct node *marker = path && file_is_readable(path, FILE_REGULAR)
+					    ? node_add(&collector->model->nodes,
+						       collector->operand->node, NODE_FILE, path)
+					    : NULL;
+	if (marker)
+		*input = (struct input){.node = node_for(collector, folder),
+					.store = store_on_disk(marker->path),
+					.is_image_folder = true};
+	return marker;
 }
 
 static bool add_if_image(struct collector *collector, const char *path,
@@ -167,8 +184,7 @@ static bool add_if_image(struct collector *collector, const char *path,
 	struct input input = {0};
 	vector_each (entry, listing)
 		if (text_equal(entry->name, IMAGE_MARKER) &&
-		    (input.image_marker = image_marker_in(path))) {
-			input.node = node_for(collector, path);
+		    input_for_image(collector, path, &input)) {
 			add_input(collector, input, NULL);
 			return true;
 		}
@@ -273,18 +289,18 @@ static bool collect_member(struct collector *collector, const char *path)
 	for (const char *colon = path + MAX(path_root_length(path), 1) - 1;
 	     (colon = strchr(colon + 1, ':')) && colon[1];) {
 		AUTO_FREE char *archive = memory_string(path, (size_t)(colon - path));
-		struct input input = {.named_by_user = true};
+		struct input input;
 		struct file_status status;
 		struct error ignored;
-		if (archive && file_status(archive, &status, NULL, &ignored) &&
-		    (status.type != FILE_DIRECTORY ||
-		     (input.image_marker = image_marker_in(archive)))) {
-			input.member = without_dots(path, strlen(archive));
-			input.node = node_for(collector, archive);
-			input.size = status.size;
-			add_input(collector, input, NULL);
-			return true;
-		}
+		if (!archive || !file_status(archive, &status, NULL, &ignored))
+			continue;
+		if (status.type != FILE_DIRECTORY)
+			input = input_at(collector, archive, &status);
+		else if (!input_for_image(collector, archive, &input))
+			continue;
+		input.member = without_dots(path, strlen(archive));
+		add_input(collector, input, NULL);
+		return true;
 	}
 	return false;
 }
@@ -307,9 +323,7 @@ static void collect_path(struct collector *collector, struct names *known, const
 	} else if (path_is_excluded(collector->options, path)) {
 		collector->operand->tally.filtered_out++;
 	} else if (is_new(known, &status)) {
-		input.node = node_for(collector, path);
-		input.size = status.size;
-		add_input(collector, input, NULL);
+		add_input(collector, input_at(collector, path, &status), NULL);
 	}
 }
 

@@ -4,9 +4,10 @@
 #include "scan/walk/visit.h"
 
 struct input {
-	const struct node *node; // its path is also the one on disk
-	char *member;		 // the whole of "archive:member", when one was asked for
-	char *image_marker;	 // for a folder that is an OCI layout, the file that says so
+	const struct node *node;
+	struct store store;   // none for a stream, which the node names
+	char *member;	      // the whole of "archive:member", when one was asked for
+	bool is_image_folder; // an OCI layout; the store is the file that says so
 	size_t operand;
 	uint64_t size;
 	bool named_by_user;

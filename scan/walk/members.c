@@ -91,11 +91,17 @@ static bool wants_member(void *context, size_t index, const char *name)
 	return !excluded;
 }
 
+static const char *path_of(const struct visit *visit)
+{
+	return visit->is_in_place ? store_path(&visit->store->again) : NULL;
+}
+
 // A thin archive names files beside it. Inside a package or a pipe, there is no "beside".
 static void scan_thin_member(const struct visit *member, const char *name)
 {
 	struct error error;
-	if (!member->disk_path || member->depth > 1) {
+	const char *archive = path_of(member);
+	if (!archive || member->depth > 1) {
 		error_set(&error, ERROR_UNSUPPORTED, NO_OFFSET,
 			  "a thin archive's members can be found only when it is a file on disk");
 		visit_report(member, &error);
@@ -107,9 +113,12 @@ static void scan_thin_member(const struct visit *member, const char *name)
 		visit_report(member, &error);
 		return;
 	}
-	AUTO_FREE char *path = path_beside(member->disk_path, name);
-	if (path)
-		visit_disk_file(member, path, true);
+	AUTO_FREE char *path = path_beside(archive, name);
+	// The store's path must live as long as the model.
+	const struct node *file =
+		path ? node_add(&member->found->nodes, member->node, NODE_FILE, path) : NULL;
+	if (file)
+		visit_store(*member, (struct store[]){store_on_disk(file->path)});
 }
 
 // A member may have a reader of its own for its compressed bytes.
@@ -132,12 +141,11 @@ static void visit_member(void *context, const struct member *member)
 	visit.is_in_archive = true;
 	visit.is_image_folder = false;
 	visit.listed = NULL;
-	visit.zip_path = archive->disk_path;
 	visit.bookmarking = member->bookmarking;
 	visit.in_compressed_stream = !member->name;
 	visit.depth += member->name || archive->in_compressed_stream;
 	if (member->contents && !reader_is_seekable(member->contents)) {
-		visit.disk_path = NULL;
+		visit.is_in_place = false;
 		start_weighing(descent, member->contents);
 	}
 	if (member->name && !is_wrapped_payload(descent, member->name)) {
@@ -177,14 +185,13 @@ static void visit_member(void *context, const struct member *member)
 static void walk(struct descent *descent, struct reader *input)
 {
 	const struct visit *archive = descent->archive;
-	bool is_whole_file = archive->disk_path && !input->source.base && !input->offset;
 	// Another thread would read ahead of the marks.
 	bool weighs = archive->options->weighs_packages;
 	input->is_stepwise = weighs && !input->packed;
 	if (!descent->format->hops)
 		descent->packed = input->is_stepwise ? input : input->packed;
 	struct bookmark_spools spools = {0};
-	if (archive->options->decodes_little && archive->disk_path && descent->format->has_index)
+	if (archive->options->decodes_little && archive->is_in_place && descent->format->has_index)
 		spools = (struct bookmark_spools){scan_borrow_spool(archive->scan),
 						  scan_borrow_spool(archive->scan)};
 	struct archive_visitor visitor = {.list = descent->format->has_links ? list_member : NULL,
@@ -195,7 +202,7 @@ static void walk(struct descent *descent, struct reader *input)
 					  .spools = spools,
 					  .may_unpack_ahead =
 						  !weighs && archive->options->reading.threads > 1,
-					  .disk_path = is_whole_file ? archive->disk_path : NULL,
+					  .disk_path = path_of(archive),
 					  .progress = archive->options->reading.progress};
 	descent->walked = descent->format->walk(input, &visitor, &descent->error);
 	scan_return_spool(archive->scan, spools.bookmarks);

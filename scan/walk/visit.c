@@ -42,22 +42,18 @@ void found_files_merge(struct found_files *into, struct found_files *from)
 	*from = (struct found_files){0};
 }
 
-void origin_set_spool(struct host_file *file, struct spool *spool)
+void origin_set(struct host_file *file, struct store store)
 {
-	if (spool && (file->origin = memory_array(1, sizeof(struct origin) + 1)))
-		file->origin->spool = spool;
+	if ((file->origin = memory_array(1, sizeof(*file->origin))))
+		file->origin->store = store;
 }
 
-static void origin_set_disk(struct host_file *file, const struct visit *visit)
+static void origin_set_input(struct host_file *file, const struct visit *visit)
 {
-	const char *path = visit->bookmarking ? visit->zip_path : visit->disk_path;
-	file->origin = path ? memory_array(1, sizeof(struct origin) + strlen(path) + 1) : NULL;
-	if (!file->origin)
-		return;
-	file->origin->status = visit->disk_file->status;
-	if (visit->bookmarking)
+	if (visit->is_in_place || visit->bookmarking)
+		origin_set(file, visit->store->again);
+	if (file->origin && visit->bookmarking)
 		file->origin->member = bookmarking_finish(visit->bookmarking);
-	stpcpy(file->origin->disk_path, path);
 }
 
 static void keep(const struct visit *visit, struct host_file *file)
@@ -68,7 +64,7 @@ static void keep(const struct visit *visit, struct host_file *file)
 	if (file->containers.count || file->problems.count)
 		list = &visit->found->files;
 	else if ((file->needed.count && visit->options->will_decode) ||
-		 (*file->cpu && visit->is_in_layer && visit->options->finds_environments))
+		 (file->cpu && visit->is_in_layer && visit->options->finds_environments))
 		list = &visit->found->hosts;
 	if (!list || !vector_add(list, *file))
 		host_file_release(file);
@@ -231,53 +227,36 @@ void visit_contents(const struct visit *visit, struct reader *input)
 	if (file.containers.count && input->packed)
 		weigh_in_package(&input->marks, &file);
 	if (file.containers.count && !file.origin)
-		origin_set_disk(&file, visit);
+		origin_set_input(&file, visit);
 	keep(visit, &file);
 }
 
-// The first, whichever thread met it.
-struct read_failure {
-	atomic_bool has_happened;
-	struct error error;
-};
-
-// Counts the bytes that are taken from a file, for the progress bar and the limit on expansion.
-struct counted_file {
-	struct file *file;
+// Counts the bytes that are taken from a store, for the progress bar.
+struct counted_store {
+	const struct source *source;
 	struct progress *progress;
-	_Atomic uint64_t *taken;
-	struct read_failure *failure;
+	_Atomic uint64_t taken;
+	atomic_bool has_failed;
+	struct error failure; // the first, whichever thread met it
 };
 
-static uint64_t count_taken(const struct counted_file *counted, uint64_t size)
+static void count_taken(struct counted_store *counted, uint64_t size)
 {
-	uint64_t before = atomic_fetch_add(counted->taken, size);
-	uint64_t whole = counted->file->status.size;
-	return MIN(before + size, whole) - MIN(before, whole);
+	uint64_t before = atomic_fetch_add(&counted->taken, size);
+	uint64_t whole = counted->source->size;
+	progress_add(counted->progress, MIN(before + size, whole) - MIN(before, whole));
 }
 
 static bool read_counted(const void *store, uint64_t offset, void *into, size_t size,
 			 struct error *error)
 {
-	const struct counted_file *counted = store;
-	struct source source = file_source(counted->file);
-	progress_add(counted->progress, count_taken(counted, size));
-	if (source_read(&source, offset, into, size, error))
+	struct counted_store *counted = *(struct counted_store *const *)store;
+	count_taken(counted, size);
+	if (source_read(counted->source, offset, into, size, error))
 		return true;
-	if (!atomic_exchange(&counted->failure->has_happened, true))
-		counted->failure->error = *error;
+	if (!atomic_exchange(&counted->has_failed, true))
+		counted->failure = *error;
 	return false;
-}
-
-static bool pull_counted(void *context, void *into, size_t capacity, size_t *got,
-			 struct error *error)
-{
-	const struct counted_file *counted = context;
-	if (!file_pull(counted->file, into, capacity, got, error))
-		return false;
-	*counted->taken += *got;
-	progress_add(counted->progress, *got);
-	return true;
 }
 
 static bool has_errors_from(const host_file_list *files, size_t first)
@@ -288,46 +267,62 @@ static bool has_errors_from(const host_file_list *files, size_t first)
 	return false;
 }
 
-static void scan_open_file(struct visit visit, const char *disk_path, struct file *file)
+void visit_store(struct visit visit, const struct store *store)
 {
-	struct expansion expansion = {.limits = &visit.options->reading.limits};
-	_Atomic uint64_t taken = 0;
-	struct read_failure failure = {0};
-	struct counted_file counted = {file, visit.options->reading.progress, &taken, &failure};
-	visit.expansion = &expansion;
-	visit.disk_path = NULL;
-	if (file->status.type != FILE_REGULAR) {
-		counted.taken = &expansion.input_bytes;
-		AUTO_READER input = reader_of_stream(pull_counted, &counted);
-		visit_contents(&visit, &input);
-		// Or the writer of a pipe would be told that it is broken.
-		if (!file->is_open)
-			reader_skip(&input, 64 * MIB);
+	AUTO_OPEN_STORE opened = {0};
+	struct error error;
+	if (!store_open(store, &opened, &error)) {
+		visit_report(&visit, &error);
 		return;
 	}
-
-	struct source source = {.read = read_counted, .store = &counted, .size = file->status.size};
+	struct counted_store *counted = &(struct counted_store){
+		.source = &opened.source, .progress = visit.options->reading.progress};
+	struct source source = {
+		.read = read_counted, .store = &counted, .size = opened.source.size};
 	AUTO_READER input = reader_of_source(&source);
-	struct error error;
 	size_t files_before = visit.found->files.count;
-	expansion.input_bytes = source.size;
-	visit.disk_path = disk_path;
-	visit.disk_file = file;
+	visit.expansion = &(struct expansion){.limits = &visit.options->reading.limits,
+					      .input_bytes = source.size};
+	visit.store = &opened;
+	visit.is_in_place = true;
 	visit_contents(&visit, &input);
-	progress_add(counted.progress, count_taken(&counted, source.size));
+	count_taken(counted, source.size);
 	// Readers of optional tables go on without them, but the file was not wholly read.
-	if (failure.has_happened && !has_errors_from(&visit.found->files, files_before))
-		visit_report(&visit, &failure.error);
-	else if (!reader_failed(&input) && !file_check_unchanged(file, &file->status, &error))
+	if (counted->has_failed && !has_errors_from(&visit.found->files, files_before))
+		visit_report(&visit, &counted->failure);
+	else if (!reader_failed(&input) && !store_check_unchanged(&opened, &error))
 		visit_report(&visit, &error);
 }
 
-void visit_disk_file(const struct visit *visit, const char *disk_path, bool regular_only)
+struct counted_stream {
+	struct file *file;
+	const struct visit *visit;
+};
+
+// The limit on expansion grows with the input.
+static bool pull_counted(void *context, void *into, size_t capacity, size_t *got,
+			 struct error *error)
+{
+	const struct counted_stream *counted = context;
+	if (!file_pull(counted->file, into, capacity, got, error))
+		return false;
+	counted->visit->expansion->input_bytes += *got;
+	progress_add(counted->visit->options->reading.progress, *got);
+	return true;
+}
+
+void visit_stream(struct visit visit, const char *path)
 {
 	AUTO_FILE file = file_standard_input();
+	struct counted_stream counted = {&file, &visit};
+	AUTO_READER input = reader_of_stream(pull_counted, &counted);
 	struct error error;
-	if (!disk_path || (regular_only ? file_open_regular : file_open)(disk_path, &file, &error))
-		scan_open_file(*visit, disk_path, &file);
+	visit.expansion = &(struct expansion){.limits = &visit.options->reading.limits};
+	if (path && !file_open(path, &file, &error))
+		visit_report(&visit, &error);
 	else
-		visit_report(visit, &error);
+		visit_contents(&visit, &input);
+	// Or the writer of a pipe would be told that it is broken.
+	if (!path)
+		reader_skip(&input, 64 * MIB);
 }

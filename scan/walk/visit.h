@@ -33,14 +33,11 @@ struct visit {
 	bool named_by_user, is_in_archive, in_compressed_stream;
 	bool is_image_folder; // the input is the marker file of an OCI layout, and stands for that
 	bool is_chosen_later; // it is in an archive with links: see choose_members()
-	bool may_be_layer, is_in_layer; // of a container image, where its path will change
-	struct listed *listed;		// in its archive's listing, or NULL
-	// Set while the reader's source is a range of this file.
-	const char *disk_path;
-	const struct file *disk_file;
-	// Set instead while the reader gives a deflated member of that file.
-	const char *zip_path;
-	const struct bookmarking *bookmarking;
+	bool may_be_layer, is_in_layer;	       // of a container image, where its path will change
+	struct listed *listed;		       // in its archive's listing, or NULL
+	const struct open_store *store;	       // the input that it lies in; NULL for a stream
+	bool is_in_place;		       // the reader's source is a range of that
+	const struct bookmarking *bookmarking; // or else the reader gives a deflated member of it
 };
 
 enum content_type {
@@ -91,13 +88,13 @@ void dependencies_keep(const struct visit *visit, struct reader *input);
 bool download_check(const struct node *node, bool named_by_user, struct bytes head,
 		    struct error *error);
 
-// Notes that the file's containers can be read again from the spool.
-void origin_set_spool(struct host_file *file, struct spool *spool);
+// Notes that the file's containers can be read again from the store.
+void origin_set(struct host_file *file, struct store store);
 
 void visit_contents(const struct visit *visit, struct reader *input);
-// Opens and scans the file at `disk_path`, or standard input for NULL. `regular_only` keeps it
-// from waiting on a FIFO.
-void visit_disk_file(const struct visit *visit, const char *disk_path, bool regular_only);
+void visit_store(struct visit visit, const struct store *store);
+// Reads a pipe or device at `path`, or standard input for NULL.
+void visit_stream(struct visit visit, const char *path);
 // Adds a file that has only a problem.
 void visit_report(const struct visit *visit, const struct error *error);
 

@@ -49,7 +49,7 @@ compare_with_cuda_h() {
 	compare_with_cuda_h jit/nvidia/libcuda.h
 	for slip in 's/INVALID_PTX, 218/INVALID_PTX, 219/' 's/MAJOR, 75/MAJOR, 74/' \
 		's/cuMemAlloc_v2/cuMemAlloc/' 's/(cuda_address \*, size_t)/(cuda_address *, int)/'; do
-		sed "$slip" "$ROOT/jit/libcuda.h" >slip.h
+		sed "$slip" "$ROOT/jit/nvidia/libcuda.h" >slip.h
 		run ! compare_with_cuda_h "$PWD/slip.h"
 		assert_line 'static.assert'
 	done
@@ -57,7 +57,7 @@ compare_with_cuda_h() {
 
 @test "the real driver exports every call that we look for" {
 	needs_driver
-	grep -oE '\bcu[A-Z][A-Za-z_0-9]+,' "$ROOT/jit/libcuda.h" | tr -d , | sort >ours
+	grep -oE '\bcu[A-Z][A-Za-z_0-9]+,' "$ROOT/jit/nvidia/libcuda.h" | tr -d , | sort >ours
 	nm -D --defined-only "$CUDA_DRIVER/libcuda.so.1" | awk '{ print $3 }' | sort >theirs
 	assert_contains "$(<ours)" cuFuncLoad
 	assert_equal "$(comm -23 ours theirs)" ''

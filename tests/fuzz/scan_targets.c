@@ -31,16 +31,15 @@ static void scan_input(struct bytes input, unsigned manner, struct scan *scan)
 	struct scan_options options = {.reading = {.limits = DEFAULT_LIMITS, .threads = 1},
 				       .will_decode = true,
 				       .deep = manner & DEEP};
-	struct source source = source_of_bytes(input);
+	struct store store = store_of_bytes(input);
 	struct piecemeal pieces = piecemeal_of(input);
-	AUTO_READER reader = manner & AS_STREAM ? reader_of_stream(piecemeal_pull, &pieces)
-						: reader_of_source(&source);
+	AUTO_READER reader = reader_of_stream(piecemeal_pull, &pieces);
 	options.reading.limits.entry_bytes = MIB;
 	// With a filter, the links of an archive are followed too.
 	const char *excluded[] = {"*.o"};
 	if (manner & FILTERED)
 		options.exclude = (word_list){excluded, COUNT_OF(excluded), 0};
-	scan_reader(&reader, "input", &options, scan);
+	scan_one(manner & AS_STREAM ? NULL : &store, &reader, "input", &options, scan);
 	vector_each (file, &scan->model.files)
 		check_shape(file);
 }

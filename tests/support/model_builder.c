@@ -48,8 +48,8 @@ struct host_file *build_file(struct model *model, const char *place, const char 
 	model->knows_builds = model->knows_toolkits = true;
 	struct host_file file = {
 		.node = node_add(&model->nodes, model->operands.items->node, NODE_FILE, place),
-		.format = "ELF",
-		.cpu = "x86-64",
+		.format = BINARY_ELF,
+		.cpu = CPU_X86_64,
 		.build = package_of(model, place),
 		.place = string_from(bytes_of(place))};
 	for (struct bytes rest = bytes_of(containers); rest.size;) {

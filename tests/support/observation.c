@@ -27,10 +27,9 @@ void scan_bytes_by(struct bytes input, enum way way, bool payloads, struct scan 
 {
 	struct scan_options options = {.reading = {.limits = DEFAULT_LIMITS, .threads = 1},
 				       .will_decode = payloads};
-	struct source source = source_of_bytes(input);
-	AUTO_READER reader = way == AS_PIPE ? reader_of_stream(pull_unevenly, &input)
-					    : reader_of_source(&source);
-	scan_reader(&reader, "input", &options, scan);
+	struct store store = store_of_bytes(input);
+	AUTO_READER reader = reader_of_stream(pull_unevenly, &input);
+	scan_one(way == AS_FILE ? &store : NULL, &reader, "input", &options, scan);
 }
 
 static void mix(uint64_t *fingerprint, const void *data, size_t size)

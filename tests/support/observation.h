@@ -11,7 +11,7 @@ struct observation {
 	uint64_t fingerprint; // of every container and entry, but not of the files' names
 };
 
-// With `payloads`, the stored bytes of each container count too; a bare file must then be a pipe.
+// With `payloads`, the stored bytes of each container count too.
 struct observation observe(struct bytes input, enum way way, bool payloads);
 void scan_bytes_by(struct bytes input, enum way way, bool payloads, struct scan *scan);
 

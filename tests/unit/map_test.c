@@ -7,12 +7,11 @@ static int next_number(int *calls)
 	return ++*calls;
 }
 
-static void test_a_value_is_made_once_and_kept_in_order_of_arrival(void **state)
+TEST(a_value_is_made_once_and_kept_in_order_of_arrival)
 {
 	AUTO_MAP MAP(int) map = {0};
 	const char *words[] = {"b", "a", "b", "", "a"};
 	int calls = 0;
-	(void)state;
 	assert_null(map_find(&map, LITERAL("a")));
 	array_each (word, words)
 		assert_non_null(map_at(&map, bytes_of(*word), next_number(&calls)));
@@ -23,11 +22,10 @@ static void test_a_value_is_made_once_and_kept_in_order_of_arrival(void **state)
 	assert_null(map_find(&map, LITERAL("ab")));
 }
 
-static void test_values_survive_growth(void **state)
+TEST(values_survive_growth)
 {
 	AUTO_MAP MAP(size_t) map = {0};
 	static char things[1000];
-	(void)state;
 	for (size_t i = 0; i < sizeof(things); i++)
 		map_at(&map, ADDRESS(things + i), i);
 	for (size_t i = 0; i < sizeof(things); i++) {
@@ -39,8 +37,8 @@ static void test_values_survive_growth(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(test_a_value_is_made_once_and_kept_in_order_of_arrival),
-		cmocka_unit_test(test_values_survive_growth),
+		cmocka_unit_test(a_value_is_made_once_and_kept_in_order_of_arrival),
+		cmocka_unit_test(values_survive_growth),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

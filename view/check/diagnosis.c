@@ -263,7 +263,7 @@ void diagnosis_list_reasons(const struct answer *answer, const struct file_verdi
 	if (result->has_wrong_cpu)
 		add_sentence(reasons,
 			     "It is for %s CPUs, and this GPU exists only in Arm machines.",
-			     file->cpu);
+			     cpu_names[file->cpu]);
 	if (answer->driver_fault)
 		add_unfit_driver(answer, reasons);
 	if (result->has_missing)
@@ -284,7 +284,7 @@ static void summarise_cause(const struct answer *answer, const struct file_verdi
 	if (result->needs->file->problems.count)
 		buffer_add(into, "not wholly read");
 	else if (result->has_wrong_cpu)
-		buffer_printf(into, "built for %s, not Arm", result->needs->file->cpu);
+		buffer_printf(into, "built for %s, not Arm", cpu_names[result->needs->file->cpu]);
 	else if (answer->driver_fault)
 		buffer_add(into, "the driver does not run this GPU");
 	else if (diagnosis->miss == MISS_ALL_NEWER)
