@@ -8,6 +8,15 @@ bool text_ends_with(const char *text, const char *suffix)
 	return length >= strlen(suffix) && text_equal(text + length - strlen(suffix), suffix);
 }
 
+bool text_take_any_case(struct bytes *rest, const char *prefix)
+{
+	for (size_t i = 0; prefix[i]; i++)
+		if (to_lower(bytes_u8(*rest, i)) != prefix[i])
+			return false;
+	*rest = bytes_from(*rest, strlen(prefix));
+	return true;
+}
+
 struct bytes text_trim(struct bytes text)
 {
 	while (text.size && is_space(text.data[0]))
@@ -21,6 +30,13 @@ const char *path_base_name(const char *path)
 {
 	const char *slash = strrchr(path, '/');
 	return slash ? slash + 1 : path;
+}
+
+bool path_ends_with(struct bytes path, const char *tail)
+{
+	size_t from = path.size - MIN(path.size, strlen(tail));
+	return bytes_equal(bytes_from(path, from), bytes_of(tail)) &&
+	       (!from || path.data[from - 1] == '/');
 }
 
 struct bytes path_folder(const char *path)

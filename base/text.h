@@ -39,12 +39,21 @@ static inline const char *plural(uint64_t count)
 }
 
 bool text_ends_with(const char *text, const char *suffix);
+// Takes `prefix`, which is in lower case, off the front of *rest, if it is there in any case.
+bool text_take_any_case(struct bytes *rest, const char *prefix);
 struct bytes text_trim(struct bytes text);
+
+// A constant list of words, which ends with NULL.
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define words_each(word, words) for (const char *const *word = (words); word && *word; word++)
 
 // What follows the last slash.
 const char *path_base_name(const char *path);
 // What comes before it; empty if there is none.
 struct bytes path_folder(const char *path);
+
+// Whether its last parts are those of `tail`.
+bool path_ends_with(struct bytes path, const char *tail);
 
 // Shell wildcards: *, ? and [a-z].
 bool glob_matches(const char *glob, const char *text, bool stays_in_folder);

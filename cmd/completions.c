@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "cmd/shell/session.h"
-#include "known/tables.h"
+#include "known/gpus.h"
 
 static enum offer offer_words(const char *list, char separator, struct buffer *words)
 {

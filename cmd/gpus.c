@@ -1,7 +1,7 @@
 #include "view/gpus.h"
 
 #include "cmd/shell/session.h"
-#include "known/tables.h"
+#include "known/gpus.h"
 
 struct settings {
 	bool all;

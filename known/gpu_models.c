@@ -127,3 +127,5 @@ const struct gpu_chips gpu_chips[] = {
 };
 
 const size_t gpu_chips_count = COUNT_OF(gpu_chips);
+
+const char arm_only_words[] = "jetson,tegra,orin,thor,xavier,gh200,gb10,gb20b,gb200,gb300,spark";

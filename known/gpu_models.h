@@ -22,3 +22,6 @@ struct gpu_chips {
 
 extern const struct gpu_chips gpu_chips[];
 extern const size_t gpu_chips_count;
+
+// A GPU with one of these in its name exists only in Arm machines.
+extern const char arm_only_words[];

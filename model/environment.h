@@ -4,6 +4,8 @@
 #pragma once
 
 #include "base/names.h"
+#include "known/compilers.h"
+#include "known/frameworks.h"
 #include "model/node.h"
 
 // What leads the loader to a library.
@@ -12,11 +14,11 @@ enum search_step {
 	STEP_RPATH,	   // of the caller, or of what loaded it
 	STEP_LIBRARY_PATH, // LD_LIBRARY_PATH
 	STEP_RUNPATH,
-	STEP_SYSTEM,  // ld.so.conf and the default folders; System32
-	STEP_BESIDE,  // Windows: the folder of the program or module
-	STEP_PATH,    // Windows: PATH
-	STEP_TORCH,   // PyTorch loads it, or adds its folder, when it is imported
-	STEP_BY_HAND, // it is on no search path, so its package has to load it first
+	STEP_SYSTEM,	// ld.so.conf and the default folders; System32
+	STEP_BESIDE,	// Windows: the folder of the program or module
+	STEP_PATH,	// Windows: PATH
+	STEP_FRAMEWORK, // a framework loads it, or adds its folder, when it is imported
+	STEP_BY_HAND,	// it is on no search path, so its package has to load it first
 };
 
 // One file's need for a library of CUDA's, or for one with device code.
@@ -28,10 +30,11 @@ struct link {
 	const struct node *library; // the copy that wins; NULL if there is none
 	enum search_step step;
 	const char *folder;
-	const struct node *first_caller; // for which it was loaded; NULL if by no link
-	const struct node *shadowed;	 // the copy that was installed for the caller, if it loses
-	const char *real_path;		 // of a driver's library, without links; or NULL
-	bool is_no_library;		 // the file that wins
+	const struct framework *framework; // that the process imports first, or NULL
+	const struct node *first_caller;   // for which it was loaded; NULL if by no link
+	const struct node *shadowed; // the copy that was installed for the caller, if it loses
+	const char *real_path;	     // of a driver's library, without links; or NULL
+	bool is_no_library;	     // the file that wins
 	size_t lacking_symbols;
 	const char *lacking_symbol; // the first
 
@@ -46,15 +49,13 @@ struct load {
 	index_list links;
 };
 
-enum compiler_kind { COMPILER_NVRTC, COMPILER_NVJITLINK, COMPILER_TRITON_PTXAS, COMPILER_KINDS };
-
 // A compiler that would run in the program.
 struct compiler {
-	enum compiler_kind kind;
+	const struct known_compiler *kind;
 	const struct node *node;
 	unsigned release; // a VERSION, or 0 if it is not known
 	bool is_linked;	  // or else it is one of those that a package may pick
-	// Triton's: the GPUs that it is used for, and the variable that replaces it.
+	// A package's program: the GPUs that it is used for, and the variable that replaces it.
 	uint32_t from_sm, below_sm;
 	const char *variable;
 	bool is_from_variable;

@@ -183,9 +183,9 @@ void tally_add(struct tally *into, const struct tally *more)
 {
 	into->files += more->files;
 	into->host_binaries += more->host_binaries;
-	into->rocm_binaries += more->rocm_binaries;
-	into->cuda_callers += more->cuda_callers;
-	into->nvrtc_callers += more->nvrtc_callers;
+	into->has_rocm |= more->has_rocm;
+	into->calls_cuda |= more->calls_cuda;
+	into->compiler = into->compiler ? into->compiler : more->compiler;
 	into->snapshots_set_aside += more->snapshots_set_aside;
 	into->archives_set_aside += more->archives_set_aside;
 	into->filtered_out += more->filtered_out;

@@ -129,7 +129,9 @@ typedef VECTOR(struct host_file) host_file_list;
 
 // What was seen besides device code, to explain its absence.
 struct tally {
-	size_t files, host_binaries, rocm_binaries, cuda_callers, nvrtc_callers;
+	size_t files, host_binaries;
+	bool has_rocm, calls_cuda;
+	const struct known_compiler *compiler; // that some file links, or NULL
 	size_t filtered_out, snapshots_set_aside, archives_set_aside;
 	uint64_t package_bytes; // of the outermost archives and compressed files
 	uint64_t disk_bytes;	// of the files that were met on disk, whatever they hold

@@ -38,8 +38,10 @@ struct node *node_add(node_list *owner, const struct node *parent, enum node_kin
 
 void node_list_release(node_list *nodes)
 {
-	vector_each (node, nodes)
+	vector_each (node, nodes) {
+		dependencies_release(&(*node)->dependencies);
 		free(*node);
+	}
 	free(nodes->items);
 	*nodes = (node_list){0};
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "model/dependency.h"
 
 #define STANDARD_INPUT_NAME "<stdin>"
 
@@ -18,12 +19,11 @@ enum node_kind {
 	NODE_CONDA_PACKAGE,
 	NODE_PYTHON_PACKAGE, // a top-level one that no RECORD accounts for
 	NODE_STATIC_LIBRARY,
-	NODE_DEPENDENCY, // the framework that the wheel above it requires: "torch==2.5.1"
 };
 
 struct node {
-	const struct node *parent;     // NULL for an operand of this run
-	const struct node *dependency; // of a packed wheel; or NULL
+	const struct node *parent;	 // NULL for an operand of this run
+	struct dependency *dependencies; // of a packed wheel; or NULL
 	enum node_kind kind;
 	bool in_static_library;
 	const char *name; // its own; the end of `path`

@@ -201,7 +201,7 @@ static void parse_build(struct parser *parser)
 		kind++;
 	struct node *build = add_node(parser, parser->operand, kind, take_text(parser));
 	if (build && parser->rest.size)
-		build->dependency = add_node(parser, build, NODE_DEPENDENCY, take_text(parser));
+		dependencies_decode(take_text(parser), &build->dependencies);
 	parser->bad |= !snapshot_build_word(kind) || !build || !vector_add(&parser->builds, build);
 }
 

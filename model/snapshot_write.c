@@ -91,13 +91,15 @@ const char *snapshot_build_word(enum node_kind kind)
 // Its number from 1, or 0 for none. A build is written when it is first met.
 static size_t write_build(struct writer *writer, const struct node *build)
 {
+	AUTO_BUFFER required = {0};
 	if (!build)
 		return 0;
 	if (names_add_new(&writer->builds, ADDRESS(build))) {
 		buffer_printf(writer->text, "build %s", snapshot_build_word(build->kind));
 		add_text(writer, build->name);
-		if (build->dependency)
-			add_text(writer, build->dependency->name);
+		dependencies_encode(build->dependencies, &required);
+		if (required.size)
+			add_text(writer, buffer_text(&required));
 		end_line(writer);
 	}
 	return names_number(&writer->builds, ADDRESS(build)) + 1;

@@ -1,7 +1,7 @@
 #include "paste/arch_list.h"
 
 #include "base/text.h"
-#include "known/tables.h"
+#include "known/gpus.h"
 #include "known/torch_names.h"
 #include "paste/pasted.h"
 

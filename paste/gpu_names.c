@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "known/gpu_models.h"
-#include "known/tables.h"
+#include "known/gpus.h"
 #include "paste/arch_list.h"
 #include "paste/pasted.h"
 
@@ -172,7 +172,7 @@ static void find_by_name(const gpu_list *models, const char *wanted, gpu_list *f
 
 	struct architectures all = all_architectures();
 	vector_each (architecture, &all)
-		if (!architecture->is_tegra &&
+		if (architecture->machines != JETSON &&
 		    text_equal(key_of(bytes_of(architecture->generation)).text, wanted))
 			add_meaning(found, &(struct gpu){.sm = architecture->sm});
 }
@@ -367,9 +367,7 @@ bool gpu_has_arm_host(const struct gpu *gpu)
 {
 	// Whole words: the chip GB100 is no GB10.
 	for (struct bytes rest = bytes_of(gpu->name); rest.size;)
-		if (shape_is_any(
-			    take_word(&rest),
-			    "jetson,tegra,orin,thor,xavier,gh200,gb10,gb20b,gb200,gb300,spark"))
+		if (shape_is_any(take_word(&rest), arm_only_words))
 			return true;
 	return false;
 }

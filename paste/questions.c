@@ -4,7 +4,7 @@
 
 #include "base/names.h"
 #include "base/text.h"
-#include "known/tables.h"
+#include "known/gpus.h"
 #include "paste/gpu_text.h"
 #include "paste/pasted.h"
 
@@ -116,7 +116,7 @@ void questions_add_generations(question_list *questions)
 {
 	struct architectures all = all_architectures();
 	vector_each (architecture, &all)
-		if (!architecture->is_tegra)
+		if (architecture->machines != JETSON)
 			questions_add(questions, (struct gpu){.sm = architecture->sm});
 }
 

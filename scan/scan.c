@@ -230,7 +230,7 @@ void scan_release(struct scan *scan)
 		free(*spool);
 	}
 	vector_each (landmark, &scan->landmarks)
-		free(landmark->name);
+		landmark_release(landmark);
 	free(scan->landmarks.items);
 	free(scan->spools.items);
 	free(scan->idle_spools.items);

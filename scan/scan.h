@@ -50,9 +50,15 @@ struct origin {
 // A member whose name tells what kind of package lies around it, such as "torch/__init__.py".
 struct landmark {
 	const struct node *archive;
-	char *name;
-	bool is_dependency; // then `name` is the framework that the package requires
+	char *name;			 // NULL for a wheel's METADATA
+	struct dependency *dependencies; // which that names
 };
+
+static inline void landmark_release(struct landmark *landmark)
+{
+	free(landmark->name);
+	dependencies_release(&landmark->dependencies);
+}
 
 typedef VECTOR(struct landmark) landmark_list;
 

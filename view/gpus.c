@@ -28,7 +28,8 @@ static void print_gpus(struct output *out, const gpu_list *gpus, bool named)
 			   architecture ? architecture->generation : "not in our tables");
 		table_text(&table, PLAIN, buffer_text(&text));
 		table_text(&table, PLAIN,
-			   architecture && architecture->last_driver && !architecture->is_tegra
+			   architecture && architecture->last_driver &&
+					   !architecture_is_tegra(architecture->sm)
 				   ? driver_name(architecture->last_driver).text
 				   : "-");
 		table_text(&table, PLAIN,
@@ -49,10 +50,10 @@ static void write_gpus(struct output *out, const gpu_list *gpus)
 		json_string(&json, "target",
 			    target_name((struct target){gpu->sm, KIND_CUBIN, 0}).text);
 		json_string(&json, "generation", facts.generation);
-		json_bool(&json, "tegra", facts.is_tegra);
+		json_bool(&json, "tegra", facts.machines == JETSON);
 		json_version(&json, "first_toolkit", facts.first_toolkit);
 		json_version(&json, "last_toolkit", facts.last_toolkit);
-		json_optional(&json, "last_driver", facts.last_driver && !facts.is_tegra,
+		json_optional(&json, "last_driver", facts.last_driver && facts.machines != JETSON,
 			      branch_of_cuda(facts.last_driver));
 		json_close(&json);
 	}

@@ -5,24 +5,6 @@
 // From the surest way to the loosest.
 enum likeness { SAME_PLACE, SAME_FOLDER_AND_STEM, SAME_NAME, SAME_STEM, SAME_LETTERS, LIKENESSES };
 
-static bool starts_version_or_hash(const char *text)
-{
-	size_t hex = strspn(text, "0123456789abcdef");
-	return is_digit(text[0]) || (text[0] == 'v' && is_digit(text[1])) ||
-	       (hex >= 6 && !is_letter(text[hex]));
-}
-
-void library_stem(const char *name, struct buffer *into)
-{
-	name += text_starts_with(name, "lib") ? 3 : 0;
-	for (const char *c = name; *c; c++) {
-		if (c > name && (*c == '.' || (*c == '-' && starts_version_or_hash(c + 1)) ||
-				 (text_starts_with(c, "64_") && is_digit(c[3]))))
-			break;
-		buffer_add_char(into, to_lower(*c));
-	}
-}
-
 static void make_key(const struct host_file *file, enum likeness likeness, struct buffer *key)
 {
 	const char *name = host_file_name(file);
@@ -38,7 +20,7 @@ static void make_key(const struct host_file *file, enum likeness likeness, struc
 	if (likeness == SAME_PLACE || likeness == SAME_NAME)
 		buffer_add(key, name);
 	else
-		library_stem(name, key);
+		buffer_add(key, library_name_parse(name).stem);
 
 	size_t kept = 0;
 	for (size_t i = 0; i < key->size; i++)

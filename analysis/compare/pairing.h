@@ -21,6 +21,3 @@ static inline const struct host_file **pairing_row(const struct pairing *pairing
 {
 	return pairing->cells.items + row * pairing->builds;
 }
-
-// "libcublas-1a2b3c4d.so.12" and "cublas64_12.dll" both give "cublas".
-void library_stem(const char *name, struct buffer *into);

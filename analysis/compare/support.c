@@ -6,7 +6,7 @@
 // One has no product; the other is Thor's old number, and would count that GPU twice.
 static bool is_compared(const struct architecture *architecture)
 {
-	return *architecture->example && architecture->sm != 101;
+	return *architecture->example && architecture->sm != THOR_OLD;
 }
 
 // Without kernels nothing fails to load, but nothing is served either.
@@ -344,7 +344,7 @@ bool has_machine_for(const struct model *model, uint32_t sm)
 			return true;
 	vector_each (file, &model->files)
 		if (cpu_is_x86(file->cpu))
-			return !architecture_is_tegra(sm) && sm != 121;
+			return architecture_of(sm)->machines == ANY_MACHINE;
 	return true;
 }
 

@@ -173,21 +173,6 @@ static void find_linked_targets(struct file_requirements *needs)
 		add_loadable_targets(needs, true);
 }
 
-// "libcudart.so.12" and "libcudart-45da57e3.so.11.0"; 0 for any other name.
-static unsigned runtime_in_name(const char *name)
-{
-	const char *suffix = strstr(name, ".so.");
-	struct bytes rest = bytes_of(suffix ? suffix + strlen(".so.") : "");
-	uint64_t major = 0;
-	uint64_t minor = 0;
-	if (!text_matches("libcudart[.-]*", name) || !bytes_take_number(&rest, &major) ||
-	    major > 99)
-		return 0;
-	if (bytes_take(&rest, "."))
-		bytes_take_number(&rest, &minor);
-	return (unsigned)VERSION(major, MIN(minor, 99));
-}
-
 // A runtime that is linked statically is no older than the cubins that it registers.
 static void find_runtime(const struct rules *rules, struct file_requirements *needs)
 {
@@ -200,10 +185,13 @@ static void find_runtime(const struct rules *rules, struct file_requirements *ne
 			    entry->toolkit && (!needs->runtime || entry->toolkit < needs->runtime))
 				needs->runtime = entry->toolkit;
 	}
-	vector_each (name, &file->needed)
-		if (!rules->ignores_runtime_links &&
-		    runtime_in_name(*name) / 100 > needs->runtime / 100)
-			needs->runtime = runtime_in_name(*name);
+	vector_each (name, &file->needed) {
+		unsigned version = known_library(*name)->job == JOB_CUDA_RUNTIME
+					   ? library_name_parse(*name).version
+					   : 0;
+		if (!rules->ignores_runtime_links && version / 100 > needs->runtime / 100)
+			needs->runtime = version;
+	}
 }
 
 void container_roles_assign(const struct rules *rules, struct wants *wants,
@@ -219,13 +207,13 @@ void container_roles_assign(const struct rules *rules, struct wants *wants,
 	if (!rules->strict && rule == RULE_BUNDLE)
 		nvidia_code_mark_narrow(&shapes);
 	else if (!rules->strict && !dispatches)
-		nvidia_code_find(file, rule == RULE_TORCH, wants, &shapes);
+		nvidia_code_find(file, rule == RULE_FRAMEWORK, wants, &shapes);
 	make_rows(&shapes, needs);
 
 	if (dispatches)
 		assign_for_dispatcher(wants, needs);
 	assign_for_static_nvidia(needs);
-	if (rule == RULE_TORCH)
+	if (rule == RULE_FRAMEWORK)
 		excuse_narrow_data(needs);
 	require_something(wants, needs);
 	if (rules->strict)

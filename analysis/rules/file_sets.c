@@ -16,19 +16,10 @@ struct tallied_set {
 
 struct finder {
 	struct requirements *requirements;
-	struct names set_keys, variant_keys;
-	VECTOR(struct tallied_set) sets;
+	MAP(struct tallied_set) sets;
+	struct names variant_keys;
 	struct buffer key;
 };
-
-static bool take_word(struct bytes *rest, const char *word)
-{
-	for (size_t i = 0; word[i]; i++)
-		if (to_lower(bytes_u8(*rest, i)) != word[i])
-			return false;
-	*rest = bytes_from(*rest, strlen(word));
-	return true;
-}
 
 static bool take_joint(struct bytes *rest)
 {
@@ -39,7 +30,8 @@ static bool take_joint(struct bytes *rest)
 static bool take_gpu(struct bytes *rest, uint32_t *number)
 {
 	struct target target;
-	if (!take_word(rest, "sm") && !take_word(rest, "compute") && !take_word(rest, "cc"))
+	if (!text_take_any_case(rest, "sm") && !text_take_any_case(rest, "compute") &&
+	    !text_take_any_case(rest, "cc"))
 		return false;
 	take_joint(rest);
 	if (!target_take_number(rest, &target) || target.sm < 20 || target.sm > 999)
@@ -52,16 +44,16 @@ static bool take_gpu(struct bytes *rest, uint32_t *number)
 static bool take_cuda(struct bytes *rest, uint32_t *number)
 {
 	uint64_t digits = 0;
-	if (!take_word(rest, "cuda") && !take_word(rest, "cu"))
+	if (!text_take_any_case(rest, "cuda") && !text_take_any_case(rest, "cu"))
 		return false;
 	take_joint(rest);
-	take_word(rest, "v");
+	text_take_any_case(rest, "v");
 	if (!bytes_take_number(rest, &digits) || digits < 8 || digits > 999)
 		return false;
 	*number = (uint32_t)digits;
 	while (is_digit(bytes_u8(*rest, 1)) && (bytes_take(rest, ".") || take_joint(rest)))
 		bytes_take_number(rest, &digits);
-	take_word(rest, "x");
+	text_take_any_case(rest, "x");
 	return true;
 }
 
@@ -82,6 +74,14 @@ static bool next_mark(const char *place, enum set_kind kind, struct mark *mark)
 	return false;
 }
 
+void describe_without_cuda_version(const char *place, struct buffer *into)
+{
+	size_t from = 0;
+	for (struct mark mark = {0}; next_mark(place, SET_BY_CUDA, &mark); from = mark.to)
+		buffer_printf(into, "%.*s*", (int)(mark.from - from), place + from);
+	buffer_add(into, place + from);
+}
+
 // A set lies within one build, or else within one archive or operand.
 static void start_key(struct finder *finder, const struct host_file *file, enum reason reason)
 {
@@ -97,14 +97,14 @@ static void start_key(struct finder *finder, const struct host_file *file, enum 
 static void join(struct finder *finder, struct bytes variant, struct set_place place,
 		 struct set_place *into)
 {
-	size_t index = names_number(&finder->set_keys, buffer_view(&finder->key));
+	size_t set_bytes = finder->key.size;
 	buffer_append(&finder->key, variant);
 	place.variant = names_number(&finder->variant_keys, buffer_view(&finder->key));
-	if (index == finder->sets.count)
-		vector_add(&finder->sets, (struct tallied_set){.first_variant = place.variant});
-	if (index >= finder->sets.count || place.variant == SIZE_MAX)
+	struct tallied_set *set =
+		map_at(&finder->sets, bytes_slice(buffer_view(&finder->key), 0, set_bytes),
+		       (struct tallied_set){.first_variant = place.variant});
+	if (!set || place.variant == SIZE_MAX)
 		return;
-	struct tallied_set *set = &finder->sets.items[index];
 	set->has_several |= place.variant != set->first_variant;
 	if (!into || into->set || !set->has_several)
 		return;
@@ -135,10 +135,9 @@ static void join_by_name(struct finder *finder, struct file_requirements *needs,
 static void join_bare_cubins(struct finder *finder, struct file_requirements *needs, bool places)
 {
 	const struct host_file *file = needs->file;
-	uintptr_t itself = (uintptr_t)file;
 	start_key(finder, file, REASON_BARE_CUBIN);
 	buffer_append(&finder->key, file->build ? LITERAL("") : path_folder(file->place));
-	join(finder, BYTES_IN(itself), (struct set_place){.reason = REASON_BARE_CUBIN},
+	join(finder, ADDRESS(file), (struct set_place){.reason = REASON_BARE_CUBIN},
 	     places ? &needs->sets[SET_BY_GPU] : NULL);
 }
 
@@ -155,8 +154,7 @@ void file_sets_find(struct requirements *requirements)
 			join_by_name(&finder, needs, SET_BY_CUDA, pass);
 		}
 	requirements->variants = finder.variant_keys.all.count;
-	names_release(&finder.set_keys);
 	names_release(&finder.variant_keys);
-	free(finder.sets.items);
+	map_release(&finder.sets);
 	buffer_release(&finder.key);
 }

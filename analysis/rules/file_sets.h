@@ -6,3 +6,6 @@
 
 // Fills in each file's `sets`.
 void file_sets_find(struct requirements *requirements);
+
+// Appends what the copies of a file for different CUDA versions have in common.
+void describe_without_cuda_version(const char *place, struct buffer *into);

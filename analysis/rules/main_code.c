@@ -1,6 +1,5 @@
 #include "analysis/rules/main_code.h"
 
-#include "analysis/compare/pairing.h"
 #include "base/text.h"
 
 // A file with fewer source files than the first is a helper, beside one with at least the second.
@@ -32,17 +31,15 @@ typedef VECTOR(struct member *) member_pointers;
 
 struct linkage {
 	member_list members;
-	struct names names; // sonames and file names
-	index_list by_name;
+	MAP(size_t) by_name; // in the members, by soname and by file name
 };
 
 static void add_letters(const char *name, struct buffer *into)
 {
-	AUTO_BUFFER stem = {0};
-	library_stem(name, &stem);
-	for (size_t i = 0; i < stem.size; i++)
-		if (is_letter(stem.data[i]))
-			buffer_add_char(into, (char)stem.data[i]);
+	struct library_name parsed = library_name_parse(name);
+	for (const char *c = parsed.stem; *c; c++)
+		if (is_letter(*c))
+			buffer_add_char(into, *c);
 }
 
 static bool has_letters_of(struct buffer *letters, struct bytes name)
@@ -80,26 +77,29 @@ static void add_member(struct linkage *linkage, const struct host_file *file,
 		       struct file_requirements *needs)
 {
 	const char *names[] = {file->soname, host_file_name(file)};
+	AUTO_BUFFER room = {0};
 	if (!vector_add(&linkage->members,
 			(struct member){.file = file, .needs = needs, .rank = RANK_NONE}))
 		return;
 	array_each (name, names)
-		if (*name && file->cpu && names_add_new(&linkage->names, bytes_of(*name)))
-			vector_add(&linkage->by_name, linkage->members.count - 1);
+		if (*name && file->cpu)
+			map_at(&linkage->by_name, loader_key(*name, &room),
+			       linkage->members.count - 1);
 }
 
 // The member itself, and all of the build that it links, directly or not.
 static void list_reached(struct linkage *linkage, struct member *from, member_pointers *reached)
 {
+	AUTO_BUFFER room = {0};
 	vector_add(reached, from);
 	from->is_reached = true;
 	for (size_t i = 0; i < reached->count; i++)
 		vector_each (needed, &reached->items[i]->file->needed) {
-			const struct name *name = names_find(&linkage->names, bytes_of(*needed));
-			if (!name || name->number >= linkage->by_name.count)
+			const size_t *index =
+				map_find(&linkage->by_name, loader_key(*needed, &room));
+			if (!index)
 				continue;
-			struct member *member =
-				&linkage->members.items[linkage->by_name.items[name->number]];
+			struct member *member = &linkage->members.items[*index];
 			if (!member->is_reached)
 				vector_add(reached, member);
 			member->is_reached = true;
@@ -227,7 +227,6 @@ void main_code_find(struct requirements *requirements, struct wants *wants)
 	     linkage++) {
 		assign(linkage, wants);
 		free(linkage->members.items);
-		free(linkage->by_name.items);
-		names_release(&linkage->names);
+		map_release(&linkage->by_name);
 	}
 }

@@ -1,5 +1,7 @@
 #include "analysis/rules/shape.h"
 
+#include "analysis/verdict/images.h"
+
 // The hashes are sums, so that the order of the entries does not matter.
 static uint64_t mix(uint64_t value)
 {

@@ -1,7 +1,7 @@
 // What the rules look at in a container.
 #pragma once
 
-#include "analysis/verdict/images.h"
+#include "model/model.h"
 
 struct shape {
 	uint64_t images;	// a hash of all that decides whether it loads

@@ -1,6 +1,5 @@
 #include "analysis/verdict/check.h"
 
-#include "analysis/verdict/torch_releases.h"
 #include "base/text.h"
 
 // The node that a build is shown as part of; NULL if it is a row by itself.
@@ -20,8 +19,7 @@ static const struct node *row_node(const struct check *check, const struct host_
 
 static void add_to_row(struct check_row *row, const struct build *build, size_t index)
 {
-	const struct node *dependency = build->node ? build->node->dependency : NULL;
-	row->dependency = dependency && !row->builds.count ? dependency->name : NULL;
+	row->dependency = build->node && !row->builds.count ? build->node->dependencies : NULL;
 	vector_add(&row->builds, index);
 }
 
@@ -165,8 +163,8 @@ static void check_gpu(struct check *check, struct wants *wants, struct gpu_check
 	for (size_t i = 0; result->rows && result->dependency_lacks && i < check->rows.count; i++)
 		result->dependency_lacks[i] =
 			check->rows.items[i].dependency && result->rows[i].has_kernels &&
-			pinned_torch_lacks(result->rows[i].decisive->needs->file,
-					   result->answer.platform.sm);
+			pinned_framework_lacks(result->rows[i].decisive->needs->file,
+					       result->answer.platform.sm);
 	check_environment(check, wants, result);
 }
 

@@ -30,8 +30,8 @@ struct check_request {
 // A build, or the builds of one operand or snapshot.
 struct check_row {
 	const char *name;
-	index_list builds;	// empty for an operand without device code
-	const char *dependency; // the framework that it requires, if it is one wheel; or NULL
+	index_list builds;		     // empty for an operand without device code
+	const struct dependency *dependency; // the first, if it is one wheel; or NULL
 };
 
 // For one meaning of one question.

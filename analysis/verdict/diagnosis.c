@@ -1,7 +1,6 @@
 #include "analysis/verdict/diagnosis.h"
 
 #include "analysis/verdict/file_verdict.h"
-#include "analysis/verdict/torch_releases.h"
 
 static void list_lacking(const struct file_verdict *result, struct wants *wants,
 			 struct diagnosis *diagnosis)
@@ -135,6 +134,44 @@ static struct version_range usable_toolkits(const struct answer *answer, bool av
 	return range;
 }
 
+static const struct gpu_span *span_for(const struct host_file *file,
+				       const struct framework *framework, uint32_t sm)
+{
+	return framework && file->cpu == CPU_X86_64 && file->format == BINARY_ELF
+		       ? framework_span(framework, sm)
+		       : NULL;
+}
+
+// Only for the framework's own kernels, and not for an extension's.
+static const char *older_release_for(const struct host_file *file,
+				     const struct framework *framework,
+				     const struct platform *platform)
+{
+	const struct gpu_span *span = span_for(file, framework, platform->sm);
+	unsigned driver = platform->driver.cuda;
+	return span && known_library(host_file_name(file))->rule >= RULE_FRAMEWORK &&
+			       (!driver || driver >= span->oldest_driver)
+		       ? span->last
+		       : NULL;
+}
+
+// Of several pins under markers, all that may hold must lack it.
+bool pinned_framework_lacks(const struct host_file *file, uint32_t sm)
+{
+	bool lacks = false;
+	for (const struct dependency *pin = file->build ? file->build->dependencies : NULL; pin;
+	     pin = pin->next) {
+		const struct gpu_span *span = span_for(file, pin->framework, sm);
+		if (!span || !pin->release || !dependency_may_hold_on_linux(pin))
+			continue;
+		if (pin->release >= span->added_in &&
+		    (!span->dropped_in || pin->release < span->dropped_in))
+			return false;
+		lacks = true;
+	}
+	return lacks;
+}
+
 static struct cure cure_of(const struct answer *answer, const struct file_verdict *result,
 			   const struct diagnosis *diagnosis)
 {
@@ -161,20 +198,19 @@ static struct cure cure_of(const struct answer *answer, const struct file_verdic
 	cure.has_build = !driver_would_do || !answer->driver_fault;
 	cure.needs_both = cure.has_build && answer->driver_fault;
 	cure.toolkits = usable_toolkits(answer, cure.avoids_zstd);
-	cure.maker = needs->library.is_nvidias			? MADE_BY_NVIDIA
-		     : library_is_built_with_torch(needs->file) ? MADE_WITH_TORCH
-								: MADE_WITH_CMAKE;
+	cure.is_nvidias = needs->library.is_nvidias;
+	cure.framework = framework_of_file(needs->file);
 	vector_each (row, &result->lacking)
 		cure.may_dispatch |= result->verdict == VERDICT_PARTIAL && result->has_missing &&
 				     !result->lost_in_link && (*row)->generations == 1 &&
 				     (*row)->reason == REASON_OWN_CODE &&
 				     needs->library.rule == RULE_ORDINARY;
 	if (diagnosis->miss == MISS_ALL_NEWER)
-		cure.older_torch = older_torch_for(needs->file, answer->platform.sm,
-						   answer->platform.driver.cuda);
-	// PyTorch's build takes no `f` target.
+		cure.older_release =
+			older_release_for(needs->file, cure.framework, &answer->platform);
+	// A framework's build takes no `f` target.
 	struct target family = {diagnosis->near.sm, KIND_CUBIN, 'f'};
-	if (diagnosis->miss == MISS_EXACT_TARGET && cure.maker == MADE_WITH_CMAKE &&
+	if (diagnosis->miss == MISS_EXACT_TARGET && !cure.is_nvidias && !cure.framework &&
 	    family.sm >= 100 && target_fit(family, answer->platform.sm))
 		cure.family = family;
 	return cure;

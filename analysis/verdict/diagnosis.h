@@ -37,19 +37,18 @@ enum symptom {
 	SYMPTOM_BAD_IMAGE
 };
 
-enum maker { MADE_WITH_CMAKE, MADE_WITH_TORCH, MADE_BY_NVIDIA };
-
 struct cure {
 	// A driver from this CUDA version on would do; with `needs_both`, only with another build.
 	unsigned driver;
 	bool has_build, needs_both;
-	struct version_range toolkits; // of such a build; `newest` is 0 if there is no limit
-	enum maker maker;
+	struct version_range toolkits;	   // of such a build; `newest` is 0 if there is no limit
+	bool is_nvidias;		   // so the user cannot build it
+	const struct framework *framework; // whose build it goes through, or NULL
 	bool needs_arm, avoids_zstd;
 	bool may_dispatch; // what lacks an image is for one generation, so it may be meant that way
 	uint32_t older_sm; // the first of the GPU's generation, if its cubins would do too; or 0
-	const char *older_torch; // a release that would do, or NULL
-	struct target family;	 // an `f` target that has what `near` has; its kind is 0 if none
+	const char *older_release; // of the framework, that would do, or NULL
+	struct target family;	   // an `f` target that has what `near` has; its kind is 0 if none
 };
 
 typedef VECTOR(const struct name *) name_list;
@@ -71,3 +70,6 @@ struct diagnosis {
 // For each file that has kernels. `names_kernels` reads them for the verdict partial.
 void diagnoses_add(struct answer *answer, bool names_kernels, struct wants *wants);
 void diagnoses_release(struct answer *answer);
+
+// Whether the file's wheel pins a release of a framework that has no code for the GPU.
+bool pinned_framework_lacks(const struct host_file *file, uint32_t sm);

@@ -1,7 +1,6 @@
 #include "analysis/verdict/findings.h"
 
 #include "base/text.h"
-#include "model/cuda_library.h"
 
 void findings_of_remarks(const struct model *model, finding_list *findings)
 {
@@ -23,8 +22,8 @@ static bool knows_gpu(unsigned release, uint32_t sm)
 			    : release > newest_known_toolkit();
 }
 
-static bool has_fit_alternative(const struct environment *environment, enum compiler_kind kind,
-				uint32_t sm)
+static bool has_fit_alternative(const struct environment *environment,
+				const struct known_compiler *kind, uint32_t sm)
 {
 	vector_each (other, &environment->compilers)
 		if (other->kind == kind && (other->is_linked || knows_gpu(other->release, sm)))

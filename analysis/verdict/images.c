@@ -1,11 +1,5 @@
 #include "analysis/verdict/images.h"
 
-enum { THOR_OLD = 101, THOR = 110, ORIN = 87 };
-#define SEEN_TO_REFUSE_CONCAT VERSION(13, 0)
-#define THOR_RENAMED VERSION(13, 0)
-// From this release on, nvJitLink mixes Jetson and desktop code, and knows Thor's old number.
-#define JETSON_JOINED_DESKTOP VERSION(13, 2)
-
 static bool is_thor(uint32_t sm)
 {
 	return sm == THOR_OLD || sm == THOR;
@@ -86,7 +80,7 @@ unsigned platform_ceiling(const struct platform *platform)
 	unsigned last = architecture ? architecture->last_driver : 0;
 	unsigned named = platform->driver.cuda;
 	// No Jetson has a newer one, whatever was named.
-	return named && !(last && architecture->is_tegra && last < named) ? named : last;
+	return named && !(last && architecture->machines == JETSON && last < named) ? named : last;
 }
 
 struct platform platform_settled(struct platform platform)

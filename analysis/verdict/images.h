@@ -1,7 +1,7 @@
 // Which image of a container a GPU and driver would load. docs/compatibility.md states the rules.
 #pragma once
 
-#include "known/tables.h"
+#include "known/gpus.h"
 #include "model/model.h"
 
 struct platform {

@@ -1,8 +1,8 @@
 // Weighs each faulty link by how surely a program would meet it.
+#include "analysis/rules/file_sets.h"
 #include "analysis/rules/main_code.h"
 #include "analysis/verdict/findings.h"
 #include "base/text.h"
-#include "model/cuda_library.h"
 
 enum weight {
 	WEIGHT_NONE, // it was filtered out, or is one of several copies of which another loads
@@ -74,25 +74,16 @@ static bool load_fails(const struct environment *environment, const struct load 
 	return false;
 }
 
-// Copies for different CUDA versions have the same path but for the number in a word such as
-// "cu12", "cuda118" or "cuda_v13".
+// The same for a file's copies for different CUDA versions.
 static struct bytes copy_key(const struct host_file *file, struct buffer *key)
 {
-	static const char *const lead_ins[] = {"cuda_v", "cuda_", "cuda-", "cuda", "cu"};
-	uintptr_t group = file->loading.is_program ? (uintptr_t)file
-			  : file->build		   ? (uintptr_t)file->build
-						   : (uintptr_t)file->node->parent;
+	const void *group = file->loading.is_program ? (const void *)file
+			    : file->build	     ? file->build
+						     : file->node->parent;
 	key->size = 0;
-	buffer_append(key, BYTES_IN(group));
-	for (const char *at = file->build && file->place ? file->place : file->node->name; *at;) {
-		size_t length = 1;
-		array_each (lead_in, lead_ins)
-			if (text_starts_with(at, *lead_in) && is_digit(at[strlen(*lead_in)]))
-				length = strlen(*lead_in) +
-					 strspn(at + strlen(*lead_in), "0123456789.");
-		buffer_add_char(key, *at);
-		at += length;
-	}
+	buffer_append(key, ADDRESS(group));
+	describe_without_cuda_version(file->build && file->place ? file->place : file->node->name,
+				      key);
 	return buffer_view(key);
 }
 
@@ -163,7 +154,7 @@ static enum verdict effect_of_absence(const struct environment *environment, enu
 		return VERDICT_NATIVE;
 	// A container's entry point may still set LD_LIBRARY_PATH, and a package add a DLL's
 	// folder.
-	bool may_be_added = !environment->is_live || shared_library_is_dll(link->name);
+	bool may_be_added = !environment->is_live || library_name_is_dll(link->name);
 	enum verdict worst = link->off_path && may_be_added ? VERDICT_UNCERTAIN : VERDICT_NONE;
 	return MIN(effect_of_failure(weight, link), worst);
 }
@@ -171,18 +162,16 @@ static enum verdict effect_of_absence(const struct environment *environment, enu
 // cuda-compat's is named for its release, as in libcuda.so.575.57.08.
 static bool is_older_compat(const struct link *link, struct driver driver)
 {
-	struct bytes name = bytes_of(path_base_name(link->real_path));
-	uint64_t branch;
+	struct library_name name = library_name_parse(link->real_path);
 	return link->step == STEP_LIBRARY_PATH && strstr(link->folder, "compat") &&
-	       bytes_take(&name, "libcuda.so.") && bytes_take_number(&name, &branch) && name.size &&
-	       branch < branch_of_cuda(driver.cuda);
+	       name.numbers > 1 && name.version / 100 < branch_of_cuda(driver.cuda);
 }
 
 static bool judge_link(const struct environment *environment, struct driver driver,
 		       enum weight weight, struct finding *finding)
 {
 	const struct link *link = finding->link;
-	bool is_driver = link->real_path && shared_library_is(link->name, "cuda");
+	bool is_driver = link->real_path && known_library(link->name)->job == JOB_CUDA_DRIVER;
 	finding->effect = effect_of_failure(weight, link);
 	if (is_missing(link)) {
 		finding->kind = FINDING_MISSING_LIBRARY;

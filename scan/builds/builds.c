@@ -8,7 +8,7 @@ struct archive_signs {
 	bool is_conda;
 	size_t records;
 	const char *record; // the last at its top: "torch-2.1.dist-info/RECORD"
-	const char *dependency;
+	struct landmark *metadata;
 };
 
 struct finder {
@@ -44,9 +44,9 @@ static void index_landmarks(struct finder *finder)
 	vector_each (landmark, &finder->scan->landmarks) {
 		const char *name = landmark->name;
 		struct archive_signs *signs = signs_of(finder, landmark->archive);
-		if (landmark->is_dependency) {
+		if (!name) {
 			if (signs)
-				signs->dependency = name;
+				signs->metadata = landmark;
 		} else if (text_ends_with(name, "/__init__.py")) {
 			names_add(&finder->landmarks,
 				  make_key(finder, landmark->archive, path_folder(name)));
@@ -99,9 +99,10 @@ static const struct node *build_of_archive(struct finder *finder, const struct n
 		return NULL;
 	struct node *wheel =
 		build_named(finder, archive, LITERAL(""), NODE_DISTRIBUTION, buffer_view(&title));
-	if (wheel && signs->dependency && !wheel->dependency)
-		wheel->dependency = node_add(&finder->scan->model.nodes, wheel, NODE_DEPENDENCY,
-					     signs->dependency);
+	if (wheel && signs->metadata && !wheel->dependencies) {
+		wheel->dependencies = signs->metadata->dependencies;
+		signs->metadata->dependencies = NULL;
+	}
 	return wheel;
 }
 

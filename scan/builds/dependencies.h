@@ -1,8 +1,6 @@
-// The framework that a wheel requires. Its device code is not in the wheel, and must load too.
+// Reads the frameworks that a wheel requires from its METADATA.
 #pragma once
 
-#include "base/buffer.h"
+#include "model/dependency.h"
 
-// From a METADATA file: "torch==2.5.1", or several with "; " between. It adds nothing if there is
-// none.
-void frameworks_required(struct bytes metadata, struct buffer *into);
+void dependencies_read(struct bytes metadata, struct dependency **first);

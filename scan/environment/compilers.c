@@ -1,18 +1,6 @@
 #include "scan/environment/compilers.h"
 
-#include "model/cuda_library.h"
 #include "scan/host/release_text.h"
-
-#define OLDEST_TRITON_GPU 70
-#define USUAL_SECOND_PTXAS_FROM 100
-
-static const struct library_compiler {
-	enum compiler_kind kind;
-	const char *stem, *wheel;
-} library_compilers[] = {
-	{COMPILER_NVRTC, "nvrtc", "nvidia_cuda_nvrtc"},
-	{COMPILER_NVJITLINK, "nvJitLink", "nvidia_nvjitlink"},
-};
 
 static unsigned release_in_file(struct file_system *system, const char *path)
 {
@@ -24,18 +12,8 @@ static unsigned release_in_file(struct file_system *system, const char *path)
 static unsigned release_in_name(struct file_system *system, const char *path)
 {
 	AUTO_FREE char *real = file_system_real_path(system, path);
-	const char *name = real ? path_base_name(real) : "";
-	return text_matches("*.so.*.*.*", name) ? release_at(bytes_of(strstr(name, ".so.") + 4))
-						: 0;
-}
-
-// 12 for libnvrtc.so.12 and for nvrtc64_120_0.dll.
-static uint64_t major_in_name(const char *name)
-{
-	const char *version = name + strcspn(name, "._");
-	struct bytes digits = bytes_slice(bytes_of(version), strcspn(version, "0123456789"), 2);
-	uint64_t major;
-	return bytes_take_number(&digits, &major) ? major : 0;
+	struct library_name name = library_name_parse(real ? real : "");
+	return name.numbers > 2 ? name.version : 0;
 }
 
 // NVIDIA's wheels give their libraries only the sonames. The major version tells whose it is.
@@ -45,7 +23,7 @@ static unsigned release_in_metadata(struct file_system *system, const struct obj
 	AUTO(string_list_release) string_list names = {0};
 	size_t length = site_folder_length(object->path);
 	AUTO_FREE char *site = memory_string(object->path, length);
-	uint64_t major = major_in_name(object_name(object));
+	unsigned major = library_name_parse(object_name(object)).version / 100;
 	if (!site || !length || !text_starts_with(object->path + length, "/nvidia/"))
 		return 0;
 	file_system_list(system, site, &names);
@@ -58,17 +36,19 @@ static unsigned release_in_metadata(struct file_system *system, const struct obj
 	return 0;
 }
 
-// NVRTC works only with the built-ins of its own release, which are named for it.
-static unsigned release_of_builtins(struct file_system *system, const struct object *object)
+// A compiler works only with the parts of its own release, which are named for it.
+static unsigned release_of_parts(struct file_system *system, const struct object *object)
 {
 	AUTO(string_list_release) string_list names = {0};
-	AUTO_FREE char *folder = path_parent(object->path);
+	const char *const *parts = known_library(object_name(object))->late_parts;
+	AUTO_FREE char *folder = parts ? path_parent(object->path) : NULL;
 	unsigned release = 0;
 	if (folder)
 		file_system_list(system, folder, &names);
 	vector_each (name, &names) {
-		struct bytes rest = bytes_of(*name);
-		unsigned named = bytes_take(&rest, "libnvrtc-builtins.so.") ? release_at(rest) : 0;
+		struct library_name part = library_name_parse(*name);
+		unsigned named =
+			part.numbers > 1 && library_name_is_any(&part, parts) ? part.version : 0;
 		if (named && release && named != release)
 			return 0;
 		release = named ? named : release;
@@ -78,15 +58,15 @@ static unsigned release_of_builtins(struct file_system *system, const struct obj
 
 // The text comes last, since it must be searched for.
 static unsigned release_of_library(struct file_system *system, const struct object *object,
-				   const struct library_compiler *compiler)
+				   const struct known_compiler *compiler)
 {
 	unsigned release = object->file->compiler_release;
 	if (!release)
 		release = release_in_name(system, object->path);
 	if (!release)
-		release = release_in_metadata(system, object, compiler->wheel);
-	if (!release && compiler->kind == COMPILER_NVRTC)
-		release = release_of_builtins(system, object);
+		release = release_in_metadata(system, object, compiler->metadata);
+	if (!release)
+		release = release_of_parts(system, object);
 	return release || !object->disk_path ? release : release_in_file(system, object->disk_path);
 }
 
@@ -98,16 +78,16 @@ static bool is_linked(const struct environment *environment, const struct object
 	return false;
 }
 
-static void find_libraries(struct objects *objects, const struct library_compiler *compiler)
+static void find_libraries(struct objects *objects, const struct known_compiler *compiler)
 {
 	vector_each (each, &objects->all) {
 		const struct object *object = *each;
-		if (!object->is_loaded || !shared_library_is(object_name(object), compiler->stem))
+		if (!object->is_loaded || compiler_of_library(object_name(object)) != compiler)
 			continue;
 		bool linked = is_linked(objects->environment, object);
 		if (linked || object->is_importable)
 			vector_add(&objects->environment->compilers,
-				   (struct compiler){.kind = compiler->kind,
+				   (struct compiler){.kind = compiler,
 						     .node = object->node,
 						     .release = release_of_library(
 							     &objects->system, object, compiler),
@@ -117,7 +97,7 @@ static void find_libraries(struct objects *objects, const struct library_compile
 }
 
 // False if there is no such file.
-static bool examine_ptxas(struct objects *objects, const char *path, struct compiler *compiler)
+static bool examine_program(struct objects *objects, const char *path, struct compiler *compiler)
 {
 	struct model *model = objects->model;
 	AUTO_WHEREABOUTS found = {0};
@@ -137,61 +117,70 @@ static bool examine_ptxas(struct objects *objects, const char *path, struct comp
 	return compiler->node;
 }
 
-// Triton falls back on its own where the variable names no file.
-static void add_ptxas(struct objects *objects, const char *own, struct compiler compiler)
+// A new string; NULL if the package lacks it.
+static char *find_program(struct file_system *system, const char *package,
+			  const struct packaged_program *program)
 {
-	AUTO_FREE char *chosen = file_system_variable(&objects->system, compiler.variable);
-	compiler.kind = COMPILER_TRITON_PTXAS;
-	compiler.is_linked = true;
-	compiler.is_from_variable = examine_ptxas(objects, chosen, &compiler);
-	if (compiler.is_from_variable || examine_ptxas(objects, own, &compiler))
-		vector_add(&objects->environment->compilers, compiler);
+	AUTO_WHEREABOUTS found = {0};
+	words_each (inside, program->paths) {
+		char *path = string_printf("%s/%s" PROGRAM_SUFFIX, package, *inside);
+		if (path && file_system_find(system, path, &found))
+			return path;
+		free(path);
+	}
+	return NULL;
 }
 
-// The limit has moved between releases, so it is read from Triton's source.
-static uint32_t second_ptxas_from(struct file_system *system, const char *triton)
+static uint32_t second_program_from(struct file_system *system, const char *package,
+				    const struct known_compiler *known)
 {
-	AUTO_FREE char *path = path_join(triton, "backends/nvidia/compiler.py");
+	AUTO_FREE char *path = path_join(package, known->source);
 	AUTO_BUFFER source = {0};
 	uint64_t sm;
 	const char *function = path && file_system_read(system, path, &source)
-				       ? strstr(buffer_text(&source), "def get_ptxas(")
+				       ? strstr(buffer_text(&source), known->choosing_function)
 				       : NULL;
 	const char *test = function ? strstr(function, "if arch ") : NULL;
 	struct bytes rest = bytes_of(test ? test : "");
 	bool is_limit = bytes_take(&rest, "if arch >= ") || bytes_take(&rest, "if arch < ");
 	return is_limit && bytes_take_number(&rest, &sm) && sm < 1000 ? (uint32_t)sm
-								      : USUAL_SECOND_PTXAS_FROM;
+								      : known->programs[1].from_sm;
 }
 
-static void find_tritons(struct objects *objects, const char *triton)
+static void find_programs(struct objects *objects, const char *package,
+			  const struct known_compiler *known)
 {
-	AUTO_WHEREABOUTS found = {0};
-	AUTO_FREE char *current = path_join(triton, "backends/nvidia/bin/ptxas" PROGRAM_SUFFIX);
-	AUTO_FREE char *old = path_join(triton, "third_party/cuda/bin/ptxas" PROGRAM_SUFFIX);
-	AUTO_FREE char *second =
-		path_join(triton, "backends/nvidia/bin/ptxas-blackwell" PROGRAM_SUFFIX);
-	if (!current || !old || !second)
-		return;
-	uint32_t limit = file_system_find(&objects->system, second, &found)
-				 ? second_ptxas_from(&objects->system, triton)
-				 : UINT32_MAX;
-	add_ptxas(objects, file_system_find(&objects->system, old, &found) ? old : current,
-		  (struct compiler){.from_sm = OLDEST_TRITON_GPU,
-				    .below_sm = limit,
-				    .variable = "TRITON_PTXAS_PATH"});
-	if (limit != UINT32_MAX)
-		add_ptxas(objects, second,
-			  (struct compiler){.from_sm = limit,
-					    .below_sm = UINT32_MAX,
-					    .variable = "TRITON_PTXAS_BLACKWELL_PATH"});
+	struct file_system *system = &objects->system;
+	AUTO_FREE char *first = find_program(system, package, &known->programs[0]);
+	AUTO_FREE char *second = find_program(system, package, &known->programs[1]);
+	uint32_t limits[] = {known->programs[0].from_sm,
+			     second ? second_program_from(system, package, known) : UINT32_MAX,
+			     UINT32_MAX};
+	for (size_t i = 0; i < 1U + (second != NULL); i++) {
+		struct compiler compiler = {.kind = known,
+					    .is_linked = true,
+					    .from_sm = limits[i],
+					    .below_sm = limits[i + 1],
+					    .variable = known->programs[i].variable};
+		AUTO_FREE char *chosen = file_system_variable(system, compiler.variable);
+		// The package falls back on its own where the variable names no file.
+		compiler.is_from_variable = examine_program(objects, chosen, &compiler);
+		if (compiler.is_from_variable ||
+		    examine_program(objects, i ? second : first, &compiler))
+			vector_add(&objects->environment->compilers, compiler);
+	}
 }
 
-void compilers_find(struct objects *objects, const site_map *sites)
+void compilers_find(struct objects *objects, const struct sites *sites)
 {
-	array_each (compiler, library_compilers)
-		find_libraries(objects, compiler);
-	vector_each (site, sites)
-		if ((*site)->triton)
-			find_tritons(objects, (*site)->triton);
+	struct known_compilers all = all_compilers();
+	vector_each (known, &all) {
+		find_libraries(objects, known);
+		for (size_t i = 0; known->package && sites && i < sites->all.count; i++) {
+			AUTO_FREE char *package =
+				site_find_package(sites, sites->all.items[i], known->package);
+			if (package)
+				find_programs(objects, package, known);
+		}
+	}
 }

@@ -3,5 +3,5 @@
 
 #include "scan/environment/sites.h"
 
-// After the links have been recorded.
-void compilers_find(struct objects *objects, const site_map *sites);
+// After the links have been recorded. Without `sites`, it looks in no package.
+void compilers_find(struct objects *objects, const struct sites *sites);

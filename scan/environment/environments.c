@@ -1,6 +1,5 @@
 #include "scan/environment/environments.h"
 
-#include "model/cuda_library.h"
 #include "scan/environment/compilers.h"
 #include "scan/environment/links.h"
 
@@ -149,7 +148,7 @@ static void add_environment(const struct scan_options *options, struct model *mo
 	// One module that is followed does not bring in all of its Python.
 	bool is_whole =
 		survey.sites.python || system.image || model->operands.items[operand].is_root;
-	compilers_find(&survey.objects, is_whole ? &survey.sites.all : &(site_map){0});
+	compilers_find(&survey.objects, is_whole ? &survey.sites : NULL);
 	settle(options, &survey.objects, outside);
 	report_failure(&survey.objects, outside);
 	if (!vector_add(&model->environments, environment))

@@ -1,7 +1,5 @@
 #include "scan/environment/library_search.h"
 
-#include "model/cuda_library.h"
-
 bool library_suits(const struct object *library, const struct object *caller)
 {
 	// What an image's filters left out has no known CPU.
@@ -65,21 +63,19 @@ static void look_in_rpath(struct search *search, size_t index)
 		look_in(search, &loaded->own_folders, STEP_RPATH);
 }
 
-static bool torch_preloads(const struct loader *loader, const char *name)
+static bool is_preloaded(const struct loader *loader, const char *name)
 {
-	if (!loader->is_importing_torch || !cuda_part_of(name))
-		return false;
-	return loader->site->torch_preloads == TORCH_PRELOADS_ALL ||
-	       (loader->site->torch_preloads == TORCH_PRELOADS_COMPILERS &&
-		(shared_library_is(name, "nvrtc") || shared_library_is(name, "nvJitLink")));
+	const struct preload_sign *sign = loader->framework ? loader->site->preloads : NULL;
+	return sign && cuda_part_of(name) &&
+	       (!sign->stems || stem_is_any(library_name_parse(name).stem, sign->stems));
 }
 
 static void search_as_linux(struct search *search, size_t caller)
 {
 	const struct loader *loader = search->loader;
 	bool has_runpath = search->caller->file->loading.runpath;
-	if (torch_preloads(loader, search->name))
-		look_in(search, &loader->site->wheel_folders, STEP_TORCH);
+	if (is_preloaded(loader, search->name))
+		look_in(search, &loader->site->wheel_folders, STEP_FRAMEWORK);
 	for (size_t at = caller; !has_runpath && at != NOT_FOUND; at = loader->all.items[at].parent)
 		look_in_rpath(search, at);
 	if (!has_runpath && loader->program != NOT_FOUND)
@@ -101,14 +97,15 @@ static void search_as_windows(struct search *search, size_t caller)
 	look_in_one(search, loader->all.items[top].hit.folder, STEP_BESIDE);
 	if (loader->program != NOT_FOUND)
 		look_in_one(search, loader->all.items[loader->program].hit.folder, STEP_BESIDE);
-	if (loader->is_importing_torch && site->wheel_folders.count) {
-		look_in_one(search, site->wheel_folders.items[0], STEP_TORCH);
-		look_in_one(search, site->prefix_libraries, STEP_TORCH);
+	if (loader->framework && site->wheel_folders.count) {
+		look_in_one(search, site->wheel_folders.items[0], STEP_FRAMEWORK);
+		look_in_one(search, site->prefix_libraries, STEP_FRAMEWORK);
 	}
 	look_in(search, &loader->paths->windows_system, STEP_SYSTEM);
 	if (site)
 		look_in(search, &site->wheel_folders, STEP_BY_HAND);
-	if (!site || !text_ends_with(loader->all.items[top].hit.object->path, ".pyd"))
+	if (!site ||
+	    library_name_parse(loader->all.items[top].hit.object->path).form != NAME_MODULE)
 		look_in(search, &loader->paths->windows_path, STEP_PATH);
 }
 

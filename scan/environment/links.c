@@ -1,28 +1,22 @@
 #include "scan/environment/links.h"
 
-#include "model/cuda_library.h"
 #include "scan/environment/library_search.h"
 
 #define MOST_VERSIONS_NAMED 3
 
 struct version_search {
-	const char *wanted;
+	struct library_name wanted;
 	struct names found;
 };
 
-// "libcudart.so.13" for libcudart.so.13.0.96, so that a library is named once.
+// It keeps the soname, so that a library is named once.
 static void consider_version(struct version_search *search, const char *name)
 {
-	const char *suffix = strstr(name, ".so.");
-	size_t length =
-		suffix ? (size_t)(suffix - name) + 4 + strcspn(suffix + 4, ".") : strlen(name);
-	struct bytes shown = bytes_slice(bytes_of(name), 0, length);
-	// A Linux library is no other version of a DLL.
-	bool is_same_kind = shared_library_is_dll(name) == shared_library_is_dll(search->wanted);
-	if (is_same_kind && !text_ends_with(name, ".so") && !strchr(name, '-') &&
-	    bytes_equal(shared_library_stem(name), shared_library_stem(search->wanted)) &&
-	    !bytes_equal(shown, bytes_of(search->wanted)))
-		names_add(&search->found, shown);
+	struct library_name other = library_name_parse(name);
+	if (other.form == search->wanted.form && (other.numbers || other.form == NAME_DLL) &&
+	    !other.is_renamed && text_equal(other.stem, search->wanted.stem) &&
+	    !bytes_equal(other.soname, search->wanted.soname))
+		names_add(&search->found, other.soname);
 }
 
 static void consider_folders(struct version_search *search, struct file_system *system,
@@ -39,7 +33,7 @@ static const char *find_other_versions(struct link_recorder *recorder, const str
 				       const char *name)
 {
 	struct objects *objects = recorder->objects;
-	struct version_search search = {.wanted = name};
+	struct version_search search = {.wanted = library_name_parse(name)};
 	AUTO_BUFFER text = {0};
 	for (size_t i = 0; i < objects->scanned; i++)
 		consider_version(&search, object_name(objects->all.items[i]));
@@ -121,7 +115,7 @@ static void find_lacking_symbols(const struct loader *loader, struct object *cal
 	struct symbols *wanted = object_symbols(objects, caller);
 	if (!wanted)
 		return;
-	struct expectation expectation = {link->name, cuda_symbol_prefix(link->name),
+	struct expectation expectation = {link->name, symbol_prefix_of(link->name),
 					  shadowed ? object_symbols(objects, shadowed) : NULL,
 					  !cuda_part_of(link->name) && knows_all_symbols(loader)};
 	vector_each (symbol, &wanted->imports) {
@@ -161,6 +155,7 @@ static void describe_winner(const struct loader *loader, struct object *caller,
 	link->library = library->node;
 	link->step = winner->hit.step;
 	link->folder = winner->hit.folder;
+	link->framework = loader->framework;
 	link->shadowed = shadowed ? shadowed->node : NULL;
 	if (winner->parent != NOT_FOUND)
 		link->first_caller = loader->all.items[winner->parent].hit.object->node;

@@ -1,6 +1,5 @@
 #include "scan/environment/loader.h"
 
-#include "model/cuda_library.h"
 #include "scan/environment/library_search.h"
 
 #define MOST_LOADED 4096
@@ -48,25 +47,25 @@ static void add_need(struct loader *loader, size_t caller, const char *name, boo
 	vector_add(&loader->all.items[caller].needs, need);
 }
 
-// These libraries open others by name when they are first used. cuDNN tries the name with its
-// whole version first.
+// Some libraries open others by name when they are first used.
 static void add_late_parts(struct loader *loader, size_t front)
 {
 	struct file_system *system = &loader->objects->system;
 	struct hit hit = loader->all.items[front].hit;
-	const char *own = object_name(hit.object);
-	bool is_cudnn = shared_library_is(own, "cudnn");
-	if (!is_cudnn && !shared_library_is(own, "nvrtc"))
-		return;
-	AUTO_FREE char *real = file_system_real_path(system, hit.object->path);
-	const char *version = real ? strstr(path_base_name(real), ".so.") : NULL;
+	const struct known_library *known = known_library(object_name(hit.object));
+	AUTO_FREE char *real =
+		known->late_parts ? file_system_real_path(system, hit.object->path) : NULL;
 	AUTO(string_list_release) string_list names = {0};
-	file_system_list(system, hit.folder, &names);
-	vector_each (name, &names)
-		if (is_cudnn ? version && text_starts_with(*name, "libcudnn_") &&
-				       text_ends_with(*name, version)
-			     : text_matches("libnvrtc-builtins.so.*.?", *name))
+	if (real)
+		file_system_list(system, hit.folder, &names);
+	vector_each (name, &names) {
+		struct library_name part = library_name_parse(*name);
+		if (part.numbers && library_name_is_any(&part, known->late_parts) &&
+		    (known->late_parts_share_version
+			     ? bytes_equal(part.suffix, library_name_parse(real).suffix)
+			     : part.numbers == 2))
 			add_need(loader, front, *name, true);
+	}
 }
 
 // Breadth first, as glibc does.
@@ -90,31 +89,30 @@ static size_t load(struct loader *loader, struct hit hit)
 	return index;
 }
 
-static bool needs_torch(const struct site *site, const struct object *root)
+static bool needs_framework(const struct site *site, const struct object *root)
 {
-	if (!site || !site->torch)
+	if (!site || !site->framework)
 		return false;
-	// Beside torch, a library of NVIDIA's that nothing links would be loaded after it, if at
-	// all.
+	// Beside it, a library of NVIDIA's that nothing links would be loaded after it, if at all.
 	if (cuda_part_of(object_name(root)) || strstr(root->path, "-packages/nvidia/"))
 		return true;
 	vector_each (name, &root->file->needed)
-		if (bytes_starts_with(shared_library_stem(*name), LITERAL("torch")) ||
-		    text_starts_with(*name, "libc10") || text_starts_with(*name, "c10"))
+		if (framework_of_library(*name) == site->framework)
 			return true;
-	return text_starts_with(root->path, site->torch) && root->path[strlen(site->torch)] == '/';
+	return text_starts_with(root->path, site->framework_folder) &&
+	       root->path[strlen(site->framework_folder)] == '/';
 }
 
-// Its first library brings some of CUDA's by the linker's own order. Only then does torch step in.
-static void import_torch(struct loader *loader, const struct object *root)
+// Its first library brings some of CUDA's by the linker's own order. Only then does it step in.
+static void import_framework(struct loader *loader, const struct object *root)
 {
-	const char *first[] = {"libtorch_global_deps.so", "libtorch_python.so", "torch_python.dll"};
-	array_each (name, first) {
-		if (loader->site->wheel_folders.count)
-			load(loader, library_in_folder(loader->objects,
-						       loader->site->wheel_folders.items[0], *name,
-						       root, STEP_TORCH));
-		loader->is_importing_torch = true;
+	const struct site *site = loader->site;
+	words_each (name, site->framework->first_libraries) {
+		if (site->wheel_folders.count)
+			load(loader,
+			     library_in_folder(loader->objects, site->wheel_folders.items[0], *name,
+					       root, STEP_FRAMEWORK));
+		loader->framework = site->framework;
 	}
 }
 
@@ -153,8 +151,8 @@ size_t loader_run(struct loader *loader, struct object *root)
 						    loader->site->interpreter_path, STEP_BY_HAND),
 					     NOT_FOUND);
 	}
-	if (needs_torch(loader->site, root))
-		import_torch(loader, root);
+	if (needs_framework(loader->site, root))
+		import_framework(loader, root);
 	return load(loader, hit);
 }
 

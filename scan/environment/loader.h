@@ -29,9 +29,9 @@ struct loader {
 	const struct search_paths *paths;
 	const struct site *site; // NULL unless the process is a Python
 	VECTOR(struct loaded) all;
-	MAP(size_t) by_name; // in `all`
-	size_t program;	     // in `all`, or NOT_FOUND
-	bool is_importing_torch;
+	MAP(size_t) by_name;		   // in `all`
+	size_t program;			   // in `all`, or NOT_FOUND
+	const struct framework *framework; // once it has begun to preload; else NULL
 };
 
 // Loads the file with all that it needs, and returns its index in `all`; or NOT_FOUND. The first

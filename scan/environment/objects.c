@@ -1,22 +1,11 @@
 #include "scan/environment/objects.h"
 
 #include "elf/layout.h"
-#include "model/cuda_library.h"
 #include "pe/imports.h"
 #include "pe/layout.h"
 #include "scan/host/linking.h"
 #include "scan/python/python.h"
 #include "scan/walk/visit.h"
-
-struct bytes loader_key(const char *name, struct buffer *room)
-{
-	if (!shared_library_is_dll(name))
-		return bytes_of(name);
-	room->size = 0;
-	for (; *name; name++)
-		buffer_add_char(room, to_lower(*name));
-	return buffer_view(room);
-}
 
 const char *object_name(const struct object *object)
 {

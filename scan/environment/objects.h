@@ -56,6 +56,3 @@ static inline bool object_is_for_windows(const struct object *object)
 {
 	return object->file->format == BINARY_PE;
 }
-
-// A DLL's name in lower case, and any other as it is.
-struct bytes loader_key(const char *name, struct buffer *room);

@@ -40,7 +40,7 @@ static void find_interpreter(struct objects *objects, const char *path, struct s
 		site->interpreter_path = environment_keep(objects->environment, bytes_of(real));
 }
 
-static char *find_package(const struct sites *sites, const struct site *site, const char *name)
+char *site_find_package(const struct sites *sites, const struct site *site, const char *name)
 {
 	if (sites->python)
 		vector_each (import, &sites->python->all)
@@ -67,18 +67,24 @@ static void add_wheel_folders(struct file_system *system, const char *folder, st
 			string_list_take(into, string_printf("%s/%s/%s", nvidia, *wheel, *place));
 }
 
-// Releases and builds differ in this, so the source is asked and not the version.
-static enum torch_preloads read_torch_preloads(struct file_system *system, const char *torch)
+static void find_framework(const struct sites *sites, struct site *site)
 {
-	AUTO_FREE char *path = path_join(torch, "__init__.py");
+	struct frameworks all = all_frameworks();
 	AUTO_BUFFER source = {0};
-	if (!path || !file_system_read(system, path, &source))
-		return TORCH_PRELOADS_ON_FAILURE;
-	if (strstr(buffer_text(&source), "_preload_cuda_deps(err)"))
-		return TORCH_PRELOADS_ALL;
-	return strstr(buffer_text(&source), "_preload_cuda_deps(\"nvjitlink\"")
-		       ? TORCH_PRELOADS_COMPILERS
-		       : TORCH_PRELOADS_ON_FAILURE;
+	vector_each (framework, &all)
+		if (!site->framework && framework->first_libraries &&
+		    (site->framework_folder = site_find_package(sites, site, framework->package)))
+			site->framework = framework;
+	AUTO_FREE char *path =
+		site->framework ? path_join(site->framework_folder, "__init__.py") : NULL;
+	if (!path)
+		return;
+	string_list_take(&site->wheel_folders,
+			 path_join(site->framework_folder, site->framework->library_folder));
+	file_system_read(&sites->objects->system, path, &source);
+	array_each (sign, site->framework->preloads)
+		if (!site->preloads && sign->text && strstr(buffer_text(&source), sign->text))
+			site->preloads = sign;
 }
 
 static void examine(struct sites *sites, struct bytes own_folder, struct site *site)
@@ -98,12 +104,7 @@ static void examine(struct sites *sites, struct bytes own_folder, struct site *s
 	if (prefix)
 		examine_prefix(objects, prefix, site);
 
-	site->torch = find_package(sites, site, "torch");
-	site->triton = find_package(sites, site, "triton");
-	if (site->torch) {
-		site->torch_preloads = read_torch_preloads(&objects->system, site->torch);
-		string_list_take(&site->wheel_folders, path_join(site->torch, "lib"));
-	}
+	find_framework(sites, site);
 	vector_each (folder, &site->folders)
 		add_wheel_folders(&objects->system, *folder, &site->wheel_folders);
 }
@@ -128,8 +129,7 @@ void sites_release(struct sites *sites)
 		string_list_release(&(*site)->folders);
 		string_list_release(&(*site)->wheel_folders);
 		free((*site)->prefix_libraries);
-		free((*site)->torch);
-		free((*site)->triton);
+		free((*site)->framework_folder);
 		free(*site);
 	}
 	map_release(&sites->all);

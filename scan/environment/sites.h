@@ -5,22 +5,18 @@
 #include "scan/environment/objects.h"
 #include "scan/python/python.h"
 
-// Which of its libraries PyTorch loads by their paths, which puts them ahead of any setting.
-enum torch_preloads {
-	TORCH_PRELOADS_ON_FAILURE, // only if one is not found
-	TORCH_PRELOADS_COMPILERS,  // NVRTC and nvJitLink
-	TORCH_PRELOADS_ALL,
-};
-
 struct site {
 	string_list folders;	    // on Python's path
 	bool is_whole_path;	    // or else there is only the one that a file was found in
 	struct object *interpreter; // or NULL
 	const char *interpreter_path;
-	string_list wheel_folders; // with the libraries of NVIDIA's wheels and of PyTorch
+	string_list wheel_folders; // with the libraries of NVIDIA's wheels and of the framework
 	char *prefix_libraries;	   // a conda environment's; or NULL
-	char *torch, *triton;	   // their folders, or NULL
-	enum torch_preloads torch_preloads;
+
+	// The first that is installed, of those whose way of loading is known; or NULL.
+	const struct framework *framework;
+	char *framework_folder;
+	const struct preload_sign *preloads; // NULL if it loads nothing ahead
 };
 
 typedef MAP(struct site *) site_map;
@@ -33,4 +29,6 @@ struct sites {
 
 // The Python that would import the file at this path, or NULL.
 const struct site *site_of(struct sites *sites, const char *path);
+// The folder of a package in that Python, as a new string; or NULL.
+char *site_find_package(const struct sites *sites, const struct site *site, const char *name);
 void sites_release(struct sites *sites);

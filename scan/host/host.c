@@ -162,23 +162,16 @@ static void scan_stream(struct host_scan *host, struct reader *input)
 
 static void add_to_tally(const struct layout *layout, struct tally *tally)
 {
-	static const char *const cuda_libraries[] = {"libcuda.so", "libcudart", "libcublas",
-						     "libcudnn"};
-	bool is_rocm = false;
-	bool calls_cuda = false;
-	bool calls_nvrtc = false;
-	vector_each (section, &layout->sections)
-		is_rocm |= section->name && text_starts_with(section->name, ".hip_fat");
-	vector_each (needed, &layout->needed) {
-		is_rocm |= text_starts_with(*needed, "libamdhip64");
-		calls_nvrtc |= text_starts_with(*needed, "libnvrtc");
-		array_each (library, cuda_libraries)
-			calls_cuda |= text_starts_with(*needed, *library);
-	}
 	tally->host_binaries++;
-	tally->rocm_binaries += is_rocm;
-	tally->cuda_callers += calls_cuda;
-	tally->nvrtc_callers += calls_nvrtc;
+	vector_each (section, &layout->sections)
+		tally->has_rocm |= section->name && text_starts_with(section->name, ".hip_fat");
+	vector_each (needed, &layout->needed) {
+		const struct known_library *known = known_library(*needed);
+		tally->has_rocm |= known->job == JOB_ROCM_RUNTIME;
+		tally->calls_cuda |= known->part != CUDA_PART_NONE;
+		if (!tally->compiler && known->part)
+			tally->compiler = compiler_of_library(*needed);
+	}
 }
 
 bool scan_host(const struct visit *visit, struct reader *input, layout_reader *read_layout,

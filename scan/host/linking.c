@@ -1,7 +1,7 @@
 #include "scan/host/linking.h"
 
 #include "elf/layout.h"
-#include "model/cuda_library.h"
+#include "known/libraries.h"
 #include "pe/imports.h"
 #include "pe/layout.h"
 

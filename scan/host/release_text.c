@@ -3,15 +3,8 @@
 #include "base/text.h"
 #include "elf/layout.h"
 #include "fatbin/entry.h"
-#include "model/cuda_library.h"
 
 #define LEAD_IN LITERAL("Cuda compilation tools, release ")
-
-bool is_named_as_compiler(const char *name)
-{
-	return text_starts_with(path_base_name(name), "ptxas") ||
-	       shared_library_is(name, "nvrtc") || shared_library_is(name, "nvJitLink");
-}
 
 unsigned release_at(struct bytes text)
 {

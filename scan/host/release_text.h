@@ -8,8 +8,6 @@ struct release_search {
 	uint8_t tail[48]; // of the chunk before
 };
 
-// Whether a file of this name is ptxas, NVRTC or nvJitLink.
-bool is_named_as_compiler(const char *name);
 void release_search_feed(struct release_search *search, struct bytes chunk);
 // 0 if the file has none, or cannot be read.
 unsigned release_in_program(const struct source *source);

@@ -3,8 +3,8 @@
 #include "fatbin/code_hash.h"
 #include "fatbin/cubin_front.h"
 #include "fatbin/kernel_name.h"
-#include "fatbin/nvidia_names.h"
 #include "fatbin/ptx.h"
+#include "known/nvidia_kernels.h"
 
 #define NAMES_IN_A_GLANCE 4
 #define SMALL_CUBIN (128 * KIB) // one zstd block: its front costs as much as all of it

@@ -14,10 +14,24 @@ static bool may_describe_image(struct bytes name, struct reader *input)
 		bytes_starts_with(name, LITERAL("sha256:")));
 }
 
-static bool describes_loading(const char *name)
+static bool is_in_package(const char *path, const char *package, const char *file)
 {
-	return strstr(name, "etc/ld.so.conf") || text_ends_with(name, "/torch/__init__.py") ||
-	       text_ends_with(name, "/triton/backends/nvidia/compiler.py");
+	struct bytes folder = bytes_slice(bytes_of(path), 0, strlen(path) - strlen(file) - 1);
+	return path_ends_with(bytes_of(path), file) && path_ends_with(folder, package);
+}
+
+static bool describes_loading(const char *path)
+{
+	struct frameworks frameworks = all_frameworks();
+	struct known_compilers compilers = all_compilers();
+	vector_each (framework, &frameworks)
+		if (framework->preloads->text &&
+		    is_in_package(path, framework->package, "__init__.py"))
+			return true;
+	vector_each (compiler, &compilers)
+		if (compiler->source && is_in_package(path, compiler->package, compiler->source))
+			return true;
+	return strstr(path, "etc/ld.so.conf");
 }
 
 void document_keep(const struct visit *visit, struct reader *input)

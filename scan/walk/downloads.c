@@ -6,8 +6,8 @@
 
 static bool has_suffix(const char *name, const char *const *suffixes)
 {
-	for (; *suffixes; suffixes++)
-		if (text_ends_with(name, *suffixes))
+	words_each (suffix, suffixes)
+		if (text_ends_with(name, *suffix))
 			return true;
 	return false;
 }
@@ -24,25 +24,17 @@ static bool is_named_as_package(const char *path)
 
 static bool is_named_as_binary(const char *path)
 {
-	static const char *const suffixes[] = {".so",  ".a",	 ".o",	    ".dll", ".pyd", ".lib",
-					       ".exe", ".cubin", ".fatbin", ".ptx", NULL};
-	return has_suffix(path, suffixes) || strstr(path_base_name(path), ".so.");
-}
-
-static bool starts_in_any_case(struct bytes text, const char *prefix)
-{
-	for (size_t i = 0; prefix[i]; i++)
-		if (to_lower(bytes_u8(text, i)) != prefix[i])
-			return false;
-	return true;
+	return library_name_parse(path).form ||
+	       has_suffix(path, WORDS(".o", ".exe", ".cubin", ".fatbin", ".ptx"));
 }
 
 static bool is_web_page(struct bytes head)
 {
 	static const char *const starts[] = {"<!doctype html", "<html", "<head", "<body"};
 	bytes_take(&head, "\xef\xbb\xbf");
+	head = text_trim(head);
 	array_each (start, starts)
-		if (starts_in_any_case(text_trim(head), *start))
+		if (text_take_any_case(&head, *start))
 			return true;
 	return false;
 }

@@ -50,7 +50,7 @@ static void note_landmark(struct descent *descent, const char *name)
 	if (!text_ends_with(name, "/__init__.py") && !text_ends_with(name, ".dist-info/RECORD") &&
 	    !text_equal(name, "info/index.json") && !is_conda_payload(descent, name))
 		return;
-	struct landmark landmark = {descent->archive->node, string_from(bytes_of(name)), false};
+	struct landmark landmark = {descent->archive->node, string_from(bytes_of(name)), NULL};
 	if (landmark.name && !vector_add(&descent->rest.landmarks, landmark))
 		free(landmark.name);
 }

@@ -67,7 +67,7 @@ void moves_apply(struct moves *moves)
 		if ((landmark->archive = new_place(moves, landmark->archive)))
 			found->landmarks.items[kept++] = *landmark;
 		else
-			free(landmark->name);
+			landmark_release(landmark);
 	found->landmarks.count = kept;
 	kept = 0;
 	vector_each (listing, &found->listings)

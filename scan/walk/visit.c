@@ -30,7 +30,7 @@ void found_files_merge(struct found_files *into, struct found_files *from)
 	move_files(&into->hosts, &from->hosts);
 	vector_each (landmark, &from->landmarks)
 		if (!fits || !vector_add(&into->landmarks, *landmark))
-			free(landmark->name);
+			landmark_release(landmark);
 	vector_each (listing, &from->listings)
 		if (!fits || !vector_add(&into->listings, *listing))
 			listing_release(listing);
@@ -180,7 +180,7 @@ static void scan_content(const struct visit *visit, struct reader *input, struct
 			visit->found->tally.snapshots_set_aside++;
 		break;
 	case CONTENT_ROCM:
-		visit->found->tally.rocm_binaries++;
+		visit->found->tally.has_rocm = true;
 		break;
 	case CONTENT_OTHER:
 		look_at_other(visit, input, file);

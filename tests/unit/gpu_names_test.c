@@ -1,4 +1,4 @@
-#include "known/tables.h"
+#include "known/gpus.h"
 #include "paste/questions.h"
 #include "tests/support/test.h"
 

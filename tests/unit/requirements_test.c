@@ -1,5 +1,5 @@
 #include "analysis/rules/requirements.h"
-#include "fatbin/nvidia_names.h"
+#include "known/nvidia_kernels.h"
 #include "tests/support/model_builder.h"
 #include "tests/support/test.h"
 

@@ -336,14 +336,14 @@ const char *diagnosis_error(const struct file_verdict *result)
 static void describe_wanted_build(const struct cure *cure, uint32_t sm, struct buffer *into)
 {
 	buffer_add(into, cure->needs_arm ? "an aarch64 " : "a ");
-	buffer_add(into, cure->maker == MADE_BY_NVIDIA ? "release of this library" : "build");
+	buffer_add(into, cure->is_nvidias ? "release of this library" : "build");
 	if (cure->toolkits.newest)
 		buffer_printf(into, " for CUDA %s or older",
 			      version_name(cure->toolkits.newest).text);
 	else if (cure->toolkits.oldest)
 		buffer_printf(into, " for CUDA %s or newer",
 			      version_name(cure->toolkits.oldest).text);
-	if (cure->maker == MADE_BY_NVIDIA)
+	if (cure->is_nvidias)
 		buffer_printf(into, " that supports %s", capability_name(sm).text);
 	else if (cure->older_sm)
 		buffer_printf(into, " that has sm_%u or sm_%u", (unsigned)sm,
@@ -355,8 +355,9 @@ static void describe_wanted_build(const struct cure *cure, uint32_t sm, struct b
 static void describe_rebuild(const struct cure *cure, uint32_t sm, struct buffer *into)
 {
 	buffer_add(into, ", or build it with ");
-	if (cure->maker == MADE_WITH_TORCH)
-		buffer_printf(into, "TORCH_CUDA_ARCH_LIST=\"%s\"", capability_name(sm).text);
+	if (cure->framework && cure->framework->targets_variable)
+		buffer_printf(into, "%s=\"%s\"", cure->framework->targets_variable,
+			      capability_name(sm).text);
 	else
 		buffer_printf(into, "-DCMAKE_CUDA_ARCHITECTURES=%u (nvcc: -arch=sm_%u)",
 			      (unsigned)sm, (unsigned)sm);
@@ -391,14 +392,14 @@ void diagnosis_describe_cure(const struct answer *answer, const struct file_verd
 	if (!cure->has_build)
 		return;
 	describe_wanted_build(cure, sm, into);
-	if (result->verdict == VERDICT_PARTIAL && result->has_missing &&
-	    cure->maker != MADE_BY_NVIDIA)
+	if (result->verdict == VERDICT_PARTIAL && result->has_missing && !cure->is_nvidias)
 		buffer_add(into, " for all its kernels");
-	if (cure->maker != MADE_BY_NVIDIA && (!cure->driver || cure->needs_both))
+	if (!cure->is_nvidias && (!cure->driver || cure->needs_both))
 		describe_rebuild(cure, sm, into);
 	buffer_add(into, ".");
-	if (cure->older_torch)
-		buffer_printf(into, " On PyPI, torch==%s is such a build.", cure->older_torch);
+	if (cure->older_release)
+		buffer_printf(into, " On PyPI, %s==%s is such a build.", *cure->framework->projects,
+			      cure->older_release);
 	if (result->lost_in_link)
 		buffer_add(into, " Give every object and the device link the same targets.");
 	if (cure->may_dispatch)

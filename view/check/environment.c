@@ -1,5 +1,4 @@
 // What check says of the environment, as text and as JSON.
-#include "model/cuda_library.h"
 #include "view/check/check.h"
 #include "view/check/findings.h"
 #include "view/out/table.h"
@@ -120,24 +119,26 @@ static void print_outside_needs(struct output *out, const struct check *check)
 static void print_dependencies(struct output *out, const struct check *check,
 			       const struct gpu_check *gpu)
 {
-	const char *dependency = NULL;
+	const struct dependency *dependency = NULL;
+	AUTO_BUFFER required = {0};
 	vector_each (row, &check->rows)
 		if (row->dependency && (check->request->for_each || check->rows.count == 1))
 			dependency = row->dependency;
 	if (!dependency || (!check->request->for_each && !check->request->is_survey &&
 			    check->verdict >= VERDICT_PARTIAL))
 		return;
+	dependencies_encode(dependency, &required);
 	if (gpu && gpu->dependency_lacks[0])
 		print_labelled_format(
 			out,
 			"But:", "It requires %s, whose build on PyPI has no code for this GPU.",
-			dependency);
+			buffer_text(&required));
 	else
 		print_labelled_format(out, "Next:",
 				      "The device code of %s must load too. To judge both, run "
 				      "'pip download -d DIR WHEEL', and check DIR.",
 				      check->request->for_each ? "what a wheel requires"
-							       : dependency);
+							       : buffer_text(&required));
 }
 
 // Whether the copy that wins is one of the files that fail.
@@ -225,7 +226,7 @@ void check_print_loading(const struct check_view *view)
 		table_column(&table, "FILE", LEFT);
 		vector_each (link, &loaded) {
 			table_text(&table, PLAIN, (*link)->name);
-			table_text(&table, DIM, search_step_name((*link)->step));
+			table_text(&table, DIM, search_step_name(*link));
 			table_text(&table, PLAIN, (*link)->library->path);
 		}
 	}
@@ -233,7 +234,7 @@ void check_print_loading(const struct check_view *view)
 		vector_each (compiler, &environment->compilers)
 			if (compiler->release)
 				print_line(out, PLAIN, "  %s is from CUDA %s: %s",
-					   compiler_kind_name(compiler->kind),
+					   compiler->kind->name,
 					   version_name(compiler->release).text,
 					   compiler->node->path);
 }
@@ -275,7 +276,7 @@ void check_write_environment(struct json *json, const struct check *check)
 		json_row(json, NULL);
 		json_string(json, "name", (*link)->name);
 		json_string(json, "path", (*link)->library->path);
-		json_string(json, "found_by", search_step_name((*link)->step));
+		json_string(json, "found_by", search_step_name(*link));
 		json_close(json);
 	}
 	json_close(json);

@@ -1,7 +1,6 @@
 #include "view/check/findings.h"
 
 #include "base/text.h"
-#include "model/cuda_library.h"
 #include "view/out/units.h"
 #include "view/words/words.h"
 
@@ -16,21 +15,13 @@ static const struct {
 	[STEP_SYSTEM] = {"system", NULL},
 	[STEP_BESIDE] = {"beside", NULL},
 	[STEP_PATH] = {"PATH", "PATH"},
-	[STEP_TORCH] = {"torch", NULL},
+	[STEP_FRAMEWORK] = {NULL, NULL},
 	[STEP_BY_HAND] = {"by_hand", NULL},
 };
 
-const char *search_step_name(enum search_step step)
+const char *search_step_name(const struct link *link)
 {
-	return steps[step].name;
-}
-
-const char *compiler_kind_name(enum compiler_kind kind)
-{
-	static const char *const names[] = {[COMPILER_NVRTC] = "NVRTC",
-					    [COMPILER_NVJITLINK] = "nvJitLink",
-					    [COMPILER_TRITON_PTXAS] = "Triton's ptxas"};
-	return names[kind];
+	return link->step == STEP_FRAMEWORK ? link->framework->package : steps[link->step].name;
 }
 
 const char *finding_kind_name(const struct finding *finding)
@@ -61,21 +52,22 @@ static const char *caller_name(const struct link *link)
 
 static void describe_absence(const struct link *link, struct finding_words *words)
 {
-	const char *variable = shared_library_is_dll(link->name) ? "PATH" : "LD_LIBRARY_PATH";
+	const char *variable = library_name_is_dll(link->name) ? "PATH" : "LD_LIBRARY_PATH";
 	buffer_printf(&words->brief, "needs %s", link->name);
 	buffer_printf(&words->why, "%s needs %s%s", caller_name(link), link->name,
 		      link->is_delayed ? " for some calls" : "");
-	if (shared_library_is_dll(link->name))
+	if (library_name_is_dll(link->name))
 		buffer_add(&words->error,
 			   "\"The specified module could not be found\" (WinError 126)");
 	else
 		buffer_printf(&words->error, "\"%s: cannot open shared object file\"", link->name);
 
-	const char *wheel = cuda_wheel_of(link->name);
+	const char *wheel = known_library(link->name)->wheel;
+	const struct framework *framework = framework_of_library(link->name);
 	if (link->off_path) {
 		buffer_printf(&words->why, ", and %s is on no search path.", link->off_path->path);
 		buffer_printf(&words->cure, "Add that folder to %s%s.", variable,
-			      shared_library_is_dll(link->name)
+			      library_name_is_dll(link->name)
 				      ? "; for a Python module, pass it to os.add_dll_directory"
 				      : "");
 	} else if (link->other_versions) {
@@ -86,8 +78,8 @@ static void describe_absence(const struct link *link, struct finding_words *word
 		if (wheel)
 			buffer_printf(&words->cure, " With pip, its package's name starts with %s.",
 				      wheel);
-	} else if (strstr(link->name, "_cuda.")) {
-		buffer_add(&words->why, ", which only a CUDA build of PyTorch has.");
+	} else if (framework && cuda_part_of(link->name)) {
+		buffer_printf(&words->why, ", which only a CUDA build of %s has.", framework->name);
 		buffer_add(&words->cure, "Install one, or a CPU build of this package.");
 	} else {
 		buffer_add(&words->why, ", which is nowhere in this environment.");
@@ -117,11 +109,12 @@ static void describe_shadowing(const struct link *link, struct finding_words *wo
 			      "loads it by hand.",
 			      entry);
 		buffer_printf(&words->cure, "Put the other's folder first in %s.",
-			      shared_library_is_dll(link->name) ? "PATH" : "LD_LIBRARY_PATH");
+			      library_name_is_dll(link->name) ? "PATH" : "LD_LIBRARY_PATH");
 	} else {
 		buffer_printf(&words->why, "%s loads it first.",
 			      link->first_caller ? path_base_name(link->first_caller->name)
-						 : "PyTorch");
+			      : link->framework	 ? link->framework->name
+						 : "Python");
 		buffer_add(&words->cure,
 			   "Install builds that were made for the same release of it.");
 	}
@@ -136,7 +129,7 @@ static void describe_lacking_symbols(const struct link *link, struct finding_wor
 			      as_many(link->lacking_symbols - 1, "more symbol").text);
 	buffer_printf(&words->why, " from %s, and the copy that is loaded lacks %s", link->name,
 		      link->lacking_symbols > 1 ? "them" : "it");
-	if (shared_library_is_dll(link->name))
+	if (library_name_is_dll(link->name))
 		buffer_add(&words->error,
 			   "\"The specified procedure could not be found\" (WinError 127)");
 	else
@@ -171,13 +164,13 @@ static void describe_wrong_driver(const struct finding *finding, struct finding_
 	buffer_printf(&words->brief, "loads %s",
 		      is_stub ? "the driver's stub" : "an old cuda-compat");
 	buffer_printf(&words->why, "%s is loaded as the driver, through %s, and is %s.",
-		      link->library->path, steps[link->step].name,
+		      link->library->path, search_step_name(link),
 		      is_stub ? "the toolkit's stub"
 			      : "from a cuda-compat that is older than the host's driver");
 	buffer_add(&words->error, is_stub ? "\"CUDA driver is a stub library\" (error 34)"
 					  : "\"system has unsupported display driver / cuda driver "
 					    "combination\" (error 803)");
-	buffer_printf(&words->cure, "Take %s out of %s.", link->folder, steps[link->step].name);
+	buffer_printf(&words->cure, "Take %s out of %s.", link->folder, search_step_name(link));
 }
 
 static void describe_link(const struct finding *finding, struct finding_words *words)
@@ -206,12 +199,8 @@ static void describe_link(const struct finding *finding, struct finding_words *w
 static void describe_compiler(const struct compiler *compiler, uint32_t sm,
 			      struct finding_words *words)
 {
-	static const char *const users[] = {
-		[COMPILER_NVRTC] = "Kernels that are compiled at run time",
-		[COMPILER_NVJITLINK] = "Kernels that cuSPARSE or cuFFT link at run time",
-		[COMPILER_TRITON_PTXAS] = "Triton's kernels, and so torch.compile,"};
 	const struct architecture *architecture = architecture_of(sm);
-	const char *name = compiler_kind_name(compiler->kind);
+	const char *name = compiler->kind->name;
 	AUTO_BUFFER fit = {0};
 	words->path = compiler->node->path;
 	if (!compiler->release) {
@@ -226,24 +215,20 @@ static void describe_compiler(const struct compiler *compiler, uint32_t sm,
 		      name, compiler->is_from_variable ? ", from " : "",
 		      compiler->is_from_variable ? compiler->variable : "",
 		      version_name(compiler->release).text, capability_name(sm).text,
-		      users[compiler->kind]);
+		      compiler->kind->users);
 	if (architecture)
 		describe_toolkits_of(architecture, &fit);
 	else
 		buffer_add(&fit, "a newer CUDA");
-	if (compiler->kind == COMPILER_TRITON_PTXAS) {
-		buffer_add(&words->error,
-			   "\"ptxas fatal: Value ... is not defined for option 'gpu-name'\"");
+	if (compiler->kind->error)
+		buffer_printf(&words->error, "\"%s\"", compiler->kind->error);
+	if (compiler->variable)
 		buffer_printf(&words->cure,
-			      "Set %s to a ptxas from %s, or install a Triton that has one.",
-			      compiler->variable, buffer_text(&fit));
-		return;
-	}
-	if (compiler->kind == COMPILER_NVRTC)
-		buffer_add(&words->error,
-			   "\"nvrtc: error: invalid value for --gpu-architecture (-arch)\"");
-	buffer_printf(&words->cure, "Install %s from %s, or a build for that CUDA.", name,
-		      buffer_text(&fit));
+			      "Set %s to a ptxas from %s, or install a %s that has one.",
+			      compiler->variable, buffer_text(&fit), compiler->kind->project);
+	else
+		buffer_printf(&words->cure, "Install %s from %s, or a build for that CUDA.", name,
+			      buffer_text(&fit));
 }
 
 static void describe_remark(const struct finding *finding, struct finding_words *words)

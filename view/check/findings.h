@@ -17,5 +17,4 @@ void finding_words_release(struct finding_words *words);
 
 // As JSON has them.
 const char *finding_kind_name(const struct finding *finding);
-const char *search_step_name(enum search_step step);
-const char *compiler_kind_name(enum compiler_kind kind);
+const char *search_step_name(const struct link *link);

@@ -56,6 +56,7 @@ static void write_build(struct json *json, const struct check *check, const stru
 {
 	const struct build_verdict *build = &gpu->rows[row];
 	AUTO_BUFFER reason = {0};
+	AUTO_BUFFER required = {0};
 	if (!build->has_kernels)
 		return;
 	if (build->verdict != VERDICT_NATIVE)
@@ -68,7 +69,8 @@ static void write_build(struct json *json, const struct check *check, const stru
 	json_string(json, "path", build->decisive->needs->file->node->path);
 	json_string(json, "reason", reason.size ? buffer_text(&reason) : NULL);
 	json_driver(json, "oldest_driver", build->oldest_driver);
-	json_string(json, "requires", check->rows.items[row].dependency);
+	dependencies_encode(check->rows.items[row].dependency, &required);
+	json_string(json, "requires", required.size ? buffer_text(&required) : NULL);
 	json_bool(json, "requires_lacks_gpu", gpu->dependency_lacks[row]);
 	json_close(json);
 }

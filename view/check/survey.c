@@ -252,7 +252,8 @@ static void describe_dependency(const struct check *check, size_t row, struct bu
 {
 	if (check->rows.items[row].dependency) {
 		buffer_separate(into, "; ");
-		buffer_printf(into, "requires %s", check->rows.items[row].dependency);
+		buffer_add(into, "requires ");
+		dependencies_encode(check->rows.items[row].dependency, into);
 	}
 	const char *lead = ", which on PyPI lacks";
 	vector_each (gpu, &check->gpus)
@@ -371,7 +372,8 @@ static void print_tally(const struct check_view *view)
 	else
 		buffer_add(&where, "all these GPUs");
 	if (let_down)
-		buffer_printf(&where, ", but %zu require%s a torch whose build on PyPI will not",
+		buffer_printf(&where,
+			      ", but %zu require%s a framework whose build on PyPI will not",
 			      let_down, let_down == 1 ? "s" : "");
 	else if (has_dependency)
 		buffer_add(&where, ", if what they require does too");

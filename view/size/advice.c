@@ -1,5 +1,5 @@
 // Each saving in words: what to change, what that gives, and its price.
-#include "known/tables.h"
+#include "known/gpus.h"
 #include "view/out/units.h"
 #include "view/size/size.h"
 

@@ -1,7 +1,7 @@
 // The pieces that the JSON of several commands has in common.
 #include "fatbin/codec.h"
 #include "fatbin/cubin.h"
-#include "known/tables.h"
+#include "known/gpus.h"
 #include "view/out/json.h"
 #include "view/words/problems.h"
 

@@ -54,14 +54,19 @@ static void explain_absence(struct screen *screen, const struct operand *operand
 	const struct tally *tally = &operand->tally;
 	const char *path =
 		text_equal(operand->node->path, "-") ? STANDARD_INPUT_NAME : operand->node->path;
+	AUTO_FREE char *linking =
+		tally->compiler
+			? string_printf("it links %s, and so compiles its kernels at run time",
+					tally->compiler->name)
+			: NULL;
 	const char *reason = "nothing in it is a binary, fatbin, cubin or PTX";
-	if (tally->rocm_binaries)
+	if (tally->has_rocm)
 		reason = "this is a ROCm build, for AMD GPUs";
 	else if (tally->filtered_out)
 		reason = "--include or --exclude left files out";
-	else if (tally->nvrtc_callers)
-		reason = "it links NVRTC, and so compiles its kernels at run time";
-	else if (tally->cuda_callers)
+	else if (linking)
+		reason = linking;
+	else if (tally->calls_cuda)
 		reason = "it calls CUDA libraries, but has no kernels of its own";
 	else if (operand->is_interpreter)
 		reason = "what it can import is CPU-only; is this the right interpreter?";

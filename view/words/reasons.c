@@ -174,8 +174,7 @@ static void print_file(struct output *out, const struct model *model,
 	static const char *const rules[] = {
 		[RULE_DISPATCHING] = "; named as a library that picks its kernels at run time",
 		[RULE_LAYERED] = "; known to add kernels for particular GPUs to a portable core",
-		[RULE_TORCH] = ("; known as PyTorch, which keeps kernels for particular GPUs in "
-				"data sections"),
+		[RULE_FRAMEWORK] = "; known to keep kernels for particular GPUs in data sections",
 		[RULE_BUNDLE] = "; known to hold only the kernels of static libraries",
 		[RULE_ORDINARY] = ""};
 	AUTO_BUFFER why = {0};

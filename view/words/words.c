@@ -44,7 +44,7 @@ void describe_drivers(uint32_t sm, unsigned cuda_needed, struct buffer *into)
 	unsigned last = architecture ? architecture->last_driver : 0;
 	unsigned first = MAX(cuda_needed, architecture ? architecture->first_toolkit : 0);
 	// A Jetson's driver comes with JetPack, and has no such number.
-	if (architecture && architecture->is_tegra) {
+	if (architecture_is_tegra(sm)) {
 		buffer_add(into, "for ");
 		describe_toolkits((struct version_range){first, last}, into);
 		return;

@@ -1,7 +1,7 @@
 // Phrases that several views share. Each appends to `into`.
 #pragma once
 
-#include "known/tables.h"
+#include "known/gpus.h"
 #include "model/coverage.h"
 
 // "zstd", "LZ4, uncompressed", or nothing.

@@ -1,4 +1,4 @@
-// GPU architectures, toolkits and drivers, as data: a new one is a new row in tables.c.
+// CUDA's releases, each with its PTX ISA and its driver branch.
 //
 // A driver is described by the newest CUDA version it supports, the number in nvidia-smi's
 // banner. Every floor and ceiling is such a VERSION.
@@ -6,29 +6,13 @@
 
 #include "fatbin/entry.h"
 
-#define MOST_ARCHITECTURES 64
 #define ZSTD_NEEDS_CUDA VERSION(12, 4)
 #define CONCAT_NEEDS_CUDA VERSION(13, 2)
+#define SEEN_TO_REFUSE_CONCAT VERSION(13, 0)
+#define THOR_RENAMED VERSION(13, 0)
+// From this release on, nvJitLink mixes Jetson and desktop code, and knows Thor's old number.
+#define JETSON_JOINED_DESKTOP VERSION(13, 2)
 
-struct architecture {
-	uint32_t sm;
-	const char *generation;
-	const char *example;
-	unsigned first_toolkit;
-	unsigned last_toolkit, last_driver; // 0 while it is current
-	bool is_tegra;			    // outside the desktop rules for cubins
-};
-
-struct architectures {
-	const struct architecture *items;
-	size_t count;
-};
-
-struct architectures all_architectures(void);
-// NULL for a number that the table lacks.
-const struct architecture *architecture_of(uint32_t sm);
-bool architecture_is_tegra(uint32_t sm);
-bool toolkit_can_build(unsigned toolkit, const struct architecture *architecture);
 unsigned newest_known_toolkit(void);
 bool cuda_was_released(unsigned cuda);
 // The newest toolkit whose cubins a driver for that CUDA version runs.

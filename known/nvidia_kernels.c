@@ -1,4 +1,4 @@
-#include "fatbin/nvidia_names.h"
+#include "known/nvidia_kernels.h"
 
 #include "base/memory.h"
 #include "base/text.h"

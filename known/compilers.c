@@ -1,0 +1,51 @@
+#include "known/compilers.h"
+
+#include "base/memory.h"
+
+static const struct known_compiler compilers[] = {
+	{
+		.name = "NVRTC",
+		.users = "Kernels that are compiled at run time",
+		.error = "nvrtc: error: invalid value for --gpu-architecture (-arch)",
+		.stems = WORDS("nvrtc"),
+		.metadata = "nvidia_cuda_nvrtc",
+	},
+	{
+		.name = "nvJitLink",
+		.users = "Kernels that cuSPARSE or cuFFT link at run time",
+		.stems = WORDS("nvjitlink"),
+		.metadata = "nvidia_nvjitlink",
+	},
+	{
+		.name = "Triton's ptxas",
+		.users = "Triton's kernels, and so torch.compile,",
+		.error = "ptxas fatal: Value ... is not defined for option 'gpu-name'",
+		.package = "triton",
+		.project = "Triton",
+		.programs = {{WORDS("third_party/cuda/bin/ptxas", "backends/nvidia/bin/ptxas"),
+			      "TRITON_PTXAS_PATH", 70},
+			     {WORDS("backends/nvidia/bin/ptxas-blackwell"),
+			      "TRITON_PTXAS_BLACKWELL_PATH", 100}},
+		.source = "backends/nvidia/compiler.py",
+		.choosing_function = "def get_ptxas(",
+	},
+};
+
+struct known_compilers all_compilers(void)
+{
+	return (struct known_compilers){compilers, COUNT_OF(compilers)};
+}
+
+const struct known_compiler *compiler_of_library(const char *path)
+{
+	struct library_name name = library_name_parse(path);
+	array_each (compiler, compilers)
+		if (library_name_is_any(&name, compiler->stems))
+			return compiler;
+	return NULL;
+}
+
+bool is_named_as_compiler(const char *path)
+{
+	return text_starts_with(path_base_name(path), "ptxas") || compiler_of_library(path);
+}
