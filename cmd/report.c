@@ -54,7 +54,9 @@ static void ask(void *context, struct wants *wants)
 	release_answers(job);
 	if (model_can_give_kernels(model))
 		selection_want(job->comparison.selection, model, WANT_RESOURCES, wants);
-	advice_make(model, wants, &job->advice);
+	AUTO_BASELINE as_it_is = {0};
+	baseline_make(model, &job->survey.rules, wants, &as_it_is);
+	advice_make(&as_it_is, &job->advice);
 	for (size_t side = job->first; side < SIDES; side++)
 		check_make(&job->scans[side].model, &job->survey, wants, &job->checks[side]);
 	if (job->first == BASELINE)

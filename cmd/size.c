@@ -18,7 +18,6 @@ struct job {
 	target_list dropped;
 	uint64_t under; // 0 for no limit
 	bool finds_duplicates, advises;
-	struct size_limit limit;
 	struct sizes sizes;
 	struct drop drop;
 	struct duplicates duplicates;
@@ -32,7 +31,6 @@ static void job_release(struct job *job)
 	drop_release(&job->drop);
 	sizes_release(&job->sizes);
 	free(job->dropped.items);
-	free(job->limit.targets.items);
 	scan_release(&job->scan);
 }
 
@@ -40,16 +38,18 @@ static void ask(void *context, struct wants *wants)
 {
 	struct job *job = context;
 	const struct model *model = &job->scan.model;
+	const target_list *dropped = job->under ? &job->advice.trim.targets : &job->dropped;
+	AUTO_BASELINE baseline = {0};
 	drop_release(&job->drop);
 	advice_release(&job->advice);
-	free(job->limit.targets.items);
+	if (job->under || job->advises || dropped->count)
+		baseline_make(model, job->rules, wants, &baseline);
 	if (job->under)
-		size_limit_meet(model, job->rules, job->under, wants, &job->limit);
-	const target_list *dropped = job->under ? &job->limit.targets : &job->dropped;
-	if (dropped->count)
-		drop_make(model, job->rules, dropped, wants, &job->drop);
+		advice_make_for_limit(&baseline, job->under, &job->advice);
 	if (job->advises)
-		advice_make(model, wants, &job->advice);
+		advice_make(&baseline, &job->advice);
+	if (dropped->count)
+		drop_make(&baseline, dropped, &job->drop);
 	if (job->finds_duplicates)
 		selection_want(job->request.selection, model, WANT_CODE, wants);
 	else
@@ -90,7 +90,7 @@ static enum status run(struct session *session, void *given)
 	bool decodes_all = settings->grouping >= SIZE_BY_KERNEL || job.finds_duplicates;
 	bool decodes = decodes_all || job.dropped.count || job.under || job.advises;
 	session->shared.scan.decodes_little = !decodes_all;
-	session->shared.scan.may_go_undecoded = job.advises;
+	session->shared.scan.may_go_undecoded = job.advises || job.under;
 	session->shared.scan.weighs_packages = true;
 	session_scan(session, decodes ? WITH_PAYLOADS : HEADERS_ONLY, &job.scan);
 	learn_and_ask(&job.scan, 1, ask, &job);
@@ -104,11 +104,11 @@ static enum status run(struct session *session, void *given)
 				      .request = &job.request,
 				      .sizes = &job.sizes,
 				      .drop = job.drop.targets ? &job.drop : NULL,
-				      .limit = job.under ? &job.limit : NULL,
+				      .limit = job.under ? &job.advice.trim : NULL,
 				      .duplicates = job.finds_duplicates ? &job.duplicates : NULL,
-				      .advice = job.advises ? &job.advice : NULL,
+				      .advice = job.advises || job.under ? &job.advice : NULL,
 				      .top = top_names});
-	if (job.under && !size_limit_is_met(&job.limit))
+	if (job.under && !trim_is_enough(&job.advice.trim))
 		return session_conclude(session, model,
 					model_is_complete(model) ? STATUS_NO : STATUS_CANNOT_TELL);
 	return session_conclude(session, model, STATUS_YES);
@@ -134,7 +134,7 @@ const struct command size_command = {
 			{"fatscope size --drop sm_50,sm_60 torch.whl",
 			 "what would that save, and which GPUs would it lose?"},
 			{"fatscope size --under 100M torch.whl",
-			 "which targets should go, to get under that?"},
+			 "what should go, to get under that?"},
 			{0},
 		},
 	.options =
@@ -149,7 +149,7 @@ const struct command size_command = {
 			{"drop", 0, OPTION_LIST, AT(drop), "LIST",
 			 "show the effect of leaving these targets out", NULL},
 			{"under", 0, OPTION_SIZE, AT(under), "SIZE",
-			 "choose targets to drop to get under it; exit 1 if none do", NULL},
+			 "find targets to drop, or code to compress; exit 1 if too little", NULL},
 			{"duplicates", 0, OPTION_FLAG, AT(duplicates), NULL,
 			 "list the kernels and files that are there more than once", NULL},
 			{"no-advice", 0, OPTION_FLAG, AT(no_advice), NULL,

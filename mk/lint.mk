@@ -20,7 +20,7 @@ lint-format: | lint-deps
 
 lint-layers: $(OBJECTS)
 	$(call show,LINT,layers)
-	$(Q)scripts/check-layers $(LAYERS)
+	$(Q)scripts/check-layers $(LAYERS) $(ROOMS)
 	$(Q)scripts/check-reach $(BUILD) $(LAYERS)
 
 lint-shell: | lint-deps

@@ -3,18 +3,17 @@
 static unsigned floor_of_selected(const struct diff_request *request, const struct support *support,
 				  struct wants *wants)
 {
-	const struct model *model = support->requirements.model;
+	const struct model *model = support->requirements->model;
 	AUTO_FREE target_list others = {0};
 	AUTO_SUPPORT selected = {0};
-	struct rules rules = support->requirements.rules;
 	if (selection_is_everything(request->selection))
 		return support->driver_floor;
 	vector_each (file, &model->files)
 		vector_each (entry, &file->entries)
 			if (!selection_has(request->selection, entry->target))
 				target_list_add(&others, entry->target);
-	rules.without = &others;
-	support_make(model, &rules, (struct driver){0}, wants, &selected);
+	support_make(support->requirements, (struct platform){.without = &others}, wants,
+		     &selected);
 	return selected.driver_floor;
 }
 
@@ -56,7 +55,9 @@ static void describe_build(struct diff *diff, const struct rules *rules, struct 
 			   struct compared_build *build)
 {
 	const struct diff_request *request = diff->request;
-	support_make(build->model, rules, request->driver, wants, &build->support);
+	requirements_make(build->model, rules, wants, &build->requirements);
+	support_make(&build->requirements, (struct platform){.driver = request->driver}, wants,
+		     &build->support);
 	build->driver_floor = floor_of_selected(request, &build->support, wants);
 	build->is_whole = model_is_complete(build->model);
 	if (request->with_kernels)
@@ -270,6 +271,7 @@ void diff_release(struct diff *diff)
 		struct compared_build *build = &diff->builds[i];
 		coverage_release(&build->coverage);
 		support_release(&build->support);
+		requirements_release(&build->requirements);
 		free(build->added.items);
 		free(build->removed.items);
 		free(build->coverage_changed.items);

@@ -35,6 +35,7 @@ struct diff_request {
 struct compared_build {
 	const struct model *model;
 	struct coverage coverage; // of all its files
+	struct requirements requirements;
 	struct support support;
 	unsigned driver_floor;	// for the selected targets
 	bool is_whole;		// everything was read and understood

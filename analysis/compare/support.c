@@ -23,24 +23,24 @@ static bool is_beyond_driver(const struct architecture *architecture, struct dri
 	       (driver.cuda && driver.cuda < architecture->first_toolkit);
 }
 
-void support_make(const struct model *model, const struct rules *rules, struct driver driver,
+void support_make(const struct requirements *requirements, struct platform platform,
 		  struct wants *wants, struct support *support)
 {
 	struct architectures all = all_architectures();
+	struct driver driver = platform.driver;
 	unsigned least = UINT32_MAX;
-	*support = (struct support){.driver = driver};
-	requirements_make(model, rules, wants, &support->requirements);
+	*support = (struct support){.requirements = requirements, .platform = platform};
 	vector_each (architecture, &all) {
 		AUTO_ANSWER unlimited = {0};
 		AUTO_ANSWER limited = {0};
 		if (!is_compared(architecture))
 			continue;
-		answer_make(&support->requirements, (struct platform){.sm = architecture->sm},
+		platform.sm = architecture->sm;
+		answer_make(requirements,
+			    (struct platform){.sm = platform.sm, .without = platform.without},
 			    wants, &unlimited);
 		if (driver.cuda)
-			answer_make(&support->requirements,
-				    (struct platform){.sm = architecture->sm, .driver = driver},
-				    wants, &limited);
+			answer_make(requirements, platform, wants, &limited);
 		vector_add(&support->gpus,
 			   (struct gpu_support){architecture->sm,
 						served_as(driver.cuda ? &limited : &unlimited),
@@ -56,7 +56,6 @@ void support_make(const struct model *model, const struct rules *rules, struct d
 
 void support_release(struct support *support)
 {
-	requirements_release(&support->requirements);
 	free(support->gpus.items);
 	*support = (struct support){0};
 }
@@ -133,11 +132,10 @@ static struct loads loads_of(const struct side *side, const struct host_file *fi
 
 static struct side side_of(const struct support *support, struct wants *wants)
 {
-	struct side side = {.requirements = &support->requirements,
+	struct side side = {.requirements = support->requirements,
 			    .wants = wants,
-			    .platform = {.driver = support->driver,
-					 .without = support->requirements.rules.without}};
-	vector_each (needs, &support->requirements.files)
+			    .platform = support->platform};
+	vector_each (needs, &support->requirements->files)
 		vector_each (row, &needs->rows) {
 			struct entry_span entries =
 				container_entries(needs->file, requirement_container(needs, row));
@@ -220,7 +218,7 @@ static void list_own_targets(const struct side *side, const struct file_requirem
 		struct entry_span entries =
 			container_entries(needs->file, requirement_container(needs, row));
 		vector_each (entry, &entries)
-			if (!row->is_nvidias &&
+			if (!row->shape.is_nvidias &&
 			    !is_overlooked(side->platform.without, entry->target))
 				target_list_add(targets, entry->target);
 	}
@@ -250,8 +248,8 @@ static bool has_vanished_code(const struct side *before, const struct side *afte
 			      const struct file_requirements *needs)
 {
 	vector_each (row, &needs->rows)
-		if (!needs->library.is_nvidias && !row->is_nvidias && is_watched(needs, row) &&
-		    !keeps_a_target(after, needs, row) &&
+		if (!needs->library.is_nvidias && !row->shape.is_nvidias &&
+		    is_watched(needs, row) && !keeps_a_target(after, needs, row) &&
 		    image_choose(needs->file, requirement_container(needs, row), &before->platform)
 				    .outcome <= OUTCOME_JIT &&
 		    !was_retargeted(before, after, needs) &&
@@ -288,13 +286,12 @@ static bool find_losers(const struct side *before, const struct side *after,
 	return any;
 }
 
-// A verdict can also get better because code was excused, or went away with its target.
-static bool loads_more(const struct side *before, const struct side *after)
+static bool only_lost_targets(const struct side *before, const struct side *after)
 {
-	bool only_lost_targets = after->targets.count < before->targets.count;
 	vector_each (target, &after->targets)
-		only_lost_targets &= target_list_has(&before->targets, *target);
-	return after->all.loaded > before->all.loaded || !only_lost_targets;
+		if (!target_list_has(&before->targets, *target))
+			return false;
+	return after->targets.count < before->targets.count;
 }
 
 // Without a new target, a GPU can be gained by removing the file that failed on it.
@@ -321,17 +318,22 @@ static bool has_old_snapshot(const struct side *side)
 static enum gpu_change change_of(const struct side *before, const struct side *after,
 				 enum verdict old, enum verdict new)
 {
-	bool loads_the_same = before->all.native == after->all.native &&
-			      before->all.lacking == after->all.lacking &&
-			      before->all.loaded == after->all.loaded;
-	// The verdicts may then differ only by what an old snapshot does not say.
-	if (loads_the_same && has_old_snapshot(before) != has_old_snapshot(after))
+	bool loads_as_much = before->all.lacking == after->all.lacking &&
+			     before->all.loaded == after->all.loaded;
+	bool is_narrowed = only_lost_targets(before, after);
+	// The verdicts may then differ only by what an old snapshot does not say, or because the
+	// rules read other roles into fewer targets.
+	if (loads_as_much && before->all.native == after->all.native &&
+	    (is_narrowed || has_old_snapshot(before) != has_old_snapshot(after)))
 		return GPU_CHANGES;
-	if ((verdict_is_yes(old) && !verdict_is_yes(new)) ||
-	    (before->all.loads_kernel && !after->all.loads_kernel))
+	if (verdict_is_yes(old) && !verdict_is_yes(new))
+		return loads_as_much && is_narrowed ? GPU_NOW_JIT : GPU_LOST;
+	if (before->all.loads_kernel && !after->all.loads_kernel)
 		return GPU_LOST;
+	// A verdict can also get better because code was excused, or went away with its target.
 	if (!verdict_is_yes(old) && verdict_is_yes(new))
-		return loads_more(before, after) ? GPU_GAINED : GPU_CHANGES;
+		return after->all.loaded > before->all.loaded || !is_narrowed ? GPU_GAINED
+									      : GPU_CHANGES;
 	if (old == new || !verdict_is_yes(new))
 		return GPU_CHANGES;
 	return new == VERDICT_JIT ? GPU_NOW_JIT : GPU_NOW_NATIVE;
@@ -357,14 +359,14 @@ void support_compare(const struct support *before, const struct support *after,
 	AUTO_FREE const struct host_file **losers =
 		memory_array(pairing_rows(pairing), sizeof(const struct host_file *));
 	AUTO_FREE bool *is_obstacle = memory_array(pairing_rows(pairing), sizeof(bool));
-	if (!losers || !is_obstacle || !before->requirements.model->knows_builds ||
+	if (!losers || !is_obstacle || !before->requirements->model->knows_builds ||
 	    memory_ran_out())
 		return;
 	for (size_t i = 0; i < before->gpus.count; i++) {
 		const struct gpu_support *old = &before->gpus.items[i];
 		const struct gpu_support *new = &after->gpus.items[i];
-		if (!has_machine_for(before->requirements.model, old->sm) &&
-		    !has_machine_for(after->requirements.model, old->sm))
+		if (!has_machine_for(before->requirements->model, old->sm) &&
+		    !has_machine_for(after->requirements->model, old->sm))
 			continue;
 		if (old->has_driver && new->has_driver && old->oldest_driver != new->oldest_driver)
 			vector_add(&changes->drivers,

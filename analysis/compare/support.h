@@ -13,8 +13,8 @@ struct gpu_support {
 };
 
 struct support {
-	struct requirements requirements;
-	struct driver driver;
+	const struct requirements *requirements;
+	struct platform platform;	 // the driver that was named, and the targets to overlook
 	VECTOR(struct gpu_support) gpus; // the same ones for every build
 	// The oldest driver that loads all its cubins, and the PTX that every GPU needs; or 0.
 	unsigned driver_floor;
@@ -22,7 +22,9 @@ struct support {
 
 #define AUTO_SUPPORT AUTO(support_release) struct support
 
-void support_make(const struct model *model, const struct rules *rules, struct driver driver,
+// The requirements must outlive it. They are those of the whole build, whatever is overlooked: its
+// code keeps the roles that it has.
+void support_make(const struct requirements *requirements, struct platform platform,
 		  struct wants *wants, struct support *support);
 void support_release(struct support *support);
 

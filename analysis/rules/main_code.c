@@ -1,5 +1,6 @@
 #include "analysis/rules/main_code.h"
 
+#include "analysis/rules/container_rules.h"
 #include "base/text.h"
 
 // A file with fewer source files than the first is a helper, beside one with at least the second.
@@ -30,6 +31,7 @@ typedef VECTOR(struct member) member_list;
 typedef VECTOR(struct member *) member_pointers;
 
 struct linkage {
+	size_t build;
 	member_list members;
 	MAP(size_t) by_name; // in the members, by soname and by file name
 };
@@ -50,7 +52,7 @@ static bool has_letters_of(struct buffer *letters, struct bytes name)
 	return other.size && bytes_equal(buffer_view(letters), buffer_view(&other));
 }
 
-static size_t depth_of(const char *place)
+size_t place_depth(const char *place)
 {
 	size_t depth = 0;
 	for (; *place; place++)
@@ -64,12 +66,12 @@ bool file_is_named_for_build(const struct host_file *file)
 	const char *name = host_file_name(file);
 	if (!file->build || !file->place || !file->cpu || file->node->in_static_library)
 		return false;
-	if (depth_of(file->place) == 1 &&
+	if (place_depth(file->place) == 1 &&
 	    (text_starts_with(name, "_C.") || text_starts_with(name, "_core.")))
 		return true;
 	add_letters(name, &letters);
 	return has_letters_of(&letters, bytes_until(bytes_of(file->build->name), ' ')) ||
-	       (depth_of(file->place) &&
+	       (place_depth(file->place) &&
 		has_letters_of(&letters, bytes_until(bytes_of(file->place), '/')));
 }
 
@@ -133,7 +135,7 @@ static enum rank rank_by_place(const struct member *member)
 	if (file_is_named_for_build(file))
 		return RANK_NAMED;
 	// A folder that is named for a GPU or a CUDA version only sorts copies of a module.
-	size_t depth = file->place ? depth_of(file->place) : 0;
+	size_t depth = file->place ? place_depth(file->place) : 0;
 	bool is_sorted = member->needs && (member->needs->sets[SET_BY_GPU].set ||
 					   member->needs->sets[SET_BY_CUDA].set);
 	return depth <= 1U + is_sorted ? RANK_TOP_LEVEL : RANK_ELSEWHERE;
@@ -148,11 +150,11 @@ static void demote_helpers(struct linkage *linkage, struct wants *wants)
 	vector_each (member, &linkage->members)
 		if (!has_substantial && member->needs && member->rank < RANK_HELPER)
 			has_substantial =
-				file_count_with_kernels(wants, member->needs, requirement_must_load,
+				file_count_with_kernels(wants, member->needs, container_must_load,
 							SUBSTANTIAL_FROM) == SUBSTANTIAL_FROM;
 	vector_each (member, &linkage->members)
 		if (has_substantial && member->rank < RANK_HELPER &&
-		    file_count_with_kernels(wants, member->head->needs, requirement_must_load,
+		    file_count_with_kernels(wants, member->head->needs, container_must_load,
 					    HELPER_BELOW) < HELPER_BELOW)
 			member->rank = RANK_HELPER;
 }
@@ -161,35 +163,26 @@ static void make_main(struct linkage *linkage, struct member *entry)
 {
 	AUTO_FREE member_pointers reached = {0};
 	struct file_requirements *head = entry->head->needs;
-	head->reason = entry->rank == RANK_NAMED       ? REASON_NAMED_FOR_BUILD
-		       : entry->rank == RANK_TOP_LEVEL ? REASON_TOP_LEVEL
-						       : REASON_NO_BETTER_MAIN;
+	head->is_main = true;
 	list_reached(linkage, entry, &reached);
-	vector_each (member, &reached) {
-		struct file_requirements *needs = (*member)->needs;
-		if (!needs || needs == head || needs->linked_by)
-			continue;
-		needs->linked_by = head;
-		needs->reason =
-			needs->reason == REASON_NOT_LINKED ? REASON_LINKED_BY_MAIN : needs->reason;
-	}
+	vector_each (member, &reached)
+		if ((*member)->needs && (*member)->needs != head && !(*member)->needs->linked_by)
+			(*member)->needs->linked_by = head;
 }
 
-static void assign(struct linkage *linkage, struct wants *wants)
+static enum main_code choose(struct linkage *linkage, struct wants *wants)
 {
 	enum rank best = RANK_NONE;
 	size_t with_code = 0;
 	vector_each (member, &linkage->members)
 		with_code += member->needs != NULL;
 	if (with_code < 2)
-		return;
+		return MAIN_UNSOUGHT;
 	vector_each (member, &linkage->members) {
 		enum rank rank = rank_by_place(member);
 		member->head =
 			member->needs || rank <= RANK_TOP_LEVEL ? head_of(linkage, member) : NULL;
 		member->rank = member->head ? rank : RANK_NONE;
-		if (member->needs)
-			member->needs->reason = REASON_NOT_LINKED;
 	}
 	demote_helpers(linkage, wants);
 	vector_each (member, &linkage->members)
@@ -197,35 +190,35 @@ static void assign(struct linkage *linkage, struct wants *wants)
 	vector_each (member, &linkage->members)
 		if (member->head && member->rank == best)
 			make_main(linkage, member);
+	return best == RANK_NAMED	? MAIN_NAMED
+	       : best == RANK_TOP_LEVEL ? MAIN_TOP_LEVEL
+					: MAIN_FOR_WANT_OF_BETTER;
 }
 
 void main_code_find(struct requirements *requirements, struct wants *wants)
 {
-	AUTO_FREE struct linkage *linkages =
-		memory_array(requirements->builds.count, sizeof(*linkages));
-	AUTO(names_release) struct names nodes = {0};
-	AUTO_FREE index_list builds = {0}; // by node
-	if (!linkages)
-		return;
+	AUTO_MAP MAP(struct linkage) linkages = {0}; // by build
 	vector_each (needs, &requirements->files) {
-		uintptr_t node = (uintptr_t)needs->file->build;
+		const struct node *build = needs->file->build;
 		// Any member of a static library may be linked, so each is judged alone.
-		if (!node || needs->file->build->kind == NODE_STATIC_LIBRARY)
-			continue;
-		if (names_add_new(&nodes, BYTES_IN(node)))
-			vector_add(&builds, needs->build);
-		add_member(&linkages[needs->build], needs->file,
-			   needs->reason == REASON_ALONE ? needs : NULL);
+		struct linkage *linkage =
+			build && build->kind != NODE_STATIC_LIBRARY && !requirements->rules.strict
+				? map_at(&linkages, ADDRESS(build),
+					 (struct linkage){.build = needs->build})
+				: NULL;
+		if (linkage)
+			add_member(linkage, needs->file,
+				   needs->reason == REASON_ALONE ? needs : NULL);
 	}
 	vector_each (host, &requirements->model->hosts) {
-		uintptr_t node = (uintptr_t)host->build;
-		const struct name *name = names_find(&nodes, BYTES_IN(node));
-		if (name && name->number < builds.count)
-			add_member(&linkages[builds.items[name->number]], host, NULL);
+		struct linkage *linkage = map_find(&linkages, ADDRESS(host->build));
+		if (linkage)
+			add_member(linkage, host, NULL);
 	}
-	for (struct linkage *linkage = linkages; linkage < linkages + requirements->builds.count;
-	     linkage++) {
-		assign(linkage, wants);
+	vector_each (linkage, &linkages) {
+		if (!memory_ran_out())
+			requirements->builds.items[linkage->build].main_code =
+				choose(linkage, wants);
 		free(linkage->members.items);
 		map_release(&linkage->by_name);
 	}

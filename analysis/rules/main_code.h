@@ -6,8 +6,10 @@
 
 #include "analysis/rules/requirements.h"
 
-// Gives a reason to each file of a package that is still REASON_ALONE.
+// Sets is_main and linked_by, among the files of each package that are still REASON_ALONE.
 void main_code_find(struct requirements *requirements, struct wants *wants);
 
 // Such as paddle/base/libpaddle.so, or xformers/_C.so.
 bool file_is_named_for_build(const struct host_file *file);
+// The folders above it.
+size_t place_depth(const char *place);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "analysis/rules/libraries.h"
+#include "analysis/rules/shape.h"
 #include "model/wants.h"
 
 // What it means when something has no image for a GPU.
@@ -69,7 +70,6 @@ static inline enum role role_of(enum reason reason)
 struct rules {
 	word_list dispatching, optional; // globs
 	bool strict;			 // nothing is excused
-	const target_list *without;	 // targets to overlook, to ask "what if"; may be NULL
 	bool ignores_runtime_links;	 // as an old snapshot must, so that the two can be compared
 };
 
@@ -77,10 +77,20 @@ struct rules {
 struct requirement {
 	enum reason reason;
 	index_list containers;
-	unsigned generations; // the major versions that it has cubins for
-	bool only_suffixed;   // every image is an `a` or an `f`
-	bool is_nvidias;      // linked in from a static library
+	struct shape shape;
+	enum placement placement;
 	bool is_link_input;
+};
+
+// What the rules for containers must know of the whole file.
+struct file_traits {
+	bool is_strict;
+	bool dispatches;	// it picks among its kernels at run time
+	unsigned core;		// the generations that the core of such a file has cubins for
+	unsigned nvidias_core;	// likewise, for NVIDIA's code that is linked in
+	bool has_other_kernels; // than those that could be excused
+	bool has_bare_cubin;
+	bool has_enough_plain_code; // to excuse what has only `a` and `f` images
 };
 
 // Files of which a program loads the ones that suit.
@@ -97,11 +107,13 @@ struct file_requirements {
 	const struct host_file *file;
 	enum reason reason;
 	struct library library;
+	struct file_traits traits;
+	bool is_main;
 	const struct file_requirements *linked_by; // main code that needs it, or NULL
 	struct set_place sets[SET_KINDS];
 	size_t build;
 
-	VECTOR(struct requirement) rows;
+	MAP(struct requirement) rows; // by their shape
 	bool has_kernels;
 	bool is_relocatable;	    // it has only relocatable containers, and is judged by those
 	bool has_only_lto;	    // so its kernels must be linked for a GPU first
@@ -109,17 +121,22 @@ struct file_requirements {
 	unsigned runtime; // the oldest CUDA runtime that it can have been linked with, or 0
 };
 
+// What a build's main code is known by.
+enum main_code { MAIN_UNSOUGHT, MAIN_NAMED, MAIN_TOP_LEVEL, MAIN_FOR_WANT_OF_BETTER };
+
 struct build {
 	const char *name;
 	const struct node *node; // NULL for a file, or a set of files, that is in no package
 	index_list files;
+	bool has_enough_plain_code;
+	enum main_code main_code;
 };
 
 struct requirements {
 	const struct model *model;
 	struct rules rules;
 	VECTOR(struct file_requirements) files; // by file of the model
-	VECTOR(struct build) builds;
+	MAP(struct build) builds;
 	size_t sets, variants;
 };
 
@@ -137,9 +154,9 @@ static inline const struct container *requirement_container(const struct file_re
 	return &needs->file->containers.items[row->containers.items[0]];
 }
 
-static inline bool requirement_must_load(const struct requirement *row)
+static inline bool reason_must_load(enum reason reason)
 {
-	return role_of(row->reason) == ROLE_REQUIRED || role_of(row->reason) == ROLE_ONE_OF;
+	return role_of(reason) == ROLE_REQUIRED || role_of(reason) == ROLE_ONE_OF;
 }
 
 static inline bool file_is_excused(const struct file_requirements *needs)
@@ -148,8 +165,11 @@ static inline bool file_is_excused(const struct file_requirements *needs)
 }
 
 typedef VECTOR(const struct requirement *) row_list;
+typedef bool row_test(const struct file_requirements *needs, const struct requirement *row);
 
+// The most generations that a row has cubins for.
+unsigned file_widest_row(const struct file_requirements *needs);
 bool rows_hold_kernel(struct wants *wants, const struct host_file *file, const row_list *rows);
 // Of the rows for which `is_counted` holds; no further than `enough`.
 size_t file_count_with_kernels(struct wants *wants, const struct file_requirements *needs,
-			       bool (*is_counted)(const struct requirement *row), size_t enough);
+			       row_test *is_counted, size_t enough);

@@ -1,7 +1,5 @@
 #include "analysis/rules/shape.h"
 
-#include "analysis/verdict/images.h"
-
 // The hashes are sums, so that the order of the entries does not matter.
 static uint64_t mix(uint64_t value)
 {
@@ -25,8 +23,7 @@ static uint64_t pack_needs(const struct entry *entry)
 	return packed;
 }
 
-static struct shape measure(const struct host_file *file, const struct container *container,
-			    const target_list *without)
+struct shape shape_of(const struct host_file *file, const struct container *container)
 {
 	struct entry_span entries = container_entries(file, container);
 	struct shape shape = {.images = mix(1U + container->placement * 4U + container->is_linked)};
@@ -36,8 +33,7 @@ static struct shape measure(const struct host_file *file, const struct container
 		uint64_t hash = hash_target(target);
 		shape.images += mix(hash + pack_needs(entry));
 		shape.has_lto |= target.kind == KIND_LTO_IR;
-		if (target.kind == KIND_LTO_IR || target.kind == KIND_INDEX ||
-		    is_overlooked(without, target))
+		if (target.kind == KIND_LTO_IR || target.kind == KIND_INDEX)
 			continue;
 		shape.has_image = true;
 		shape.plain_targets += target.suffix ? 0 : hash;
@@ -46,11 +42,4 @@ static struct shape measure(const struct host_file *file, const struct container
 	}
 	shape.generations = (unsigned)__builtin_popcountll(majors);
 	return shape;
-}
-
-struct shape shape_of(const struct host_file *file, const struct container *container,
-		      const target_list *without)
-{
-	struct shape shape = measure(file, container, without);
-	return shape.has_image || !without ? shape : measure(file, container, NULL);
 }

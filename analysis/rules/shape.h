@@ -13,6 +13,4 @@ struct shape {
 
 typedef VECTOR(struct shape) shape_list;
 
-// A container whose every target is overlooked keeps its shape: its code is still wanted.
-struct shape shape_of(const struct host_file *file, const struct container *container,
-		      const target_list *without);
+struct shape shape_of(const struct host_file *file, const struct container *container);

@@ -1,7 +1,5 @@
 #include "analysis/savings/advice.h"
 
-#include "analysis/savings/spare_targets.h"
-
 // For each codec.
 #define MOST_SAMPLES 32
 #define FEWEST_SAMPLES 10
@@ -22,12 +20,6 @@ struct population {
 	// Weighted sums over the sample.
 	struct amounts sample, saved_by_zstd, saved_without_debug;
 };
-
-static bool can_be_tried(const struct host_file *file, const struct entry *entry)
-{
-	return !file->is_out_of_reach && entry_is_readable_code(entry) && !entry->group_bytes &&
-	       entry->codec <= CODEC_ZSTD && !file->snapshot_version;
-}
 
 static void add_sample(struct population *population, const struct entry *entry, struct cost cost,
 		       const struct repacking *tried, double weight)
@@ -66,7 +58,7 @@ static void take_sample(const struct model *model, enum codec codec, struct popu
 	uint64_t at = step / 2;
 	vector_each (file, &model->files)
 		vector_each (entry, &file->entries) {
-			if (entry->codec != codec || !can_be_tried(file, entry))
+			if (entry->codec != codec || !entry_can_be_repacked(file, entry))
 				continue;
 			size_t index = entry_index(file, entry);
 			struct cost cost = entry_cost(file, entry, is_weighed);
@@ -86,7 +78,7 @@ static void extrapolate(const struct population *population, struct amounts save
 			struct saving *saving)
 {
 	const struct amounts *sample = &population->sample;
-	saving->concerned += population->all.stored;
+	cost_add(&saving->concerned, population->all);
 	saving->is_sampled |= population->tried < population->count;
 	if (saved.stored > 0)
 		saving->stored +=
@@ -111,46 +103,64 @@ static int compare_savings(const void *a, const void *b)
 					     : COMPARE(left->kind, right->kind);
 }
 
-void advice_make(const struct model *model, struct wants *wants, struct advice *advice)
+// zstd needs a driver that the oldest GPUs never got.
+static bool keeps_gpus_with_zstd(const struct support *support)
 {
+	vector_each (gpu, &support->gpus) {
+		unsigned last = architecture_of(gpu->sm)->last_driver;
+		if (last && last < ZSTD_NEEDS_CUDA && gpu->verdict != VERDICT_NONE &&
+		    has_machine_for(support->requirements->model, gpu->sm))
+			return false;
+	}
+	return true;
+}
+
+static void measure_repacking(const struct baseline *baseline, struct advice *advice,
+			      struct saving savings[ADVICE_KINDS])
+{
+	const struct model *model = baseline->requirements.model;
 	struct population populations[CODEC_ZSTD + 1] = {0};
-	struct saving savings[ADVICE_KINDS] = {0};
 	bool is_weighed = model_is_weighed(model);
-	uint64_t size = 0;
-	// Nor may each damaged sample bring on another.
-	if (model_has_errors(model))
-		return;
-	spare_targets_find(model, &advice->spare_targets);
 	vector_each (file, &model->files) {
-		size += file->size;
 		advice->is_unmeasured |= file->snapshot_version > 0;
 		advice->lacks_room |= file->is_out_of_reach;
 		vector_each (entry, &file->entries) {
 			struct cost cost = entry_cost(file, entry, is_weighed);
-			if (target_list_has(&advice->spare_targets, entry->target)) {
-				savings[ADVICE_FEWER_TARGETS].concerned += cost.stored;
-				savings[ADVICE_FEWER_TARGETS].stored += cost.stored;
-				savings[ADVICE_FEWER_TARGETS].packed += (int64_t)cost.packed;
-			}
-			if (can_be_tried(file, entry)) {
-				populations[entry->codec].count++;
-				populations[entry->codec].size_products +=
-					(double)cost.stored * (double)cost.decoded;
-				cost_add(&populations[entry->codec].all, cost);
-			}
+			if (!entry_can_be_repacked(file, entry))
+				continue;
+			populations[entry->codec].count++;
+			populations[entry->codec].size_products +=
+				(double)cost.stored * (double)cost.decoded;
+			cost_add(&populations[entry->codec].all, cost);
 		}
 	}
-
 	for (enum codec codec = 0; codec < COUNT_OF(populations); codec++) {
 		struct population *population = &populations[codec];
 		if (population->all.stored < LEAST_SAVING)
 			continue;
-		take_sample(model, codec, population, wants);
+		take_sample(model, codec, population, baseline->wants);
 		extrapolate(population, population->saved_without_debug, &savings[ADVICE_NO_DEBUG]);
 		if (codec != CODEC_ZSTD)
 			extrapolate(population, population->saved_by_zstd,
 				    &savings[codec == CODEC_LZ4 ? ADVICE_ZSTD : ADVICE_COMPRESS]);
 	}
+}
+
+void advice_make(const struct baseline *baseline, struct advice *advice)
+{
+	const struct model *model = baseline->requirements.model;
+	struct saving savings[ADVICE_KINDS] = {0};
+	uint64_t size = 0;
+	// Nor may each damaged sample bring on another.
+	if (model_has_errors(model))
+		return;
+	trim_make(baseline, 0, NULL, &advice->trim);
+	struct cost dropped = targets_cost(model, &advice->trim.targets);
+	savings[ADVICE_FEWER_TARGETS] =
+		(struct saving){dropped, dropped.stored, .packed = (int64_t)dropped.packed};
+	measure_repacking(baseline, advice, savings);
+	vector_each (file, &model->files)
+		size += file->size;
 	for (enum advice_kind kind = 0; kind < ADVICE_KINDS; kind++) {
 		struct saving saving = savings[kind];
 		saving.kind = kind;
@@ -162,9 +172,32 @@ void advice_make(const struct model *model, struct wants *wants, struct advice *
 	vector_sort(&advice->savings, compare_savings);
 }
 
+void advice_make_for_limit(const struct baseline *baseline, uint64_t limit, struct advice *advice)
+{
+	const struct model *model = baseline->requirements.model;
+	struct saving savings[ADVICE_KINDS] = {0};
+	struct shrinkage shrinkage = {0};
+	bool is_weighed = model_is_weighed(model);
+	trim_make(baseline, limit, NULL, &advice->trim);
+	if (trim_is_enough(&advice->trim) || !model_is_complete(model) ||
+	    wants_any(baseline->wants, model) || !keeps_gpus_with_zstd(&baseline->support))
+		return;
+	measure_repacking(baseline, advice, savings);
+	for (enum advice_kind kind = ADVICE_COMPRESS; kind <= ADVICE_ZSTD; kind++) {
+		struct saving saving = savings[kind];
+		double saved = is_weighed ? (double)saving.packed : (double)saving.stored;
+		saving.kind = kind;
+		if (saved >= LEAST_SAVING && vector_add(&advice->savings, saving))
+			shrinkage.saved_share[kind == ADVICE_ZSTD ? CODEC_LZ4 : CODEC_NONE] =
+				MIN(saved / (double)cost_shipped(saving.concerned, is_weighed), 1);
+	}
+	free(advice->trim.targets.items);
+	trim_make(baseline, limit, &shrinkage, &advice->trim);
+}
+
 void advice_release(struct advice *advice)
 {
 	free(advice->savings.items);
-	free(advice->spare_targets.items);
+	free(advice->trim.targets.items);
 	*advice = (struct advice){0};
 }

@@ -1,8 +1,7 @@
 // Changes to a build's flags that would save enough to be worth saying.
 #pragma once
 
-#include "analysis/size/cost.h"
-#include "model/wants.h"
+#include "analysis/savings/trim.h"
 
 enum advice_kind {
 	ADVICE_COMPRESS, // the entries that are not compressed
@@ -13,7 +12,7 @@ enum advice_kind {
 };
 
 struct saving {
-	uint64_t concerned; // the stored bytes that it is about
+	struct cost concerned; // what it is about
 	uint64_t stored;
 	int64_t packed; // what one codec saves in the file, it can lose in the package
 	enum advice_kind kind;
@@ -22,11 +21,13 @@ struct saving {
 
 struct advice {
 	VECTOR(struct saving) savings; // the largest first; they overlap, and do not add up
-	target_list spare_targets;     // each GPU that they serve has another image, as good
+	struct trim trim;	       // the targets to drop
 	bool is_unmeasured;	       // a snapshot has no code to compress
 	bool lacks_room;	       // for a temporary copy of some code
 };
 
-// Wants a sample of the entries, a few dozen for each codec. Damaged input gets no advice.
-void advice_make(const struct model *model, struct wants *wants, struct advice *advice);
+// These want a sample of the entries, a few dozen for each codec. Damaged input gets no advice.
+void advice_make(const struct baseline *baseline, struct advice *advice);
+// Only what it takes to get within the limit: targets, and where they are not enough, compression.
+void advice_make_for_limit(const struct baseline *baseline, uint64_t limit, struct advice *advice);
 void advice_release(struct advice *advice);

@@ -202,7 +202,7 @@ static struct cure cure_of(const struct answer *answer, const struct file_verdic
 	cure.framework = framework_of_file(needs->file);
 	vector_each (row, &result->lacking)
 		cure.may_dispatch |= result->verdict == VERDICT_PARTIAL && result->has_missing &&
-				     !result->lost_in_link && (*row)->generations == 1 &&
+				     !result->lost_in_link && (*row)->shape.generations == 1 &&
 				     (*row)->reason == REASON_OWN_CODE &&
 				     needs->library.rule == RULE_ORDINARY;
 	if (diagnosis->miss == MISS_ALL_NEWER)

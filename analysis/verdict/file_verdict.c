@@ -114,6 +114,7 @@ struct sorting {
 	struct answer *answer;
 	struct file_verdict *result;
 	struct pile with[OUTCOME_MISSING + 1];
+	bool serves; // some kernel loads, or may
 };
 
 static void sorting_release(struct sorting *sorting)
@@ -187,7 +188,7 @@ static void sort_rows(struct sorting *sorting)
 		sorting->result->is_relinked |=
 			choice.entry && !needs->is_relocatable &&
 			!container_is_loadable(container_of(needs->file, choice.entry));
-		if (requirement_must_load(row))
+		if (reason_must_load(row->reason))
 			add_to_pile(sorting, row, choice);
 		else if (choice.outcome >= OUTCOME_BLOCKED)
 			excuse(sorting, row, choice.outcome);
@@ -241,13 +242,13 @@ static void check_link_inputs(struct sorting *sorting)
 		find_lacking(sorting);
 }
 
-static void decide(struct sorting *sorting)
+static void count_what_loads(struct sorting *sorting)
 {
 	struct file_verdict *result = sorting->result;
 	struct pile *with = sorting->with;
 	bool doubts = has_kernel(sorting, OUTCOME_DOUBTFUL);
 	bool jits = has_kernel(sorting, OUTCOME_JIT);
-	bool serves = doubts || jits || has_kernel(sorting, OUTCOME_NATIVE);
+	sorting->serves = doubts || jits || has_kernel(sorting, OUTCOME_NATIVE);
 	result->native = with[OUTCOME_NATIVE].containers;
 	result->jit = jits ? with[OUTCOME_JIT].containers : 0;
 	result->doubtful = doubts ? with[OUTCOME_DOUBTFUL].containers : 0;
@@ -258,12 +259,6 @@ static void decide(struct sorting *sorting)
 	array_each (choice, used)
 		if ((*choice)->need.cuda > result->need.cuda)
 			result->need = (*choice)->need;
-
-	result->has_kernels = serves || result->lacking.count;
-	if (result->lacking.count)
-		result->verdict = serves ? VERDICT_PARTIAL : VERDICT_NONE;
-	else
-		result->verdict = doubts ? VERDICT_UNCERTAIN : jits ? VERDICT_JIT : VERDICT_NATIVE;
 }
 
 // NVIDIA's containers must serve too, but cannot vouch for the file that they were linked into.
@@ -273,11 +268,29 @@ static bool own_code_fails(struct sorting *sorting)
 	bool has_nvidias = false;
 	for (enum outcome outcome = OUTCOME_NATIVE; outcome <= OUTCOME_DOUBTFUL; outcome++)
 		vector_each (row, &sorting->with[outcome].rows)
-			if ((*row)->is_nvidias)
+			if ((*row)->shape.is_nvidias)
 				has_nvidias = true;
 			else
 				vector_add(&serving, *row);
 	return has_nvidias && !rows_hold_kernel(sorting->wants, sorting->needs->file, &serving);
+}
+
+// One rule a branch.
+static enum verdict decide(struct sorting *sorting)
+{
+	const struct file_verdict *result = sorting->result;
+	const struct host_file *file = sorting->needs->file;
+	// What was not read may hold the image that seems to be missing, or lack one that is not.
+	if (host_file_has_errors(file) || sorting->needs->has_only_lto ||
+	    (file->problems.count && !sorting->serves && !result->lacking.count))
+		return VERDICT_UNCERTAIN;
+	if (sorting->answer->driver_fault || result->has_wrong_cpu)
+		return VERDICT_NONE;
+	if (result->lacking.count)
+		return sorting->serves && !own_code_fails(sorting) ? VERDICT_PARTIAL : VERDICT_NONE;
+	if (result->doubtful || file->problems.count)
+		return VERDICT_UNCERTAIN;
+	return result->jit ? VERDICT_JIT : VERDICT_NATIVE;
 }
 
 void file_verdict_make(const struct file_requirements *needs, struct wants *wants,
@@ -299,19 +312,11 @@ void file_verdict_make(const struct file_requirements *needs, struct wants *want
 	// Only then, or a linked container would be counted with all its inputs.
 	if (!result->lacking.count && !result->is_relinked && needs->linked_targets.count)
 		check_link_inputs(&sorting);
-	decide(&sorting);
-
+	count_what_loads(&sorting);
 	result->has_wrong_cpu = answer->platform.has_arm_host && cpu_is_x86(file->cpu);
+	result->verdict = decide(&sorting);
+	result->has_kernels =
+		sorting.serves || result->lacking.count || result->verdict == VERDICT_UNCERTAIN;
 	if (answer->driver_fault || result->has_wrong_cpu)
 		result->native = result->jit = result->doubtful = 0;
-	if (answer->driver_fault || result->has_wrong_cpu ||
-	    (result->verdict == VERDICT_PARTIAL && own_code_fails(&sorting)))
-		result->verdict = VERDICT_NONE;
-	// What was not read may hold the image that seems to be missing, or lack one that is not.
-	if (host_file_has_errors(file) || needs->has_only_lto ||
-	    (file->problems.count &&
-	     (result->verdict < VERDICT_UNCERTAIN || !result->has_kernels))) {
-		result->verdict = VERDICT_UNCERTAIN;
-		result->has_kernels = true;
-	}
 }

@@ -1,63 +1,18 @@
 // Weighs each faulty link by how surely a program would meet it.
+#include "analysis/rules/file_rules.h"
 #include "analysis/rules/file_sets.h"
-#include "analysis/rules/main_code.h"
 #include "analysis/verdict/findings.h"
 #include "base/text.h"
 
-enum weight {
-	WEIGHT_NONE, // it was filtered out, or is one of several copies of which another loads
-	WEIGHT_OPTIONAL,
-	WEIGHT_SIDE,
-	WEIGHT_TOP_LEVEL, // a module without device code, at the top of its package
-	WEIGHT_MAIN,
-};
-
 struct burden {
-	enum weight weight;
+	enum standing standing; // none too for one of several copies, of which another loads
 	const struct host_file *file;
 };
 
 struct scales {
+	MAP(struct burden) files; // by node; weighed when first asked for
 	const struct requirements *requirements;
-	struct names nodes;
-	VECTOR(struct burden) files; // by node; weighed when first asked for
 };
-
-static void scales_release(struct scales *scales)
-{
-	names_release(&scales->nodes);
-	free(scales->files.items);
-}
-
-static const struct file_requirements *needs_of(const struct scales *scales,
-						const struct host_file *file)
-{
-	const struct requirements *requirements = scales->requirements;
-	size_t index =
-		((uintptr_t)file - (uintptr_t)requirements->model->files.items) / sizeof(*file);
-	return index < requirements->files.count ? &requirements->files.items[index] : NULL;
-}
-
-static enum weight weight_of(const struct scales *scales, const struct host_file *file)
-{
-	const struct rules *rules = &scales->requirements->rules;
-
-	struct library library = library_of(file, &rules->dispatching, &rules->optional);
-	const struct file_requirements *needs = needs_of(scales, file);
-	const struct node *parent = file->node->parent;
-	if (parent->kind == NODE_OPERAND && text_equal(parent->name, file->node->name))
-		return WEIGHT_MAIN;
-	if (!rules->strict && (library.is_optional_by_user || library.optional_because))
-		return WEIGHT_OPTIONAL;
-	if (needs && needs->has_kernels)
-		return role_of(needs->reason) == ROLE_SIDE ? WEIGHT_SIDE : WEIGHT_MAIN;
-	if (rules->strict || file_is_named_for_build(file) ||
-	    (file->loading.is_program && !file->build))
-		return WEIGHT_MAIN;
-	bool is_top_level =
-		file->build && file->place && strchr(file->place, '/') == strrchr(file->place, '/');
-	return is_top_level ? WEIGHT_TOP_LEVEL : WEIGHT_SIDE;
-}
 
 static bool is_missing(const struct link *link)
 {
@@ -90,13 +45,10 @@ static struct bytes copy_key(const struct host_file *file, struct buffer *key)
 // Its file is NULL if it was filtered out.
 static struct burden burden_at(struct scales *scales, const struct node *node)
 {
-	uintptr_t key = (uintptr_t)node;
-	const struct name *known = names_find(&scales->nodes, BYTES_IN(key));
-	if (!known || known->number >= scales->files.count)
-		return (struct burden){0};
-	struct burden *burden = &scales->files.items[known->number];
-	burden->weight = burden->weight ? burden->weight : weight_of(scales, burden->file);
-	return *burden;
+	struct burden *burden = map_find(&scales->files, ADDRESS(node));
+	if (burden && !burden->standing)
+		burden->standing = file_standing(scales->requirements, burden->file);
+	return burden ? *burden : (struct burden){0};
 }
 
 // A link weighs as much as the weightiest file whose loading reaches it, and is laid to that file.
@@ -119,7 +71,7 @@ static void weigh_links(struct scales *scales, const struct environment *environ
 			continue;
 		// NVIDIA's packages bring libraries that nothing links.
 		bool is_spare = has_cuda_user && cuda_part_of(host_file_name(root.file));
-		root.weight = MIN(root.weight, is_spare ? WEIGHT_SIDE : WEIGHT_MAIN);
+		root.standing = MIN(root.standing, is_spare ? STANDING_SIDE : STANDING_MAIN);
 		vector_each (index, &load->links) {
 			struct burden caller =
 				burden_at(scales, environment->links.items[*index].caller);
@@ -127,22 +79,23 @@ static void weigh_links(struct scales *scales, const struct environment *environ
 				continue;
 			bool outweighs = !is_spare && caller.file->build &&
 					 caller.file->build == root.file->build &&
-					 caller.weight > root.weight;
+					 caller.standing > root.standing;
 			struct burden burden = outweighs ? caller : root;
-			if (burden.weight > burdens[*index].weight)
+			if (burden.standing > burdens[*index].standing)
 				burdens[*index] = burden;
 		}
 	}
 }
 
-static enum verdict effect_of_failure(enum weight weight, const struct link *link)
+static enum verdict effect_of_failure(enum standing standing, const struct link *link)
 {
-	if (weight == WEIGHT_OPTIONAL)
+	if (standing == STANDING_OPTIONAL)
 		return VERDICT_NATIVE;
-	return weight >= WEIGHT_TOP_LEVEL && !link->is_delayed ? VERDICT_NONE : VERDICT_UNCERTAIN;
+	return standing >= STANDING_TOP_LEVEL && !link->is_delayed ? VERDICT_NONE
+								   : VERDICT_UNCERTAIN;
 }
 
-static enum verdict effect_of_absence(const struct environment *environment, enum weight weight,
+static enum verdict effect_of_absence(const struct environment *environment, enum standing standing,
 				      const struct link *link)
 {
 	// An extra that was not installed is no fault; one of the wrong version is.
@@ -150,13 +103,13 @@ static enum verdict effect_of_absence(const struct environment *environment, enu
 			!link->off_path;
 	if (!cuda_part_of(link->name) && !link->off_path)
 		return VERDICT_NATIVE;
-	if (is_extra && (weight < WEIGHT_MAIN || link->is_delayed))
+	if (is_extra && (standing < STANDING_MAIN || link->is_delayed))
 		return VERDICT_NATIVE;
 	// A container's entry point may still set LD_LIBRARY_PATH, and a package add a DLL's
 	// folder.
 	bool may_be_added = !environment->is_live || library_name_is_dll(link->name);
 	enum verdict worst = link->off_path && may_be_added ? VERDICT_UNCERTAIN : VERDICT_NONE;
-	return MIN(effect_of_failure(weight, link), worst);
+	return MIN(effect_of_failure(standing, link), worst);
 }
 
 // cuda-compat's is named for its release, as in libcuda.so.575.57.08.
@@ -168,14 +121,14 @@ static bool is_older_compat(const struct link *link, struct driver driver)
 }
 
 static bool judge_link(const struct environment *environment, struct driver driver,
-		       enum weight weight, struct finding *finding)
+		       enum standing standing, struct finding *finding)
 {
 	const struct link *link = finding->link;
 	bool is_driver = link->real_path && known_library(link->name)->job == JOB_CUDA_DRIVER;
-	finding->effect = effect_of_failure(weight, link);
+	finding->effect = effect_of_failure(standing, link);
 	if (is_missing(link)) {
 		finding->kind = FINDING_MISSING_LIBRARY;
-		finding->effect = effect_of_absence(environment, weight, link);
+		finding->effect = effect_of_absence(environment, standing, link);
 	} else if (link->is_no_library) {
 		finding->kind = FINDING_BROKEN_LIBRARY;
 	} else if (link->lacking_symbols) {
@@ -199,28 +152,26 @@ void findings_of_links(const struct requirements *requirements, struct driver dr
 		       finding_list *findings)
 {
 	const struct model *model = requirements->model;
-	AUTO(scales_release) struct scales scales = {.requirements = requirements};
+	struct scales scales = {.requirements = requirements};
 	const host_file_list *lists[] = {&model->files, &model->hosts};
 	if (!model->environments.count || !model->knows_builds)
 		return;
 	array_each (list, lists)
-		vector_each (file, *list) {
-			uintptr_t key = (uintptr_t)file->node;
-			if (names_add_new(&scales.nodes, BYTES_IN(key)))
-				vector_add(&scales.files, (struct burden){.file = file});
-		}
+		vector_each (file, *list)
+			map_at(&scales.files, ADDRESS(file->node), (struct burden){.file = file});
 	vector_each (environment, &model->environments) {
 		AUTO_FREE struct burden *burdens =
 			memory_array(environment->links.count, sizeof(*burdens));
 		if (!burdens)
-			return;
+			break;
 		weigh_links(&scales, environment, burdens);
 		for (size_t i = 0; i < environment->links.count; i++) {
 			struct finding finding = {.link = &environment->links.items[i],
 						  .file = burdens[i].file};
-			if (burdens[i].weight &&
-			    judge_link(environment, driver, burdens[i].weight, &finding))
+			if (burdens[i].standing &&
+			    judge_link(environment, driver, burdens[i].standing, &finding))
 				vector_add(findings, finding);
 		}
 	}
+	map_release(&scales.files);
 }

@@ -91,14 +91,17 @@ static bool is_main(const struct file_verdict *result)
 	return result->counts && role_of(result->needs->reason) == ROLE_MAIN;
 }
 
-// Of a file that fails whole, while some main code of its build serves.
-static enum verdict effect_beside_main(const struct answer *answer,
-				       const struct requirements *requirements,
-				       const struct file_verdict *result)
+// What a file does to its build. One rule a branch, in the order of docs/compatibility.md.
+static enum verdict effect_of(const struct answer *answer, const struct requirements *requirements,
+			      const struct file_verdict *result, bool main_serves)
 {
 	const struct file_requirements *needs = result->needs;
-
-	if (needs->reason == REASON_ALONE)
+	if (result->has_working_copy ||
+	    (needs->file->may_not_load && result->verdict > VERDICT_UNCERTAIN))
+		return VERDICT_UNCERTAIN;
+	if (result->verdict != VERDICT_NONE)
+		return result->verdict;
+	if (!result->counts || !main_serves || needs->reason == REASON_ALONE)
 		return VERDICT_NONE;
 	// A file that is named for this very GPU will be loaded.
 	if (is_named_for(&needs->sets[SET_BY_GPU], answer->platform.sm))
@@ -141,13 +144,8 @@ static struct build_verdict judge_build(struct answer *answer,
 	}
 	vector_each (index, &build->files) {
 		struct file_verdict *result = &answer->files.items[*index];
-		result->effect = result->verdict;
+		result->effect = effect_of(answer, requirements, result, main_serves);
 		code_needs = MAX(code_needs, result->counts ? result->need.cuda : 0);
-		if (result->has_working_copy ||
-		    (result->needs->file->may_not_load && result->verdict > VERDICT_UNCERTAIN))
-			result->effect = VERDICT_UNCERTAIN;
-		else if (result->verdict == VERDICT_NONE && result->counts && main_serves)
-			result->effect = effect_beside_main(answer, requirements, result);
 		if (result->has_kernels && (!decisive || is_more_decisive(result, decisive)))
 			decisive = result;
 	}
@@ -175,7 +173,6 @@ static void drop_needless_exceptions(const struct requirements *requirements, st
 void answer_make(const struct requirements *requirements, struct platform platform,
 		 struct wants *wants, struct answer *answer)
 {
-	platform.without = requirements->rules.without;
 	*answer = (struct answer){.platform = platform_settled(platform)};
 	answer->driver_fault = driver_fault_of(&answer->platform);
 	wants->toolkits = true;

@@ -31,11 +31,11 @@ static bool only_nvidias_have(const struct file_requirements *needs, struct targ
 {
 	bool has_own_code = false;
 	vector_each (row, &needs->rows) {
-		if (row->is_nvidias)
+		if (row->shape.is_nvidias)
 			continue;
 		if (container_has_target(needs->file, requirement_container(needs, row), target))
 			return false;
-		has_own_code |= requirement_must_load(row);
+		has_own_code |= reason_must_load(row->reason);
 	}
 	return has_own_code;
 }

@@ -125,7 +125,9 @@ TEST(dropping_a_target_loses_the_gpus_that_had_no_other)
 	target_list dropped = {&target, 1, 0};
 	struct wants wants = {0};
 	build_file(&model, "a.so", "2* sm_80 sm_86");
-	drop_make(&model, &(struct rules){0}, &dropped, &wants, &drop);
+	AUTO_BASELINE baseline = {0};
+	baseline_make(&model, &(struct rules){0}, &wants, &baseline);
+	drop_make(&baseline, &dropped, &drop);
 	assert_wants_nothing(&wants);
 	assert_int_equal(change_on(&drop.gpus, 80), GPU_LOST);
 	assert_int_equal(change_on(&drop.gpus, 86), GPU_CHANGES);

@@ -21,16 +21,16 @@ static void describe_action(const struct advice *advice, const struct saving *sa
 {
 	if (saving->kind == ADVICE_COMPRESS) {
 		buffer_printf(into, "Compress the %s of entries that are not",
-			      as_size(saving->concerned).text);
+			      as_size(saving->concerned.stored).text);
 	} else if (saving->kind == ADVICE_ZSTD) {
 		buffer_printf(into, "Use zstd for the %s that LZ4 compresses",
-			      as_size(saving->concerned).text);
+			      as_size(saving->concerned.stored).text);
 	} else if (saving->kind == ADVICE_NO_DEBUG) {
 		buffer_add(into, "Leave out debug information");
 	} else {
 		AUTO_BUFFER names = {0};
 		// With commas, as --drop takes them.
-		vector_each (target, &advice->spare_targets)
+		vector_each (target, &advice->trim.targets)
 			buffer_printf(&names, "%s%s", names.size ? "," : "",
 				      target_name(*target).text);
 		buffer_printf(into, "Drop %s, whose GPUs other targets serve", buffer_text(&names));
@@ -118,7 +118,7 @@ void write_advice(struct json *json, const struct advice *advice, bool is_packed
 		json_string(json, "how", buffer_text(&text.means));
 		json_string(json, "price", buffer_text(&text.price));
 		if (saving->kind == ADVICE_FEWER_TARGETS)
-			json_targets(json, "targets", &advice->spare_targets);
+			json_targets(json, "targets", &advice->trim.targets);
 		json_number(json, "stored_bytes", saving->stored);
 		if (is_packed)
 			json_signed(json, "packed_bytes", saving->packed);

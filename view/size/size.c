@@ -170,17 +170,18 @@ static void print_drop(struct output *out, const struct drop *drop, const struct
 
 static void print_limit(const struct size_view *view)
 {
-	const struct size_limit *limit = view->limit;
+	const struct trim *limit = view->limit;
 	struct output *out = &view->screen->out;
-	struct phrase bytes = as_size(limit->bytes);
-	if (limit->now <= limit->bytes) {
+	struct phrase bytes = as_size(limit->limit);
+	if (limit->now <= limit->limit) {
 		print(out, GOOD, "Yes:");
 		print_line(out, PLAIN, " at %s, it is within %s already.", as_size(limit->now).text,
 			   bytes.text);
-	} else if (size_limit_is_met(limit)) {
+	} else if (trim_is_enough(limit)) {
 		print(out, GOOD, "Yes:");
-		print_line(out, PLAIN, " it can get under %s, and keep its GPUs.", bytes.text);
-		if (view->sizes->is_packed && limit->reached > limit->bytes - limit->bytes / 50)
+		print_line(out, PLAIN, " it can get under %s, to about %s, and keep its GPUs.",
+			   bytes.text, as_size(limit->reached).text);
+		if (view->sizes->is_packed && limit->reached > limit->limit - limit->limit / 50)
 			print_labelled(out, "Note:",
 				       "The estimate is within 2% of the limit. For a margin, ask "
 				       "for a lower one.");
@@ -189,10 +190,9 @@ static void print_limit(const struct size_view *view)
 		print_line(out, PLAIN, " part of the input was not understood.");
 	} else {
 		print(out, BAD, "No:");
-		print_line(
-			out, PLAIN,
-			" no choice of targets was found that gets it under %s and keeps its GPUs.",
-			bytes.text);
+		print_line(out, PLAIN,
+			   " it gets down to about %s, not under %s, if it keeps its GPUs.",
+			   as_size(limit->reached).text, bytes.text);
 		print_labelled(out, "Next:",
 			       "'fatscope size' shows other savings, and --drop what giving up a "
 			       "GPU would save.");
@@ -230,10 +230,11 @@ static void write_sizes(const struct size_view *view)
 	}
 	if (view->limit) {
 		json_object(&json, "under");
-		json_number(&json, "limit_bytes", view->limit->bytes);
+		json_number(&json, "limit_bytes", view->limit->limit);
 		json_number(&json, "reached_bytes", view->limit->reached);
+		json_bool(&json, "compresses", view->limit->compresses);
 		json_bool(&json, "ok",
-			  size_limit_is_met(view->limit) && !model_has_errors(view->model));
+			  trim_is_enough(view->limit) && !model_has_errors(view->model));
 		json_close(&json);
 	}
 	if (view->duplicates)

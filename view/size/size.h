@@ -2,8 +2,6 @@
 #pragma once
 
 #include "analysis/savings/advice.h"
-#include "analysis/savings/drop.h"
-#include "analysis/savings/size_limit.h"
 #include "analysis/size/duplicates.h"
 #include "analysis/size/sizes.h"
 #include "view/out/json.h"
@@ -16,7 +14,7 @@ struct size_view {
 	const struct sizes *sizes;
 	// Each is NULL unless it was asked for.
 	const struct drop *drop;
-	const struct size_limit *limit;
+	const struct trim *limit;
 	const struct duplicates *duplicates;
 	const struct advice *advice;
 	size_t top; // duplicates in each list; 0 for all

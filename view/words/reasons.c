@@ -141,13 +141,13 @@ static void add_row(struct table *table, const struct file_requirements *needs,
 static void print_heading(struct output *out, const struct file_requirements *needs,
 			  const struct requirement *row)
 {
-	bool is_excused = file_is_excused(needs) && requirement_must_load(row);
+	bool is_excused = file_is_excused(needs) && reason_must_load(row->reason);
 	enum reason reason =
 		is_excused && row->reason == REASON_MOSTLY_SUFFIXED ? REASON_OWN_CODE : row->reason;
 	print(out, ACCENT,
 	      "  %s:", is_excused ? "excused with the file" : role_names[role_of(reason)]);
 	print_line(out, PLAIN, " %s%s", reasons[reason].why,
-		   row->is_nvidias ? " (linked in statically)" : "");
+		   row->shape.is_nvidias ? " (linked in statically)" : "");
 }
 
 static void print_rows_with(struct output *out, const struct file_requirements *needs,
