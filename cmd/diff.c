@@ -133,6 +133,8 @@ static enum status run(struct session *session, void *given)
 	if (!parse_request(settings, &job.request, &error))
 		return session_misuse(session, "%s", error.message);
 
+	job.request.top = (size_t)MIN(settings->top, SIZE_MAX);
+	job.request.keeps_all_rows = settings->verbose;
 	session->shared.scan.weighs_packages = job.request.grouping != SIZE_BY_TARGET;
 	session->shared.scan.decodes_little =
 		!job.request.with_kernels && job.request.grouping == SIZE_BY_TARGET;
@@ -145,8 +147,7 @@ static enum status run(struct session *session, void *given)
 	learn_and_ask(job.scans, count, ask, &job);
 	if (memory_ran_out())
 		return STATUS_ERROR;
-	diff_show(&(struct diff_view){&job.diff, &session->screen,
-				      (size_t)MIN(settings->top, SIZE_MAX), settings->verbose});
+	diff_show(&(struct diff_view){&job.diff, &session->screen, settings->verbose});
 	return conclude(session, &job.diff);
 }
 

@@ -1,52 +1,12 @@
 #include "export/extract.h"
 
 #include "cmd/shell/session.h"
-#include "view/out/json.h"
-#include "view/out/units.h"
 #include "view/words/problems.h"
 
 struct settings {
 	const char *directory;
 	bool force, verbose;
 };
-
-static void print_result(struct output *out, const struct extraction *extraction, bool verbose)
-{
-	uint64_t count = 0;
-	uint64_t size = 0;
-	vector_each (item, &extraction->items)
-		if (item->written) {
-			count++;
-			size += item->size;
-			if (verbose)
-				print_line(out, PLAIN, "%s", item->path);
-		}
-	if (count)
-		print_line(out, PLAIN, "Wrote %s, %s, to %s", as_many(count, "file").text,
-			   as_size(size).text, extraction->directory);
-}
-
-static void write_result(struct output *out, const struct model *model,
-			 const struct extraction *extraction)
-{
-	struct json json = json_start(out);
-	json_array(&json, "extracted");
-	vector_each (item, &extraction->items) {
-		if (!item->written)
-			continue;
-		json_row(&json, NULL);
-		json_string(&json, "output", item->path);
-		json_string(&json, "path", item->file->node->path);
-		json_number(&json, "container", item->entry->container + 1ULL);
-		json_string(&json, "kind", kind_of(item->entry->target.kind)->name);
-		json_string(&json, "target", target_name(item->entry->target).text);
-		json_number(&json, "bytes", item->size);
-		json_close(&json);
-	}
-	json_close(&json);
-	json_number(&json, "opaque_entries", extraction->obfuscated);
-	json_finish(&json, model);
-}
 
 static enum status run(struct session *session, void *given)
 {
@@ -69,13 +29,7 @@ static enum status run(struct session *session, void *given)
 	if (extraction.failed_path)
 		status = session_fail(session, "%s: %s", extraction.failed_path,
 				      extraction.failure.message);
-	if (screen_wants_json(screen))
-		write_result(&screen->out, &scan.model, &extraction);
-	else
-		print_result(&screen->out, &extraction, settings->verbose);
-	if (extraction.obfuscated)
-		screen_note(screen, "passed over %s, which cannot be decoded",
-			    as_many(extraction.obfuscated, "obfuscated entry").text);
+	extraction_show(screen, &scan.model, &extraction, settings->verbose);
 	note_empty_selection(screen, &session->selection, &scan.model);
 	return session_conclude(session, &scan.model, status);
 }

@@ -5,7 +5,7 @@
 #include "cmd/shell/replacing.h"
 #include "cmd/shell/session.h"
 #include "scan/host/embedded.h"
-#include "view/out/units.h"
+#include "view/written.h"
 
 // With the rest, a page stays under 2 MB.
 #define TREE_BYTES 1500000
@@ -141,8 +141,7 @@ static enum status run(struct session *session, void *given)
 	if (to_output)
 		output_raw(&session->screen.out, buffer_view(&page));
 	else if (new_file_write(settings->path, buffer_view(&page), NEW_FILE_REPLACE, &error))
-		print_line(&session->screen.out, PLAIN, "Wrote %s (%s)", settings->path,
-			   as_size(page.size).text);
+		report_show(&session->screen, settings->path, page.size);
 	else
 		return session_fail(session, "%s: %s", settings->path, error.message);
 	return conclude(session, &job);

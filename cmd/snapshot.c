@@ -4,32 +4,12 @@
 #include "base/text.h"
 #include "cmd/shell/replacing.h"
 #include "cmd/shell/session.h"
-#include "view/out/json.h"
-#include "view/out/units.h"
+#include "view/written.h"
 
 struct settings {
 	const char *path;
 	bool with_kernels, force;
 };
-
-static void report(struct session *session, const struct settings *settings,
-		   const struct model *model, size_t written)
-{
-	if (!screen_wants_json(&session->screen)) {
-		if (written)
-			print_line(&session->screen.out, PLAIN, "Wrote %s (%s): %s%s",
-				   settings->path, as_size(written).text,
-				   as_many(model->files.count, "file").text,
-				   settings->with_kernels ? ", with kernels" : "");
-		return;
-	}
-	struct json json = json_start(&session->screen.out);
-	json_string(&json, "output", written ? settings->path : NULL);
-	json_number(&json, "version", SNAPSHOT_VERSION);
-	json_number(&json, "bytes", written);
-	json_bool(&json, "kernels", settings->with_kernels);
-	json_finish(&json, model);
-}
 
 struct job {
 	const struct model *model;
@@ -74,7 +54,8 @@ static enum status run(struct session *session, void *given)
 					      NEW_FILE_REPLACE | NEW_FILE_DURABLE, &error))
 		return session_fail(session, "%s: %s", settings->path, error.message);
 	else
-		report(session, settings, &scan.model, text.size);
+		snapshot_show(&session->screen, &scan.model, settings->path, text.size,
+			      settings->with_kernels);
 	enum status status = session_conclude(session, &scan.model, STATUS_YES);
 	if (status == STATUS_ERROR)
 		session_fail(session, "no snapshot was written: it would pass for the whole build");

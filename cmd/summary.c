@@ -11,8 +11,12 @@ static enum status run(struct session *session, void *given)
 	const struct settings *settings = given;
 	AUTO_SCAN scan = {0};
 	session_scan(session, HEADERS_ONLY, &scan);
+	AUTO(file_groups_release) struct file_groups groups = {0};
+	file_groups_make(&scan.model, &session->selection, &groups);
+	if (memory_ran_out())
+		return STATUS_ERROR;
 	summary_show(&(struct summary_view){&session->screen, &scan.model, &session->selection,
-					    settings->verbose});
+					    &groups, settings->verbose});
 	return session_conclude(session, &scan.model, STATUS_YES);
 }
 

@@ -5,6 +5,7 @@
 
 #include "model/selection.h"
 #include "scan/scan.h"
+#include "view/out/screen.h"
 
 struct extracted {
 	const struct host_file *file;
@@ -33,4 +34,6 @@ struct extraction {
 
 void extraction_run(struct extraction *extraction, struct scan *scan,
 		    const struct selection *selection);
+void extraction_show(struct screen *screen, const struct model *model,
+		     const struct extraction *extraction, bool verbose);
 void extraction_release(struct extraction *extraction);

@@ -1,6 +1,5 @@
 #include "view/summary.h"
 
-#include "view/file_groups.h"
 #include "view/out/json.h"
 #include "view/out/table.h"
 #include "view/out/units.h"
@@ -148,15 +147,14 @@ static void print_group(struct output *out, const struct like_files *group)
 	print_notes(out, file, &group->coverage);
 }
 
-static void print_summary(struct output *out, const struct summary_view *view,
-			  const struct coverage *total)
+static void print_summary(struct output *out, const struct summary_view *view)
 {
-	AUTO(file_groups_release) struct file_groups groups = {0};
+	const struct file_groups *groups = view->groups;
+	const struct coverage *total = &groups->total;
 	bool first = true;
-	if (!file_groups_make(view->model, view->selection, &groups))
-		return;
 	vector_each (file, &view->model->files) {
-		const struct like_files *group = file_groups_find(&groups, file);
+		const struct like_files *group =
+			map_value(&groups->all, groups->of_file[file - view->model->files.items]);
 		bool is_folded = group && !view->verbose && group->count >= FEWEST_FOLDED;
 		if (!group || (is_folded && file != group->first))
 			continue;
@@ -203,12 +201,10 @@ static void write_summary(struct output *out, const struct model *model,
 
 void summary_show(const struct summary_view *view)
 {
-	AUTO_COVERAGE total = {0};
-	vector_each (file, &view->model->files)
-		coverage_add(&total, file, view->selection);
 	if (screen_wants_json(view->screen))
-		write_summary(&view->screen->out, view->model, view->selection, &total);
+		write_summary(&view->screen->out, view->model, view->selection,
+			      &view->groups->total);
 	else
-		print_summary(&view->screen->out, view, &total);
+		print_summary(&view->screen->out, view);
 	note_empty_selection(view->screen, view->selection, view->model);
 }

@@ -1,6 +1,7 @@
 // Each file's targets, with their coverage and bytes.
 #pragma once
 
+#include "analysis/file_groups.h"
 #include "model/selection.h"
 #include "view/out/screen.h"
 
@@ -8,6 +9,7 @@ struct summary_view {
 	struct screen *screen;
 	const struct model *model;
 	const struct selection *selection;
+	const struct file_groups *groups;
 	bool verbose; // a table for each file, however many are alike
 };
 

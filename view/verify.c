@@ -3,6 +3,7 @@
 #include "view/out/json.h"
 #include "view/out/table.h"
 #include "view/out/units.h"
+#include "view/words/few.h"
 #include "view/words/reasons.h"
 
 static const char *presence_name(enum presence presence)
@@ -96,97 +97,46 @@ static void add_clause(struct buffer *into, const target_list *targets, const ch
 		      predicate);
 }
 
-static bool fails_somewhere(const struct verification *verification, struct target target,
-			    enum presence presence)
+static void print_only_nvidias(struct output *out, const struct verify_totals *totals)
 {
-	vector_each (file, &verification->files)
-		vector_each (result, &file->results)
-			if (result->fails && result->presence == presence &&
-			    target_equal(result->target, target))
-				return true;
-	return false;
-}
-
-// The targets that the main code has only by what was linked into it.
-static bool print_only_nvidias(struct output *out, const struct verify_request *request,
-			       const struct verification *verification)
-{
-	AUTO_FREE target_list targets = {0};
 	AUTO_BUFFER text = {0};
-	for (size_t i = 0; i < request->targets.count; i++) {
-		bool in_nvidias = false;
-		bool in_own = false;
-		vector_each (file, &verification->files) {
-			const struct target_result *result = &file->results.items[i];
-			if (role_of(file->needs->reason) != ROLE_MAIN)
-				continue;
-			in_nvidias |= result->is_only_nvidias;
-			in_own |= result->presence != MISSING && !result->is_only_nvidias;
-		}
-		if (in_nvidias && !in_own)
-			target_list_add(&targets, request->targets.items[i]);
-	}
-	add_clause(&text, &targets, "only in static libraries, such as NVIDIA's");
+	add_clause(&text, &totals->only_nvidias, "only in static libraries, such as NVIDIA's");
 	if (text.size)
 		print_labelled_format(out,
 				      "Note:", "In the main code, %s; -v shows the containers.",
 				      buffer_text(&text));
-	return text.size > 0;
-}
-
-static bool lacks_a_target(const struct file_verification *file)
-{
-	vector_each (target, &file->results)
-		if (file->counts && target->presence != PRESENT)
-			return true;
-	return false;
 }
 
 static void print_acceptance(struct output *out, const struct verify_request *request,
-			     const struct verification *verification, size_t counted)
+			     const struct verify_totals *totals)
 {
 	AUTO_BUFFER names = {0};
-	bool is_partial = false;
-	vector_each (file, &verification->files)
-		is_partial |= request->any && lacks_a_target(file);
+	bool is_partial = request->any && totals->has_gap;
 	target_list_describe(&request->targets, &names);
 	print(out, GOOD, "Yes:");
 	print_line(out, PLAIN, " the build has %s%s%s (%s checked).", buffer_text(&names),
 		   request->exact ? " and nothing else" : "",
 		   is_partial ? ", though not in all of its code" : "",
-		   as_many(counted, "file").text);
+		   as_many(totals->counted, "file").text);
 	if (is_partial)
-		print_only_nvidias(out, request, verification);
+		print_only_nvidias(out, totals);
 }
 
-static void print_refusal(struct output *out, const struct verify_request *request,
-			  const struct verification *verification, size_t counted)
+static void print_refusal(struct output *out, const struct verify_totals *totals)
 {
-	AUTO_FREE target_list absent = {0};
-	AUTO_FREE target_list partial = {0};
-	AUTO_FREE target_list mixed = {0};
 	AUTO_BUFFER text = {0};
-	size_t failing = 0;
-	vector_each (result, &verification->files)
-		failing += result->fails;
-	vector_each (target, &request->targets) {
-		bool is_absent = fails_somewhere(verification, *target, MISSING);
-		if (fails_somewhere(verification, *target, PARTLY_PRESENT))
-			target_list_add(is_absent ? &mixed : &partial, *target);
-		else if (is_absent)
-			target_list_add(&absent, *target);
-	}
-	add_clause(&text, &absent, "missing");
-	add_clause(&text, &partial, "in only some containers");
-	add_clause(&text, &mixed, "missing from whole files, and from parts of others");
+	add_clause(&text, &totals->absent, "missing");
+	add_clause(&text, &totals->partial, "in only some containers");
+	add_clause(&text, &totals->mixed, "missing from whole files, and from parts of others");
 	if (!text.size)
 		buffer_add(&text, "there are targets that were not asked for");
-	if (counted > 1)
-		buffer_printf(&text, " (%zu of %zu files fail%s)", failing, counted,
-			      failing == 1 ? "s" : "");
+	if (totals->counted > 1)
+		buffer_printf(&text, " (%zu of %zu files fail%s)", totals->failing, totals->counted,
+			      totals->failing == 1 ? "s" : "");
 	print(out, BAD, "No:");
 	print_line(out, PLAIN, " %s.", buffer_text(&text));
-	if (!print_only_nvidias(out, request, verification) && (partial.count || mixed.count))
+	print_only_nvidias(out, totals);
+	if (!totals->only_nvidias.count && (totals->partial.count || totals->mixed.count))
 		print_labelled(
 			out, "Next:",
 			"--any accepts a target that only some containers have. Whether another "
@@ -196,17 +146,14 @@ static void print_refusal(struct output *out, const struct verify_request *reque
 static void print_answer(struct output *out, const struct verify_request *request,
 			 const struct verification *verification)
 {
-	size_t counted = 0;
-	vector_each (result, &verification->files)
-		counted += result->counts;
 
 	if (verification->conclusion == CONCLUSION_NO) {
-		print_refusal(out, request, verification, counted);
+		print_refusal(out, &verification->totals);
 	} else if (verification->conclusion == CONCLUSION_CANNOT_TELL) {
 		print(out, DOUBTFUL, "Cannot tell:");
 		print_line(out, PLAIN, " part of the input was not read or understood.");
 	} else {
-		print_acceptance(out, request, verification, counted);
+		print_acceptance(out, request, &verification->totals);
 	}
 }
 
@@ -274,23 +221,18 @@ static void explain_two_meanings(struct screen *screen, const struct two_meaning
 // A yes is never silent about the files that it did not hold to the list.
 static void print_excused(struct output *out, const struct verification *verification)
 {
-	enum { FEW_FILES = 3 };
-	AUTO_BUFFER names = {0};
-	size_t count = 0;
+	AUTO_FEW names = {0};
 	vector_each (result, &verification->files) {
 		bool lacks = false;
 		vector_each (target, &result->results)
 			lacks |= target->presence != PRESENT && !target->fails;
-		if (lacks && result->needs->has_kernels && count++ < FEW_FILES)
-			buffer_printf(
-				&names, "%s%s", count > 1 ? ", " : "",
+		if (lacks && result->needs->has_kernels)
+			few_add(&names,
 				short_path(verification->requirements.model, result->needs->file));
 	}
-	if (count > FEW_FILES)
-		buffer_printf(&names, " and %s more", as_count(count - FEW_FILES).text);
-	if (count)
+	if (names.count)
 		print_labelled_format(out, "Except:", "%s need not have every target; -v says why.",
-				      buffer_text(&names));
+				      few_finish(&names));
 }
 
 static void print_operands(struct output *out, const struct verification *verification)

@@ -183,6 +183,47 @@ static void compare_libraries(struct diff *diff)
 		}
 }
 
+// Those that one side lacks come first, then the largest changes.
+static int compare_rows(const void *a, const void *b)
+{
+	const struct library_row *left = a;
+	const struct library_row *right = b;
+	if (left->status != right->status)
+		return COMPARE(right->status, left->status);
+	return left->change != right->change ? COMPARE(right->change, left->change)
+					     : COMPARE(left->row, right->row);
+}
+
+static void rank_libraries(struct diff *diff)
+{
+	for (size_t row = 0; row < pairing_rows(&diff->pairing) && !memory_ran_out(); row++) {
+		uint64_t before = diff_library(diff, row, 0)->stored_bytes;
+		uint64_t after = diff_library(diff, row, diff->count - 1)->stored_bytes;
+		struct library_row ranked = {row, LIBRARY_SAME,
+					     MAX(before, after) - MIN(before, after)};
+		for (size_t i = diff->count - 1; i && ranked.status == LIBRARY_SAME; i--)
+			ranked.status = diff_library(diff, row, i)->status;
+		diff->differing += ranked.status != LIBRARY_SAME;
+		vector_add(&diff->ranked, ranked);
+	}
+	vector_sort(&diff->ranked, compare_rows);
+}
+
+static void find_quiet_targets(struct diff *diff)
+{
+	vector_each (target, &diff->targets) {
+		bool is_quiet = true;
+		for (size_t i = 0; i < diff->count; i++)
+			is_quiet &= coverage_find(&diff->builds[i].coverage, *target) &&
+				    !target_list_has(&diff->builds[i].coverage_changed, *target);
+		if (is_quiet && vector_add(&diff->quiet, *target))
+			for (size_t i = 0; i < diff->count; i++)
+				diff->builds[i].quiet_bytes +=
+					coverage_find(&diff->builds[i].coverage, *target)
+						->stored_bytes;
+	}
+}
+
 static bool raises_a_driver(const struct compared_build *first, const struct compared_build *build,
 			    const struct selection *selection)
 {
@@ -256,12 +297,19 @@ void diff_make(const model_list *models, const struct diff_request *request, str
 	// The rest wants nothing, and is too costly to do in every round.
 	if (wants_any(wants, models->items[0]) || memory_ran_out())
 		return;
-	for (size_t i = 1; i < diff->count && request->with_kernels; i++)
+	for (size_t i = 1; i < diff->count && request->with_kernels; i++) {
 		kernel_diff_make(models, &diff->pairing, i, request->selection,
 				 &diff->builds[i].kernels);
-	if (request->grouping != SIZE_BY_TARGET)
+		kernel_diff_rank(&diff->builds[i].kernels, request->top);
+	}
+	if (request->grouping != SIZE_BY_TARGET) {
 		size_diff_make(models, size_request_of(request), request->demangling, &diff->sizes);
+		size_diff_fold(&diff->sizes, models->count,
+			       request->keeps_all_rows ? SIZE_MAX : request->top);
+	}
 	compare_libraries(diff);
+	rank_libraries(diff);
+	find_quiet_targets(diff);
 	conclude(diff);
 }
 
@@ -283,5 +331,7 @@ void diff_release(struct diff *diff)
 	free(diff->targets.items);
 	free(diff->pairing.cells.items);
 	free(diff->libraries.items);
+	free(diff->ranked.items);
+	free(diff->quiet.items);
 	*diff = (struct diff){0};
 }

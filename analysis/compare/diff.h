@@ -26,6 +26,8 @@ struct diff_request {
 	bool with_kernels;
 	bool is_gate; // only the chosen conditions fail, and not every difference
 	bool chosen[CONDITIONS];
+	size_t top;	     // kernels in each short list, or rows of sizes; 0 for the usual number
+	bool keeps_all_rows; // of sizes
 	double growth_percent;
 	uint64_t size_limit;
 	enum size_grouping grouping;	   // SIZE_BY_TARGET needs no rows of its own
@@ -39,6 +41,7 @@ struct compared_build {
 	struct support support;
 	unsigned driver_floor;	// for the selected targets
 	bool is_whole;		// everything was read and understood
+	uint64_t quiet_bytes;	// stored for the quiet targets
 	uint64_t package_bytes; // 0 unless it is a package, or a folder of them
 	uint64_t shipped_bytes; // that, or the size of a lone file; else 0
 
@@ -64,14 +67,24 @@ struct library_cell {
 	uint64_t stored_bytes;
 };
 
+// One library in all the builds.
+struct library_row {
+	size_t row;		    // of the pairing
+	enum library_status status; // in the last build where it is not the same
+	uint64_t change;	    // from the first build to the last, up or down
+};
+
 struct diff {
 	const struct diff_request *request;
 	model_list models;
 	struct compared_build *builds;
 	size_t count;
 	target_list targets; // of any build
+	target_list quiet;   // those that all have, with the same coverage
 	struct pairing pairing;
 	VECTOR(struct library_cell) libraries; // as the cells of the pairing
+	VECTOR(struct library_row) ranked;
+	size_t differing; // the first of those
 	struct size_diff sizes;
 	bool differs, is_whole, is_violated;
 	bool cannot_tell_removals; // of kernels, which the gate asks about

@@ -262,6 +262,43 @@ void kernel_diff_make(const model_list *models, const struct pairing *pairing, s
 	buffer_release(&comparer.scratch);
 }
 
+// Adds up to `count` changes, the largest by `measure` first, each kernel for one target only.
+static void pick(const kernel_change_list *changes, enum kernel_measure measure, size_t count,
+		 struct names *taken, change_refs *picked)
+{
+	if (measure == MEASURE_CODE) {
+		vector_each (change, changes)
+			if (count && names_add_new(taken, name_bytes(kernel_change_name(change))))
+				count -= vector_add(picked, change);
+		return;
+	}
+	for (; count; count--) {
+		const struct kernel_change *largest = NULL;
+		vector_each (change, changes)
+			if (kernel_change_size(change, measure) >
+				    (largest ? kernel_change_size(largest, measure) : 0) &&
+			    !names_find(taken, name_bytes(kernel_change_name(change))))
+				largest = change;
+		if (!largest || !names_add(taken, name_bytes(kernel_change_name(largest))))
+			return;
+		vector_add(picked, largest);
+	}
+}
+
+void kernel_diff_rank(struct kernel_diff *diff, size_t top)
+{
+	enum { USUAL_TOP = 5 };
+	struct names taken[3] = {0};
+	top = top ? top : USUAL_TOP;
+	pick(&diff->added, MEASURE_CODE, top, &taken[0], &diff->largest_added);
+	pick(&diff->removed, MEASURE_CODE, top, &taken[1], &diff->largest_removed);
+	for (enum kernel_measure measure = 0; measure < MEASURES; measure++)
+		pick(&diff->changed, measure, measure ? top / 2 + top % 2 : top, &taken[2],
+		     &diff->most_changed);
+	array_each (names, taken)
+		names_release(names);
+}
+
 bool kernel_diff_is_empty(const struct kernel_diff *diff)
 {
 	vector_each (counts, &diff->targets)
@@ -272,6 +309,9 @@ bool kernel_diff_is_empty(const struct kernel_diff *diff)
 
 void kernel_diff_release(struct kernel_diff *diff)
 {
+	free(diff->largest_added.items);
+	free(diff->largest_removed.items);
+	free(diff->most_changed.items);
 	free(diff->added.items);
 	free(diff->removed.items);
 	free(diff->changed.items);

@@ -13,6 +13,12 @@ struct kernel_change {
 };
 
 typedef VECTOR(struct kernel_change) kernel_change_list;
+typedef VECTOR(const struct kernel_change *) change_refs;
+
+static inline const struct name *kernel_change_name(const struct kernel_change *change)
+{
+	return (change->after ? change->after : change->before)->name;
+}
 
 struct kernel_counts {
 	struct target target;
@@ -23,6 +29,7 @@ struct kernel_counts {
 
 struct kernel_diff {
 	kernel_change_list added, removed, changed; // the largest change in code first
+	change_refs largest_added, largest_removed, most_changed;
 	VECTOR(struct kernel_counts) targets;
 	size_t uncompared; // libraries that have no target in both builds
 };
@@ -31,6 +38,8 @@ struct kernel_diff {
 // WANT_CODE. A target that only one side has is no news about kernels, and is left out.
 void kernel_diff_make(const model_list *models, const struct pairing *pairing, size_t build,
 		      const struct selection *selection, struct kernel_diff *diff);
+// Fills the three short lists, with about `top` kernels each; 0 for the usual number.
+void kernel_diff_rank(struct kernel_diff *diff, size_t top);
 bool kernel_diff_is_empty(const struct kernel_diff *diff);
 void kernel_diff_release(struct kernel_diff *diff);
 

@@ -61,11 +61,29 @@ void size_diff_make(const model_list *models, struct size_request request,
 	vector_sort(&diff->rows, compare_changes);
 }
 
+void size_diff_fold(struct size_diff *diff, size_t builds, size_t top)
+{
+	enum { USUAL_TOP = 20 };
+	diff->rest = memory_array(builds, sizeof(*diff->rest));
+	vector_each (row, &diff->rows) {
+		if (row->is_overhead || memory_ran_out())
+			break;
+		diff->groups++;
+		diff->changed += row->moved.stored > 0;
+		if (row->moved.stored && diff->shown < (top ? top : USUAL_TOP))
+			diff->shown++;
+		else
+			for (size_t i = 0; diff->rest && i < builds; i++)
+				cost_add(&diff->rest[i], row->costs[i]);
+	}
+}
+
 void size_diff_release(struct size_diff *diff)
 {
 	vector_each (row, &diff->rows)
 		free(row->costs);
 	map_release(&diff->rows);
 	free(diff->totals);
+	free(diff->rest);
 	*diff = (struct size_diff){0};
 }

@@ -141,11 +141,17 @@ static void add_duplicate(struct search *search, struct duplicate duplicate)
 			&found->kernels,
 			(struct duplicated_kernel){
 				.name = demangled(search->demangler, duplicate.items->kernel->name),
-				.first = found->all.count});
+				.first = found->all.count,
+				.widest = found->all.count});
 	if (!found->kernels.count || !vector_add(&found->all, duplicate))
 		return;
-	vector_last(&found->kernels)->count++;
-	cost_add(&vector_last(&found->kernels)->wasted, duplicate.wasted);
+	struct duplicated_kernel *kernel = vector_last(&found->kernels);
+	const struct duplicate *added = vector_last(&found->all);
+	kernel->targets += !kernel->count++ || !target_equal(added->items->entry->target,
+							     added[-1].items->entry->target);
+	if (added->count > found->all.items[kernel->widest].count)
+		kernel->widest = found->all.count - 1;
+	cost_add(&kernel->wasted, duplicate.wasted);
 	cost_add(&found->wasted_by_kernels, duplicate.wasted);
 }
 

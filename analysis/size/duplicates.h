@@ -25,6 +25,8 @@ struct duplicate {
 struct duplicated_kernel {
 	const char *name;
 	size_t first, count; // among the duplicates
+	size_t widest;	     // the first of those with the most copies
+	size_t targets;
 	struct cost wasted;
 };
 

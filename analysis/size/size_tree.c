@@ -157,6 +157,25 @@ static size_t widest_label(const struct size_tree *tree, size_t budget)
 	return WIDEST_NAME;
 }
 
+static int compare_sizes(const void *a, const void *b)
+{
+	const struct host_file *left = *(const struct host_file *const *)a;
+	const struct host_file *right = *(const struct host_file *const *)b;
+	return left->size != right->size ? COMPARE(right->size, left->size) : COMPARE(left, right);
+}
+
+static void list_libraries(const struct model *model, struct size_tree *tree)
+{
+	vector_each (file, &model->files) {
+		coverage_add(&tree->all, file, NULL);
+		if (is_among_bare_cubins(model, file))
+			coverage_add(&tree->cubins, file, NULL);
+		else if (file->entries.count)
+			vector_add(&tree->libraries, file);
+	}
+	vector_sort(&tree->libraries, compare_sizes);
+}
+
 void size_tree_make(const struct model *model, struct demangler *demangler, size_t budget,
 		    struct size_tree *tree)
 {
@@ -177,11 +196,15 @@ void size_tree_make(const struct model *model, struct demangler *demangler, size
 					add_part, &builder});
 	tree->label_width = widest_label(tree, budget);
 	prune(tree, budget);
+	list_libraries(model, tree);
 }
 
 void size_tree_release(struct size_tree *tree)
 {
 	map_release(&tree->nodes);
 	names_release(&tree->labels);
+	free(tree->libraries.items);
+	coverage_release(&tree->all);
+	coverage_release(&tree->cubins);
 	*tree = (struct size_tree){0};
 }

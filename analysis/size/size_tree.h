@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/size/cost.h"
+#include "model/coverage.h"
 #include "model/demangler.h"
 
 #define BARE_CUBINS_LABEL "*.cubin"
@@ -25,6 +26,8 @@ struct size_node {
 struct size_tree {
 	MAP(struct size_node) nodes; // by parent and label, until it is cut down
 	struct names labels;
+	VECTOR(const struct host_file *) libraries; // the largest first; without the bare cubins
+	struct coverage all, cubins;
 	bool is_packed, has_kernels;
 	size_t label_width; // what longer labels must be shortened to
 	size_t omitted;	    // all the nodes that were left out

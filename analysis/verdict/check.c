@@ -17,39 +17,32 @@ static const struct node *row_node(const struct check *check, const struct host_
 	return on_disk && on_disk->parent->kind == NODE_FOLDER && is_packed ? on_disk : NULL;
 }
 
-static void add_to_row(struct check_row *row, const struct build *build, size_t index)
-{
-	row->dependency = build->node && !row->builds.count ? build->node->dependencies : NULL;
-	vector_add(&row->builds, index);
-}
-
 static void make_rows(struct check *check)
 {
 	const struct requirements *requirements = &check->requirements;
-	AUTO(names_release) struct names keys = {0};
-	for (size_t i = 0; i < requirements->builds.count; i++) {
-		const struct build *build = &requirements->builds.items[i];
+	const struct model *model = requirements->model;
+	vector_each (build, &requirements->builds) {
 		if (!build->files.count)
 			continue;
 		const struct node *node =
 			row_node(check, requirements->files.items[build->files.items[0]].file);
-		uintptr_t key = node ? (uintptr_t)node : (uintptr_t)build;
-		size_t row = names_number(&keys, BYTES_IN(key));
-		if (row == check->rows.count)
-			vector_add(&check->rows,
-				   (struct check_row){.name = node ? node->path : build->name});
-		if (check->rows.items && row < check->rows.count)
-			add_to_row(&check->rows.items[row], build, i);
+		struct check_row *row =
+			map_at(&check->rows, node ? ADDRESS(node) : ADDRESS(build),
+			       (struct check_row){.name = node ? node->path : build->name});
+		if (!row)
+			return;
+		row->dependency =
+			build->node && !row->builds.count ? build->node->dependencies : NULL;
+		vector_add(&row->builds, (size_t)(build - requirements->builds.items));
 	}
-	vector_each (operand, &requirements->model->operands) {
-		uintptr_t key = (uintptr_t)operand->node;
-		if (check->request->for_each && requirements->model->operands.count > 1 &&
-		    !operand->is_interpreter && names_add_new(&keys, BYTES_IN(key)))
-			vector_add(&check->rows, (struct check_row){.name = operand->node->path});
-	}
+	vector_each (operand, &model->operands)
+		if (check->request->for_each && model->operands.count > 1 &&
+		    !operand->is_interpreter)
+			map_at(&check->rows, ADDRESS(operand->node),
+			       (struct check_row){.name = operand->node->path});
 }
 
-static struct build_verdict judge_row(const struct check_row *row, const struct answer *answer)
+static struct build_verdict worst_build(const struct check_row *row, const struct answer *answer)
 {
 	struct build_verdict worst = {0};
 	unsigned oldest_driver = 0;
@@ -97,39 +90,35 @@ static bool is_in_row(const struct check *check, const struct check_row *row,
 	return false;
 }
 
-static void apply_findings(const struct check *check, const finding_list *findings,
-			   struct gpu_check *result)
+// The first of the worst that concern the row, or any row for NULL.
+static struct finding worst_finding(const struct check *check, const struct gpu_check *gpu,
+				    const struct check_row *row, enum verdict above)
 {
-	vector_each (finding, findings) {
-		result->answer.verdict = MAX(result->answer.verdict, finding->effect);
-		for (size_t i = 0; finding->effect && i < result->answer.builds.count; i++)
-			if (is_in_build(&check->requirements, &check->requirements.builds.items[i],
-					finding->file))
-				result->answer.builds.items[i].verdict = MAX(
-					result->answer.builds.items[i].verdict, finding->effect);
-		for (size_t i = 0; finding->effect && i < check->rows.count; i++)
-			if (finding->effect > result->rows[i].verdict &&
-			    is_in_row(check, &check->rows.items[i], finding)) {
-				result->rows[i].verdict = finding->effect;
-				result->row_findings[i] = *finding;
-			}
-	}
+	const finding_list *lists[] = {&check->findings, &gpu->findings};
+	struct finding worst = {0};
+	array_each (list, lists)
+		vector_each (finding, *list)
+			if (finding->effect > MAX(above, worst.effect) &&
+			    (!row || is_in_row(check, row, finding)))
+				worst = *finding;
+	return worst;
 }
 
-static void check_environment(struct check *check, struct wants *wants, struct gpu_check *result)
+static struct row_verdict judge_row(const struct check *check, const struct gpu_check *gpu,
+				    const struct check_row *row)
 {
-	const struct machine *machine = check->request->machine;
-	result->of_images = result->answer.verdict;
-	findings_of_compilers(check->requirements.model, result->answer.platform.sm,
-			      &result->findings);
-	findings_of_jit_settings(&check->requirements, &result->answer,
-				 machine ? &machine->jit : NULL, wants, &result->findings);
-	result->row_findings = memory_array(check->rows.count, sizeof(*result->row_findings));
-	if (!result->rows || !result->row_findings)
-		return;
-	apply_findings(check, &check->findings, result);
-	apply_findings(check, &result->findings, result);
-	findings_group(&result->findings);
+	struct row_verdict result = {.worst = worst_build(row, &gpu->answer)};
+	result.finding = worst_finding(check, gpu, row, result.worst.verdict);
+	result.verdict = MAX(result.worst.verdict, result.finding.effect);
+	result.dependency_lacks =
+		row->dependency && result.worst.has_kernels &&
+		pinned_framework_lacks(result.worst.decisive->needs->file, gpu->answer.platform.sm);
+	vector_each (found, &gpu->stubs)
+		vector_each (index, &row->builds)
+			if (is_in_build(&check->requirements,
+					&check->requirements.builds.items[*index], found->file))
+				result.stubs += found->stubs.count;
+	return result;
 }
 
 static void add_machine_findings(const struct machine *machine, finding_list *findings)
@@ -156,38 +145,97 @@ static void check_gpu(struct check *check, struct wants *wants, struct gpu_check
 
 	if (request->finds_stubs)
 		stubs_find(&result->answer, wants, &result->stubs);
+	findings_of_compilers(check->requirements.model, result->answer.platform.sm,
+			      &result->findings);
+	findings_of_jit_settings(&check->requirements, &result->answer,
+				 request->machine ? &request->machine->jit : NULL, wants,
+				 &result->findings);
+	enum verdict by_findings = worst_finding(check, result, NULL, VERDICT_NATIVE).effect;
+	result->verdict = MAX(result->answer.verdict, by_findings);
 	result->rows = memory_array(check->rows.count, sizeof(*result->rows));
 	for (size_t i = 0; result->rows && i < check->rows.count; i++)
-		result->rows[i] = judge_row(&check->rows.items[i], &result->answer);
-	result->dependency_lacks = memory_array(check->rows.count, sizeof(bool));
-	for (size_t i = 0; result->rows && result->dependency_lacks && i < check->rows.count; i++)
-		result->dependency_lacks[i] =
-			check->rows.items[i].dependency && result->rows[i].has_kernels &&
-			pinned_framework_lacks(result->rows[i].decisive->needs->file,
-					       result->answer.platform.sm);
-	check_environment(check, wants, result);
+		result->rows[i] = judge_row(check, result, &check->rows.items[i]);
+	findings_group(&result->findings);
+	// A library that merely needs the JIT is no news beside one that fails.
+	if (!request->is_survey && !request->for_each)
+		blame_make(&result->answer,
+			   result->verdict > VERDICT_JIT && !request->refuses_jit
+				   ? VERDICT_UNCERTAIN
+				   : VERDICT_JIT,
+			   &result->blame);
 }
 
-// Over the meanings of one question.
-static void sum_up(struct check *check, struct gpu_check *meanings, size_t count)
+// A name with several meanings is uncertain if only some of them load.
+static void settle_question(struct gpu_check *meanings, size_t count)
 {
 	enum verdict best = VERDICT_NONE;
 	enum verdict worst = VERDICT_NATIVE;
-	size_t failures = 0;
 	for (size_t i = 0; i < count; i++) {
-		best = MIN(best, meanings[i].answer.verdict);
-		worst = MAX(worst, meanings[i].answer.verdict);
-		failures += check_fails(check, meanings[i].answer.verdict);
+		best = MIN(best, meanings[i].verdict);
+		worst = MAX(worst, meanings[i].verdict);
 	}
-	enum verdict verdict =
-		best <= VERDICT_UNCERTAIN && worst > VERDICT_UNCERTAIN ? VERDICT_UNCERTAIN : worst;
 	for (size_t i = 0; i < count; i++)
-		meanings[i].of_question = verdict;
-	check->verdict = MAX(check->verdict, verdict);
-	if (failures == count)
-		check->conclusion = CONCLUSION_NO;
-	else if ((failures || verdict == VERDICT_UNCERTAIN) && check->conclusion != CONCLUSION_NO)
-		check->conclusion = CONCLUSION_CANNOT_TELL;
+		meanings[i].of_question =
+			best <= VERDICT_UNCERTAIN ? MIN(worst, VERDICT_UNCERTAIN) : worst;
+}
+
+static enum verdict overall_verdict(const struct check *check)
+{
+	enum verdict worst = check->on_any_gpu;
+	if (check->request->has_no_gpu || !model_has_device_code(check->requirements.model))
+		return MAX(worst, VERDICT_UNCERTAIN);
+	vector_each (gpu, &check->gpus)
+		worst = MAX(worst, gpu->of_question);
+	return worst;
+}
+
+static bool fails_in_every_meaning(const struct check *check, const struct gpu_check *first)
+{
+	for (const struct gpu_check *gpu = first;
+	     gpu <= vector_last(&check->gpus) && gpu->question == first->question; gpu++)
+		if (!check_fails(check, gpu->verdict))
+			return false;
+	return true;
+}
+
+static enum conclusion conclude(const struct check *check)
+{
+	const struct check_request *request = check->request;
+	bool is_in_doubt = false;
+	// No GPU is needed to know that the environment is at fault.
+	if (request->has_no_gpu)
+		return check->on_any_gpu == VERDICT_NONE ? CONCLUSION_NO : CONCLUSION_CANNOT_TELL;
+	// A survey asks no question, so it has no "no".
+	if (request->is_survey)
+		return model_is_complete(check->requirements.model) ? CONCLUSION_YES
+								    : CONCLUSION_CANNOT_TELL;
+	vector_each (gpu, &check->gpus) {
+		if (gpu->gpu == gpu->question->meanings.items && fails_in_every_meaning(check, gpu))
+			return CONCLUSION_NO;
+		is_in_doubt |=
+			check_fails(check, gpu->verdict) || gpu->verdict == VERDICT_UNCERTAIN;
+	}
+	return is_in_doubt ? CONCLUSION_CANNOT_TELL : CONCLUSION_YES;
+}
+
+static void add_to_tally(const struct check *check, size_t row, struct row_tally *tally)
+{
+	bool has_kernels = false;
+	bool counts = false;
+	bool loads = true;
+	bool is_let_down = false;
+	vector_each (gpu, &check->gpus) {
+		const struct row_verdict *result = &gpu->rows[row];
+		has_kernels |= result->worst.has_kernels;
+		counts |= result->worst.counts;
+		loads &= verdict_is_yes(result->verdict) && !check_fails(check, result->verdict);
+		is_let_down |= result->dependency_lacks;
+	}
+	tally->counted += counts;
+	tally->excused += has_kernels && !counts;
+	tally->loading += counts && loads;
+	tally->depending += counts && loads && check->rows.items[row].dependency;
+	tally->let_down += counts && loads && is_let_down;
 }
 
 void check_make(const struct model *model, const struct check_request *request, struct wants *wants,
@@ -208,22 +256,14 @@ void check_make(const struct model *model, const struct check_request *request, 
 				       (struct gpu_check){.question = question, .gpu = gpu}))
 				check_gpu(check, wants, vector_last(&check->gpus));
 		if (check->gpus.count > first)
-			sum_up(check, check->gpus.items + first, check->gpus.count - first);
+			settle_question(check->gpus.items + first, check->gpus.count - first);
 	}
-	// A survey asks no question, so it has no "no".
-	if (request->is_survey)
-		check->conclusion = model_is_complete(model) && !request->has_no_gpu
-					    ? CONCLUSION_YES
-					    : CONCLUSION_CANNOT_TELL;
-	if (request->has_no_gpu || !model_has_device_code(model))
-		check->verdict = VERDICT_UNCERTAIN;
-
 	findings_group(&check->findings);
 	check->on_any_gpu = check->findings.count ? check->findings.items->effect : VERDICT_NATIVE;
-	check->verdict = MAX(check->verdict, check->on_any_gpu);
-	// No GPU is needed to know that.
-	if (request->has_no_gpu && check->on_any_gpu == VERDICT_NONE)
-		check->conclusion = CONCLUSION_NO;
+	check->verdict = overall_verdict(check);
+	check->conclusion = conclude(check);
+	for (size_t row = 0; row < check->rows.count && !memory_ran_out(); row++)
+		add_to_tally(check, row, &check->tally);
 }
 
 static bool has_file_from(const struct model *model, const char *import)
@@ -259,8 +299,7 @@ void check_release(struct check *check)
 		answer_release(&gpu->answer);
 		stubs_release(&gpu->stubs);
 		free(gpu->rows);
-		free(gpu->dependency_lacks);
-		free(gpu->row_findings);
+		blame_release(&gpu->blame);
 		free(gpu->findings.items);
 	}
 	vector_each (row, &check->rows)
@@ -268,7 +307,7 @@ void check_release(struct check *check)
 	vector_each (shadowing, &check->shadowings)
 		free(shadowing->verdicts.items);
 	free(check->gpus.items);
-	free(check->rows.items);
+	map_release(&check->rows);
 	free(check->shadowings.items);
 	free(check->findings.items);
 	names_release(&check->outside_needs);

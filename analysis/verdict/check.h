@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/conclusion.h"
+#include "analysis/verdict/blame.h"
 #include "analysis/verdict/diagnosis.h"
 #include "analysis/verdict/findings.h"
 #include "analysis/verdict/stubs.h"
@@ -34,19 +35,33 @@ struct check_row {
 	const struct dependency *dependency; // the first, if it is one wheel; or NULL
 };
 
+// A row on one GPU.
+struct row_verdict {
+	enum verdict verdict;	    // of `worst`, or of the finding
+	struct build_verdict worst; // of its builds, by their images alone
+	struct finding finding;	    // that outweighs the images, if its effect is not 0
+	bool dependency_lacks;	    // its framework is known to have no code for this GPU
+	size_t stubs;
+};
+
 // For one meaning of one question.
 struct gpu_check {
 	const struct question *question;
 	const struct gpu *gpu;
+	enum verdict verdict;	  // the worst of the answer and the findings
 	enum verdict of_question; // uncertain if some of its meanings load and some do not
-	struct answer answer;	  // its verdict includes the findings
-	enum verdict of_images;	  // the same without them
+	struct answer answer;	  // by the images alone
+	struct blame blame;	  // empty in a table
 	finding_list findings;	  // those for this GPU alone
-
-	struct build_verdict *rows;   // by row
-	struct finding *row_findings; // by row: the one that decides, if its effect is not 0
-	bool *dependency_lacks;	      // by row: its framework is known to have no code for this GPU
+	struct row_verdict *rows;
 	stub_list stubs;
+};
+
+// Of the rows, on all the GPUs together.
+struct row_tally {
+	size_t counted, excused;
+	size_t loading;
+	size_t depending, let_down; // of those: they require a framework; and it lacks a GPU
 };
 
 // A package that Python finds twice, where at least one copy has device code.
@@ -58,7 +73,8 @@ struct shadowing {
 struct check {
 	const struct check_request *request;
 	struct requirements requirements;
-	VECTOR(struct check_row) rows;
+	MAP(struct check_row) rows;
+	struct row_tally tally;
 	VECTOR(struct gpu_check) gpus;
 	VECTOR(struct shadowing) shadowings;
 	finding_list findings;	 // those for any GPU

@@ -47,6 +47,13 @@ struct file_verdict {
 	struct diagnosis *diagnosis; // analysis/verdict/diagnosis.h adds it, for check
 };
 
+// Whether it fails whole, and only the program can tell whether that matters.
+static inline bool fails_only_if_used(const struct file_verdict *result)
+{
+	return result->counts && result->verdict == VERDICT_NONE &&
+	       result->effect == VERDICT_UNCERTAIN && !result->has_working_copy;
+}
+
 struct build_verdict {
 	enum verdict verdict;
 	bool has_kernels;

@@ -179,6 +179,28 @@ static void conclude_by_operand(struct verification *verification)
 	}
 }
 
+static void add_up_target(size_t index, struct target target, struct verification *verification)
+{
+	struct verify_totals *totals = &verification->totals;
+	bool fails[MISSING + 1] = {false};
+	bool in_nvidias = false;
+	bool in_own = false;
+	vector_each (file, &verification->files) {
+		const struct target_result *result = &file->results.items[index];
+		bool is_main = role_of(file->needs->reason) == ROLE_MAIN;
+		fails[result->presence] |= result->fails;
+		totals->has_gap |= file->counts && result->presence != PRESENT;
+		in_nvidias |= is_main && result->is_only_nvidias;
+		in_own |= is_main && result->presence != MISSING && !result->is_only_nvidias;
+	}
+	if (fails[PARTLY_PRESENT])
+		target_list_add(fails[MISSING] ? &totals->mixed : &totals->partial, target);
+	else if (fails[MISSING])
+		target_list_add(&totals->absent, target);
+	if (in_nvidias && !in_own)
+		target_list_add(&totals->only_nvidias, target);
+}
+
 void verification_make(const struct model *model, const struct verify_request *request,
 		       struct wants *wants, struct verification *verification)
 {
@@ -207,6 +229,12 @@ void verification_make(const struct model *model, const struct verify_request *r
 	}
 	verification->conclusion = conclude(verification, request->exact);
 	conclude_by_operand(verification);
+	vector_each (file, &verification->files) {
+		verification->totals.counted += file->counts;
+		verification->totals.failing += file->fails;
+	}
+	for (size_t i = 0; i < request->targets.count; i++)
+		add_up_target(i, request->targets.items[i], verification);
 }
 
 void verification_release(struct verification *verification)
@@ -217,6 +245,10 @@ void verification_release(struct verification *verification)
 		free(file->unexpected.items);
 	}
 	free(verification->files.items);
+	free(verification->totals.absent.items);
+	free(verification->totals.partial.items);
+	free(verification->totals.mixed.items);
+	free(verification->totals.only_nvidias.items);
 	free(verification->operands.items);
 	requirements_release(&verification->requirements);
 	*verification = (struct verification){0};

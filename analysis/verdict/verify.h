@@ -37,7 +37,17 @@ struct operand_verification {
 	enum conclusion conclusion;
 };
 
+// Over all the files.
+struct verify_totals {
+	size_t counted, failing;
+	bool has_gap; // a file that counts lacks some target somewhere
+	// The targets that fail: in whole files, in parts of files, or in both ways.
+	target_list absent, partial, mixed;
+	target_list only_nvidias; // that the main code has only by what was linked into it
+};
+
 struct verification {
+	struct verify_totals totals;
 	struct requirements requirements;
 	VECTOR(struct file_verification) files;
 	VECTOR(struct operand_verification) operands;

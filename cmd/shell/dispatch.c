@@ -23,18 +23,15 @@ static bool takes_option(const struct command *command, const char *typed)
 }
 
 // An unknown option may be a right one, given to the wrong command.
-static enum status refuse_options(struct session *session, const char *const arguments[],
-				  size_t count, const struct error *error)
+static enum status refuse_options(struct session *session, const char *unknown,
+				  const struct error *error)
 {
 	struct commands commands = all_commands();
-	for (size_t i = 0; i < count && text_starts_with(error->message, "unknown option"); i++)
-		vector_each (other, &commands)
-			if (strstr(error->message, arguments[i]) &&
-			    takes_option(*other, arguments[i]) &&
-			    !takes_option(session->command, arguments[i]))
-				return session_misuse(
-					session, "unknown option '%s' for %s; 'fatscope %s' has it",
-					arguments[i], session->command->name, (*other)->name);
+	vector_each (other, &commands)
+		if (unknown && takes_option(*other, unknown))
+			return session_misuse(session,
+					      "unknown option '%s' for %s; 'fatscope %s' has it",
+					      unknown, session->command->name, (*other)->name);
 	return session_misuse(session, "%s", error->message);
 }
 
@@ -54,6 +51,7 @@ static enum status run_command(struct session *session, const char *const argume
 	AUTO_FREE void *settings = memory_array(1, MAX(command->settings_size, 1));
 	AUTO(options_release) option_list options = {0};
 	AUTO(string_list_release) string_list paths = {0};
+	const char *unknown = NULL;
 	struct error error;
 	if (!settings)
 		return STATUS_ERROR;
@@ -62,9 +60,9 @@ static enum status run_command(struct session *session, const char *const argume
 	for (size_t i = 0; command->parses_own_arguments && i < count; i++)
 		vector_add(&session->operands, argument_as_path(arguments[i]));
 	if ((!command->parses_own_arguments &&
-	     !options_parse(&options, arguments, count, &session->operands, &error)) ||
+	     !options_parse(&options, arguments, count, &session->operands, &unknown, &error)) ||
 	    !session_prepare(session, &error))
-		return refuse_options(session, arguments, count, &error);
+		return refuse_options(session, unknown, &error);
 	if (session->shared.help) {
 		output_open(&session->screen.out, stdout, FORMAT_TEXT, session->shared.color, NULL);
 		help_command(&session->screen.out, command);

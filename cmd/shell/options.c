@@ -97,6 +97,7 @@ static bool assign(const struct bound_option *bound, const char *value, struct e
 struct parser {
 	const option_list *options;
 	const char *const *next, *const *end;
+	const char **unknown;
 };
 
 static const char *take_value(struct parser *parser, const struct option *option)
@@ -112,6 +113,7 @@ static const char *take_value(struct parser *parser, const struct option *option
 
 static bool fail_unknown(const struct parser *parser, const char *typed, struct error *error)
 {
+	*parser->unknown = typed;
 	AUTO_FREE word_list names = {0};
 	AUTO_FREE char *name = string_from(bytes_until(bytes_of(typed + strspn(typed, "-")), '='));
 	vector_each (bound, parser->options)
@@ -161,9 +163,9 @@ static bool parse_letters(struct parser *parser, const char *typed, struct error
 }
 
 bool options_parse(const option_list *options, const char *const arguments[], size_t count,
-		   word_list *operands, struct error *error)
+		   word_list *operands, const char **unknown, struct error *error)
 {
-	struct parser parser = {options, arguments, arguments + count};
+	struct parser parser = {options, arguments, arguments + count, unknown};
 	for (bool only_operands = false; parser.next < parser.end;) {
 		const char *typed = *parser.next++;
 		if (only_operands || typed[0] != '-' || !typed[1]) {

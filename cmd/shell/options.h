@@ -31,9 +31,10 @@ struct bound_option {
 
 typedef VECTOR(struct bound_option) option_list;
 
-// Options and operands may be mixed; "--" ends the options.
+// Options and operands may be mixed; "--" ends the options. If it fails for an option that
+// is in no table, *unknown is that argument.
 bool options_parse(const option_list *options, const char *const arguments[], size_t count,
-		   word_list *operands, struct error *error);
+		   word_list *operands, const char **unknown, struct error *error);
 // The value of an OPTION_NUMBER or OPTION_SIZE.
 bool option_parse_amount(const struct option *option, const char *text, uint64_t *amount,
 			 struct error *error);

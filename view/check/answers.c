@@ -6,12 +6,6 @@
 #include "view/words/reasons.h"
 #include "view/words/words.h"
 
-#define FEW_KERNELS 5
-#define FEW_LIBRARIES 14
-#define FEW_CAUSES 6
-
-typedef VECTOR(const struct file_verdict *) result_list;
-
 void check_describe_gpu(const struct gpu_check *gpu, struct buffer *into)
 {
 	const struct platform *platform = &gpu->answer.platform;
@@ -29,27 +23,12 @@ void check_describe_gpu(const struct gpu_check *gpu, struct buffer *into)
 			      version_name(platform->driver.cuda).text);
 }
 
-// 0 unless they are the only doubt.
-static size_t count_side_files(const struct answer *answer)
-{
-	size_t count = 0;
-	vector_each (result, &answer->files)
-		if (fails_only_if_used(result))
-			count++;
-		else if (result->counts && !verdict_is_yes(result->effect))
-			return 0;
-	return count;
-}
-
 // Among several builds, it says how many the verdict is about. Returns that number.
-static size_t describe_subject(const struct answer *answer, struct buffer *into)
+static size_t describe_subject(const struct gpu_check *gpu, struct buffer *into)
 {
-	size_t builds = 0;
-	size_t affected = 0;
-	vector_each (build, &answer->builds) {
-		builds += build->counts;
-		affected += build->counts && build->verdict == answer->verdict;
-	}
+	const struct answer *answer = &gpu->answer;
+	size_t builds = gpu->blame.builds;
+	size_t affected = gpu->blame.affected;
 	if (builds < 2)
 		buffer_add(into, "this build");
 	else if (verdict_is_yes(answer->verdict) ||
@@ -76,7 +55,7 @@ static void print_environment_sentence(const struct check_view *view, const stru
 		[VERDICT_NONE] = {"No:", "this will not load on", ", because of its environment."},
 	};
 	struct output *out = &view->screen->out;
-	enum verdict verdict = gpu->answer.verdict;
+	enum verdict verdict = gpu->verdict;
 	bool fails = check_fails(view->check, verdict);
 	AUTO_BUFFER where = {0};
 	check_describe_gpu(gpu, &where);
@@ -99,13 +78,13 @@ static void print_sentence(const struct check_view *view, const struct gpu_check
 		[VERDICT_NONE] = {"No:", "will not load on", ""},
 	};
 	struct output *out = &view->screen->out;
-	enum verdict verdict = gpu->answer.verdict;
+	enum verdict verdict = gpu->verdict;
 	AUTO_BUFFER where = {0};
 	AUTO_BUFFER subject = {0};
 	check_describe_gpu(gpu, &where);
-	bool is_one = describe_subject(&gpu->answer, &subject) <= 1;
+	bool is_one = describe_subject(gpu, &subject) <= 1;
 	bool refused_jit = verdict == VERDICT_JIT && view->check->request->refuses_jit;
-	size_t side_files = count_side_files(&gpu->answer);
+	size_t side_files = gpu->blame.side_files;
 	print(out, refused_jit ? BAD : verdict_style(verdict), "%s",
 	      refused_jit ? "No:" : sentences[verdict].answer);
 	if (!gpu->answer.counted) {
@@ -129,36 +108,20 @@ static void print_sentence(const struct check_view *view, const struct gpu_check
 	print_line(out, DIM, " [%s]", verdict_name(verdict));
 }
 
-// Worst first; among equals, the one that the user can rebuild, then main code, then the largest.
-static int compare_blame(const void *a, const void *b)
-{
-	const struct file_verdict *left = *(const struct file_verdict *const *)a;
-	const struct file_verdict *right = *(const struct file_verdict *const *)b;
-	uint64_t keys[][2] = {{right->counts, left->counts},
-			      {right->effect, left->effect},
-			      {left->needs->library.is_nvidias, right->needs->library.is_nvidias},
-			      {role_of(left->needs->reason), role_of(right->needs->reason)},
-			      {right->needs->file->size, left->needs->file->size}};
-	array_each (key, keys)
-		if ((*key)[0] != (*key)[1])
-			return COMPARE((*key)[0], (*key)[1]);
-	return COMPARE(left, right);
-}
-
-static void print_libraries(const struct check_view *view, const result_list *results)
+static void print_libraries(const struct check_view *view,
+			    const struct file_verdict *const *results, size_t count)
 {
 	struct output *out = &view->screen->out;
-	size_t shown = view->verbose || results->count <= FEW_LIBRARIES ? results->count
-									: FEW_LIBRARIES - 1;
+	size_t shown = few_shown(count, FEW_ROWS, view->verbose);
 	struct table table = table_start(out, 2);
 	table_column(&table, "VERDICT", LEFT);
 	table_column(&table, "LIBRARY", LEFT);
 	bool has_owner = false;
 	for (size_t i = 0; i < shown; i++)
-		has_owner |= distribution_of(results->items[i]->needs->file) != NULL;
+		has_owner |= distribution_of(results[i]->needs->file) != NULL;
 	table_column(&table, has_owner ? "FROM" : "", LEFT);
 	for (size_t i = 0; i < shown; i++) {
-		const struct file_verdict *result = results->items[i];
+		const struct file_verdict *result = results[i];
 		const char *owner = distribution_of(result->needs->file);
 		const char *remark = !result->counts		  ? "excused"
 				     : fails_only_if_used(result) ? "only if used"
@@ -172,9 +135,7 @@ static void print_libraries(const struct check_view *view, const result_list *re
 			   remark);
 	}
 	table_finish(&table);
-	if (shown < results->count)
-		print_line(out, DIM, "  and %s more; -v names them all",
-			   as_count(results->count - shown).text);
+	print_rest(out, count, shown, "library", "-v");
 }
 
 static void print_kernels(const struct check_view *view, const struct diagnosis *diagnosis)
@@ -186,7 +147,7 @@ static void print_kernels(const struct check_view *view, const struct diagnosis 
 		print_labelled(out, "Kernels:", "their names cannot be read from this input.");
 		return;
 	}
-	size_t shown = view->verbose ? names->count : MIN(names->count, FEW_KERNELS);
+	size_t shown = few_shown(names->count, FEW_LINES, view->verbose);
 	print_labelled_format(out, "Kernels:", "%s without an image%s", as_count(names->count).text,
 			      shown < names->count ? " (-v names them all):" : ":");
 	AUTO_TABLE table = table_start(out, 11);
@@ -228,51 +189,24 @@ static void print_explanation(const struct check_view *view, const struct answer
 			       buffer_text(&text));
 }
 
-static bool have_same_cause(const struct file_verdict *a, const struct file_verdict *b)
+static void print_causes(const struct check_view *view, const struct gpu_check *gpu)
 {
-	const struct diagnosis *left = a->diagnosis;
-	const struct diagnosis *right = b->diagnosis;
-	return a->verdict == b->verdict && a->effect == b->effect &&
-	       a->has_working_copy == b->has_working_copy && a->has_wrong_cpu == b->has_wrong_cpu &&
-	       left->miss == right->miss && left->doubt == right->doubt &&
-	       left->symptom == right->symptom && left->cure.driver == right->cure.driver &&
-	       a->is_relinked == b->is_relinked &&
-	       !a->needs->file->problems.count == !b->needs->file->problems.count;
-}
-
-static void print_causes(const struct check_view *view, const struct answer *answer,
-			 const result_list *blamed, enum verdict least)
-{
-	struct cause_group {
-		const struct file_verdict *first;
-		size_t alike;
-	};
-	AUTO_FREE VECTOR(struct cause_group) groups = {0};
-	vector_each (result, blamed) {
-		struct cause_group *same = NULL;
-		if (!(*result)->counts || (*result)->effect < least)
-			continue;
-		for (size_t i = 0; !view->verbose && !same && i < groups.count; i++)
-			same = have_same_cause(groups.items[i].first, *result) ? &groups.items[i]
-									       : NULL;
-		if (same)
-			same->alike++;
-		else
-			vector_add(&groups, (struct cause_group){*result, 0});
-	}
-	size_t shown = view->verbose ? groups.count : MIN(groups.count, FEW_CAUSES);
+	const struct blame *blame = &gpu->blame;
+	size_t count = view->verbose ? blame->culprits : blame->causes.count;
+	size_t shown = few_shown(count, FEW_LINES, view->verbose);
 	for (size_t i = 0; i < shown; i++) {
+		struct cause cause = view->verbose ? (struct cause){blame->ranked.items[i], 0}
+						   : blame->causes.items[i];
 		if (i)
 			print_blank_line(&view->screen->out);
-		print_explanation(view, answer, groups.items[i].first, groups.items[i].alike);
+		print_explanation(view, &gpu->answer, cause.first, cause.alike);
 	}
-	if (shown < groups.count)
-		print_line(&view->screen->out, DIM, "  -v explains %s.",
-			   as_many(groups.count - shown, "more cause").text);
+	print_rest(&view->screen->out, count, shown, "cause", "-v");
 }
 
-static void print_what_loads(struct output *out, const struct answer *answer)
+static void print_what_loads(struct output *out, const struct gpu_check *gpu)
 {
+	const struct answer *answer = &gpu->answer;
 	AUTO_FREE target_list loaded = {0};
 	AUTO_BUFFER names = {0};
 	size_t count = 0;
@@ -287,9 +221,9 @@ static void print_what_loads(struct output *out, const struct answer *answer)
 	}
 	target_list_describe(&loaded, &names);
 	if (count)
-		print_labelled_format(out, answer->verdict ? "Also:" : "Why:",
+		print_labelled_format(out, gpu->verdict ? "Also:" : "Why:",
 				      "%s ha%s a cubin for this GPU wherever one is needed: %s.",
-				      as_many(count, answer->verdict ? "other file" : "file").text,
+				      as_many(count, gpu->verdict ? "other file" : "file").text,
 				      count == 1 ? "s" : "ve", buffer_text(&names));
 	if (has_relocatable)
 		print_labelled(
@@ -300,37 +234,28 @@ static void print_answer(const struct check_view *view, const struct gpu_check *
 {
 	const struct answer *answer = &gpu->answer;
 	struct output *out = &view->screen->out;
-	AUTO_FREE result_list blamed = {0};
 	AUTO_BUFFER drivers = {0};
-	// A library that merely needs the JIT is no news beside one that fails.
-	enum verdict least = answer->verdict > VERDICT_JIT && !view->check->request->refuses_jit
-				     ? VERDICT_UNCERTAIN
-				     : VERDICT_JIT;
-	vector_each (result, &answer->files)
-		if (result->diagnosis &&
-		    (view->verbose || (result->counts && result->effect >= least)))
-			vector_add(&blamed, result);
-	vector_sort(&blamed, compare_blame);
+	size_t blamed = view->verbose ? gpu->blame.ranked.count : gpu->blame.culprits;
 
 	// What decides comes first: no library that is installed helps a build without an image.
-	bool environment_decides = answer->verdict > gpu->of_images;
+	bool environment_decides = gpu->verdict > answer->verdict;
 	(environment_decides ? print_environment_sentence : print_sentence)(view, gpu);
-	if (environment_decides && check_print_faults(view, gpu) && blamed.count)
+	if (environment_decides && check_print_faults(view, gpu) && blamed)
 		print_blank_line(out);
-	if (blamed.count > 1) {
-		print_libraries(view, &blamed);
+	if (blamed > 1) {
+		print_libraries(view, gpu->blame.ranked.items, blamed);
 		print_blank_line(out);
 	}
-	print_causes(view, answer, &blamed, least);
+	print_causes(view, gpu);
 	if (!environment_decides) {
 		if (view->check->on_any_gpu || (gpu->findings.count && gpu->findings.items->effect))
 			print_blank_line(out);
 		check_print_faults(view, gpu);
 	}
-	print_what_loads(out, answer);
-	if (answer->verdict < VERDICT_NONE)
+	print_what_loads(out, gpu);
+	if (gpu->verdict < VERDICT_NONE)
 		check_print_exceptions(view, answer);
-	if (verdict_is_yes(answer->verdict))
+	if (verdict_is_yes(gpu->verdict))
 		check_print_optional_jit(view, answer);
 	check_print_stubs(view, gpu);
 	check_print_environment_notes(view, gpu);

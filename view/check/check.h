@@ -4,6 +4,7 @@
 #include "analysis/verdict/check.h"
 #include "view/out/json.h"
 #include "view/out/screen.h"
+#include "view/words/few.h"
 
 struct check_view {
 	const struct check *check;

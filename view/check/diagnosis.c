@@ -2,10 +2,9 @@
 
 #include "base/text.h"
 #include "view/out/units.h"
+#include "view/words/few.h"
 #include "view/words/reasons.h"
 #include "view/words/words.h"
-
-#define COPIES_NAMED 3
 
 #define add_sentence(reasons, ...) string_list_take(reasons, string_printf(__VA_ARGS__))
 
@@ -199,24 +198,19 @@ static void add_working_copies(const struct answer *answer, const struct file_ve
 			       string_list *reasons)
 {
 	const struct set_place *own = &result->needs->sets[SET_BY_CUDA];
-	AUTO_BUFFER names = {0};
-	size_t count = 0;
+	AUTO_FEW names = {0};
 	size_t last = own->variant;
 	vector_each (other, &answer->files) {
 		const struct set_place *place = &other->needs->sets[SET_BY_CUDA];
 		if (place->set != own->set || place->variant == last || !other->is_working_copy)
 			continue;
 		last = place->variant;
-		if (count++ < COPIES_NAMED)
-			buffer_printf(&names, "%s%s", count > 1 ? ", " : "",
-				      other->needs->file->place);
+		few_add(&names, other->needs->file->place);
 	}
-	if (count > COPIES_NAMED)
-		buffer_printf(&names, " and %zu more", count - COPIES_NAMED);
 	add_sentence(reasons,
 		     "It is one of several copies for different CUDA versions, of which the "
 		     "program loads one. %s would serve: %s.",
-		     count == 1 ? "This copy" : "These", buffer_text(&names));
+		     names.count == 1 ? "This copy" : "These", few_finish(&names));
 }
 
 static void add_standing(const struct answer *answer, const struct file_verdict *result,

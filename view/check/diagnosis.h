@@ -14,10 +14,3 @@ const char *diagnosis_error(const struct file_verdict *result);
 // Appends nothing when there is nothing to cure.
 void diagnosis_describe_cure(const struct answer *answer, const struct file_verdict *result,
 			     struct buffer *into);
-
-// Whether it fails whole, and only the program can tell whether that matters.
-static inline bool fails_only_if_used(const struct file_verdict *result)
-{
-	return result->counts && result->verdict == VERDICT_NONE &&
-	       result->effect == VERDICT_UNCERTAIN && !result->has_working_copy;
-}

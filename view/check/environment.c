@@ -5,8 +5,6 @@
 #include "view/out/units.h"
 #include "view/words/reasons.h"
 
-#define FEW_FINDINGS 4
-
 static uint32_t sm_of(const struct gpu_check *gpu)
 {
 	return gpu ? gpu->answer.platform.sm : 0;
@@ -79,7 +77,7 @@ size_t check_print_faults(const struct check_view *view, const struct gpu_check 
 	select_findings(view->check, gpu, true, &faults);
 	if (!view->verbose)
 		fold_absences(&faults, &absent);
-	size_t shown = view->verbose ? faults.count : MIN(faults.count, FEW_FINDINGS);
+	size_t shown = few_shown(faults.count, FEW_LINES, view->verbose);
 	for (size_t i = 0; i < shown; i++) {
 		if (i)
 			print_blank_line(out);
@@ -89,27 +87,18 @@ size_t check_print_faults(const struct check_view *view, const struct gpu_check 
 		print_labelled_format(
 			out, "Absent:", "%s too. Was a package installed without its dependencies?",
 			buffer_text(&absent));
-	if (shown < faults.count)
-		print_line(out, DIM, "  -v explains %s.",
-			   as_many(faults.count - shown, "more cause").text);
+	print_rest(out, faults.count, shown, "cause", "-v");
 	return shown;
 }
 
 static void print_outside_needs(struct output *out, const struct check *check)
 {
-	enum { FEW_NEEDS = 8 }; // for a table of builds, which may need many
-	AUTO_BUFFER names = {0};
-	size_t count = check->outside_needs.all.count;
-	size_t shown = check->request->for_each ? MIN(count, FEW_NEEDS) : count;
-	for (size_t i = 0; i < shown; i++) {
-		buffer_separate(&names, ", ");
-		buffer_add(&names, check->outside_needs.all.items[i]->text);
-	}
-	if (shown < count)
-		buffer_printf(&names, " and %zu more", count - shown);
+	AUTO_FEW names = {.names_all = !check->request->for_each};
+	vector_each (name, &check->outside_needs.all)
+		few_add(&names, (*name)->text);
 	bool may_load = check->request->for_each || check->verdict < VERDICT_PARTIAL;
-	if (count)
-		print_labelled_format(out, "Needs:", "%s, from outside.%s", buffer_text(&names),
+	if (names.count)
+		print_labelled_format(out, "Needs:", "%s, from outside.%s", few_finish(&names),
 				      may_load ? " Those were not checked, and may not load: check "
 						 "the environment once it is installed."
 					       : "");
@@ -128,7 +117,7 @@ static void print_dependencies(struct output *out, const struct check *check,
 			    check->verdict >= VERDICT_PARTIAL))
 		return;
 	dependencies_encode(dependency, &required);
-	if (gpu && gpu->dependency_lacks[0])
+	if (gpu && gpu->rows->dependency_lacks)
 		print_labelled_format(
 			out,
 			"But:", "It requires %s, whose build on PyPI has no code for this GPU.",
@@ -170,7 +159,7 @@ static void print_notes(const struct check_view *view, const struct gpu_check *g
 		if (note->kind == FINDING_MISSING_LIBRARY && cuda_part_of(note->link->name) &&
 		    !view->verbose) {
 			buffer_printf(&absent, "%s%s", absent.size ? ", " : "", note->link->name);
-		} else if (view->verbose || is_cause || (!is_repeat && shown++ < FEW_FINDINGS)) {
+		} else if (view->verbose || is_cause || (!is_repeat && shown++ < FEW_LINES)) {
 			finding_describe(note, sm_of(gpu), &words);
 			print_labelled_format(out, "Note:", "%s%s%s", buffer_text(&words.why),
 					      is_cause ? " " : "",
@@ -183,8 +172,7 @@ static void print_notes(const struct check_view *view, const struct gpu_check *g
 		print_labelled_format(
 			out, "Note:", "Only optional parts need what is not installed: %s.",
 			buffer_text(&absent));
-	if (hidden)
-		print_line(out, DIM, "  -v shows %s.", as_many(hidden, "more note").text);
+	print_rest(out, hidden, 0, "note", "-v");
 }
 
 void check_print_environment_notes(const struct check_view *view, const struct gpu_check *gpu)

@@ -46,7 +46,7 @@ static void write_gpu(struct json *json, const struct gpu_check *gpu)
 	json_string(json, "asked", gpu->question->typed);
 	json_string(json, "name", *gpu->gpu->name ? gpu->gpu->name : NULL);
 	write_gpu_key(json, gpu);
-	json_string(json, "verdict", verdict_name(gpu->answer.verdict));
+	json_string(json, "verdict", verdict_name(gpu->verdict));
 	json_driver(json, "oldest_driver", gpu->answer.oldest_driver);
 	json_close(json);
 }
@@ -54,24 +54,25 @@ static void write_gpu(struct json *json, const struct gpu_check *gpu)
 static void write_build(struct json *json, const struct check *check, const struct gpu_check *gpu,
 			size_t row)
 {
-	const struct build_verdict *build = &gpu->rows[row];
+	const struct build_verdict *build = &gpu->rows[row].worst;
+	enum verdict verdict = gpu->rows[row].verdict;
 	AUTO_BUFFER reason = {0};
 	AUTO_BUFFER required = {0};
 	if (!build->has_kernels)
 		return;
-	if (build->verdict != VERDICT_NATIVE)
+	if (verdict != VERDICT_NATIVE)
 		check_summarise_row(gpu, row, &reason);
 	json_row(json, NULL);
 	json_string(json, "name", check->rows.items[row].name);
 	write_gpu_key(json, gpu);
-	json_string(json, "verdict", verdict_name(build->verdict));
+	json_string(json, "verdict", verdict_name(verdict));
 	json_bool(json, "counts", build->counts);
 	json_string(json, "path", build->decisive->needs->file->node->path);
 	json_string(json, "reason", reason.size ? buffer_text(&reason) : NULL);
 	json_driver(json, "oldest_driver", build->oldest_driver);
 	dependencies_encode(check->rows.items[row].dependency, &required);
 	json_string(json, "requires", required.size ? buffer_text(&required) : NULL);
-	json_bool(json, "requires_lacks_gpu", gpu->dependency_lacks[row]);
+	json_bool(json, "requires_lacks_gpu", gpu->rows[row].dependency_lacks);
 	json_close(json);
 }
 

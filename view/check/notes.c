@@ -4,27 +4,22 @@
 #include "view/out/units.h"
 #include "view/words/reasons.h"
 
-#define FEW_FILES 3
-#define FEW_STUBS 3
-
 // Whole files are told apart from parts of files.
 static size_t describe_exceptions(const struct check_view *view, const struct answer *answer,
 				  enum reason reason, bool of_files, struct buffer *into)
 {
 	const struct exception *first = NULL;
-	AUTO_BUFFER names = {0};
-	size_t files = 0;
+	AUTO_FEW names = {0};
 	size_t containers = 0;
 	vector_each (exception, &answer->exceptions) {
 		if (exception->reason != reason || !exception->containers != of_files)
 			continue;
 		first = first ? first : exception;
 		containers += exception->containers;
-		if (files++ < FEW_FILES && reason != REASON_BARE_CUBIN)
-			buffer_printf(&names, "%s%s", files > 1 ? ", " : "",
-				      short_path(view->check->requirements.model,
-						 exception->needs->file));
+		few_add(&names,
+			short_path(view->check->requirements.model, exception->needs->file));
 	}
+	size_t files = names.count;
 	if (!first)
 		return 0;
 	if (reason == REASON_BARE_CUBIN) {
@@ -34,10 +29,7 @@ static size_t describe_exceptions(const struct check_view *view, const struct an
 	}
 	if (!of_files)
 		buffer_printf(into, "%s of ", as_many(containers, "container").text);
-	buffer_add(into, buffer_text(&names));
-	if (files > FEW_FILES)
-		buffer_printf(into, " and %s", as_many(files - FEW_FILES, "more file").text);
-	buffer_add(into, " will not load: ");
+	buffer_printf(into, "%s will not load: ", few_finish(&names));
 	describe_reason(reason, files == 1 ? first->needs : NULL, into);
 	buffer_add(into, reason == REASON_NAMED_FOR_GPU ? ", of which another serves." : ".");
 	return files;
@@ -67,22 +59,18 @@ void check_print_exceptions(const struct check_view *view, const struct answer *
 
 void check_print_optional_jit(const struct check_view *view, const struct answer *answer)
 {
-	AUTO_BUFFER names = {0};
-	size_t files = 0;
+	AUTO_FEW names = {0};
 	vector_each (result, &answer->files)
 		if (result->has_kernels && result->verdict == VERDICT_JIT &&
 		    file_is_excused(result->needs) &&
-		    answer->builds.items[result->needs->build].counts && files++ < FEW_FILES)
-			buffer_printf(
-				&names, "%s%s", files > 1 ? ", " : "",
+		    answer->builds.items[result->needs->build].counts)
+			few_add(&names,
 				short_path(view->check->requirements.model, result->needs->file));
-	if (files > FEW_FILES)
-		buffer_printf(&names, " and %s", as_many(files - FEW_FILES, "more file").text);
-	if (files)
+	if (names.count)
 		print_labelled_format(&view->screen->out, "JIT:",
 				      "%s %s optional, and would be compiled from PTX on first "
 				      "use. That can leave stubs, which --kernels finds.",
-				      buffer_text(&names), files == 1 ? "is" : "are");
+				      few_finish(&names), names.count == 1 ? "is" : "are");
 }
 
 const char *stub_sign_name(enum stub_sign sign)
@@ -102,7 +90,7 @@ static void print_file_stubs(const struct check_view *view, const struct file_st
 	AUTO_FREE target_list fuller = {0};
 	AUTO_BUFFER text = {0};
 	size_t count = found->stubs.count;
-	size_t shown = view->verbose ? count : MIN(count, FEW_STUBS);
+	size_t shown = few_shown(count, FEW_LINES, view->verbose);
 	vector_each (stub, &found->stubs)
 		if (stub->fuller.kind)
 			target_list_add(&fuller, stub->fuller);
@@ -147,8 +135,7 @@ void check_print_stubs(const struct check_view *view, const struct gpu_check *gp
 		print_labelled(out, "Note:",
 			       "A snapshot has only the sizes of kernels, so it does not show "
 			       "those that merely return or trap.");
-	else if (!has_stubs && view->check->request->finds_stubs &&
-		 gpu->answer.verdict != VERDICT_NONE &&
+	else if (!has_stubs && view->check->request->finds_stubs && gpu->verdict != VERDICT_NONE &&
 		 model_is_complete(view->check->requirements.model))
 		print_labelled(out,
 			       "Kernels:", "none of those that would load is empty or only traps.");

@@ -16,7 +16,7 @@ static bool same_in_generation(const struct check *check, const struct gpu_check
 			       const struct gpu_check *b)
 {
 	(void)check;
-	return a->answer.verdict == b->answer.verdict &&
+	return a->verdict == b->verdict &&
 	       text_equal(architecture_of(a->answer.platform.sm)->generation,
 			  architecture_of(b->answer.platform.sm)->generation);
 }
@@ -91,7 +91,7 @@ static void print_generations(const struct check_view *view)
 		const struct architecture *last = architecture_of(run->last->answer.platform.sm);
 		table_text(&table, PLAIN, last->generation);
 		table_text(&table, PLAIN, name_run(*run, &text));
-		add_verdict(&table, run->first->answer.verdict);
+		add_verdict(&table, run->first->verdict);
 		table_text(&table, DIM, last->example);
 	}
 }
@@ -142,7 +142,7 @@ static void print_footnotes(const struct check_view *view)
 				VERDICT_NONE;
 		vector_each (found, &gpu->stubs)
 			has_stubs |= found->stubs.count > 0;
-		if (gpu->findings.count && gpu->findings.items->effect > gpu->of_images)
+		if (gpu->findings.count && gpu->findings.items->effect > gpu->answer.verdict)
 			buffer_printf(&hindered, " %s",
 				      capability_name(gpu->answer.platform.sm).text);
 		if (has_exception)
@@ -173,18 +173,18 @@ static void print_footnotes(const struct check_view *view)
 void check_summarise_row(const struct gpu_check *gpu, size_t row, struct buffer *into)
 {
 	AUTO_FINDING_WORDS words = {0};
-	if (!gpu->row_findings[row].effect) {
-		diagnosis_summarise(&gpu->answer, gpu->rows[row].decisive, into);
+	if (!gpu->rows[row].finding.effect) {
+		diagnosis_summarise(&gpu->answer, gpu->rows[row].worst.decisive, into);
 		return;
 	}
-	finding_describe(&gpu->row_findings[row], gpu->answer.platform.sm, &words);
+	finding_describe(&gpu->rows[row].finding, gpu->answer.platform.sm, &words);
 	buffer_append(into, buffer_view(&words.brief));
 }
 
 static void summarise_refusal(const struct check *check, const struct gpu_check *gpu, size_t row,
 			      struct buffer *into)
 {
-	const struct build_verdict *build = &gpu->rows[row];
+	const struct row_verdict *build = &gpu->rows[row];
 	into->size = 0;
 	if (check_fails(check, build->verdict) || build->verdict == VERDICT_UNCERTAIN)
 		check_summarise_row(gpu, row, into);
@@ -223,24 +223,11 @@ static void describe_refusals(const struct check *check, size_t row, struct buff
 	}
 }
 
-static size_t count_stubs(const struct check *check, const struct gpu_check *gpu, size_t row)
-{
-	const struct requirements *requirements = &check->requirements;
-	size_t count = 0;
-	vector_each (found, &gpu->stubs)
-		vector_each (build, &check->rows.items[row].builds)
-			if (requirements->files
-				    .items[found->file - requirements->model->files.items]
-				    .build == *build)
-				count += found->stubs.count;
-	return count;
-}
-
 static void describe_stubs(const struct check *check, size_t row, struct buffer *into)
 {
 	size_t stubs = 0;
 	vector_each (gpu, &check->gpus)
-		stubs = MAX(stubs, count_stubs(check, gpu, row));
+		stubs = MAX(stubs, gpu->rows[row].stubs);
 	if (stubs) {
 		buffer_separate(into, "; ");
 		buffer_printf(into, "%s%s", check->gpus.count > 1 ? "up to " : "",
@@ -257,7 +244,7 @@ static void describe_dependency(const struct check *check, size_t row, struct bu
 	}
 	const char *lead = ", which on PyPI lacks";
 	vector_each (gpu, &check->gpus)
-		if (!check->request->is_survey && gpu->dependency_lacks[row]) {
+		if (!check->request->is_survey && gpu->rows[row].dependency_lacks) {
 			buffer_printf(into, "%s %s", lead,
 				      capability_name(gpu->answer.platform.sm).text);
 			lead = "";
@@ -267,7 +254,7 @@ static void describe_dependency(const struct check *check, size_t row, struct bu
 static void describe_row(const struct check *check, size_t row, struct buffer *into)
 {
 	const struct gpu_check *gpu = check->gpus.items;
-	const struct build_verdict *verdict = &gpu->rows[row];
+	const struct build_verdict *verdict = &gpu->rows[row].worst;
 	if (!verdict->has_kernels) {
 		buffer_add(into,
 			   check->rows.items[row].builds.count ? "no kernels" : "no device code");
@@ -296,10 +283,10 @@ static void print_builds(const struct check_view *view, bool with_reasons)
 	if (with_reasons)
 		table_column(&table, "NOTE", LEFT);
 	for (size_t row = 0; row < check->rows.count; row++) {
-		if (!with_reasons && !check->gpus.items->rows[row].has_kernels)
+		if (!with_reasons && !check->gpus.items->rows[row].worst.has_kernels)
 			continue;
 		vector_each (run, &runs)
-			if (run->first->rows[row].has_kernels)
+			if (run->first->rows[row].worst.has_kernels)
 				add_verdict(&table, run->first->rows[row].verdict);
 			else
 				table_text(&table, DIM, "-");
@@ -316,9 +303,7 @@ void check_print_survey(const struct check_view *view)
 {
 	const struct check *check = view->check;
 	struct output *out = &view->screen->out;
-	size_t builds = 0;
-	vector_each (build, &check->gpus.items->answer.builds)
-		builds += build->has_kernels;
+	size_t builds = check->tally.counted + check->tally.excused;
 	if (!builds) {
 		print_line(out, PLAIN, "This build has no kernels, so none can fail to load.");
 		return;
@@ -335,53 +320,26 @@ void check_print_survey(const struct check_view *view)
 	print_footnotes(view);
 }
 
-static bool loads_on_every_gpu(const struct check *check, size_t row)
-{
-	vector_each (gpu, &check->gpus)
-		if (!verdict_is_yes(gpu->rows[row].verdict) ||
-		    check_fails(check, gpu->rows[row].verdict))
-			return false;
-	return true;
-}
-
 static void print_tally(const struct check_view *view)
 {
 	const struct check *check = view->check;
 	AUTO_BUFFER where = {0};
-	size_t builds = 0;
-	size_t loading = 0;
-	size_t let_down = 0;
-	size_t excused = 0;
-	bool has_dependency = false;
-	for (size_t row = 0; row < check->rows.count; row++) {
-		bool counts = false;
-		bool dependency_lacks = false;
-		vector_each (gpu, &check->gpus) {
-			counts |= gpu->rows[row].has_kernels && gpu->rows[row].counts;
-			dependency_lacks |= gpu->dependency_lacks[row];
-		}
-		builds += counts;
-		excused += !counts && check->gpus.items->rows[row].has_kernels;
-		bool loads = counts && loads_on_every_gpu(check, row);
-		loading += loads;
-		let_down += loads && dependency_lacks;
-		has_dependency |= loads && check->rows.items[row].dependency;
-	}
+	const struct row_tally *tally = &check->tally;
 	if (check->gpus.count == 1)
 		check_describe_gpu(check->gpus.items, &where);
 	else
 		buffer_add(&where, "all these GPUs");
-	if (let_down)
+	if (tally->let_down)
 		buffer_printf(&where,
 			      ", but %zu require%s a framework whose build on PyPI will not",
-			      let_down, let_down == 1 ? "s" : "");
-	else if (has_dependency)
+			      tally->let_down, tally->let_down == 1 ? "s" : "");
+	else if (tally->depending)
 		buffer_add(&where, ", if what they require does too");
-	if (excused)
-		buffer_printf(&where, ", not counting %zu excused", excused);
-	if (builds && !check->on_any_gpu)
-		print_line(&view->screen->out, BOLD, "%zu of %s will load on %s:", loading,
-			   as_many(builds, "build").text, buffer_text(&where));
+	if (tally->excused)
+		buffer_printf(&where, ", not counting %zu excused", tally->excused);
+	if (tally->counted && !check->on_any_gpu)
+		print_line(&view->screen->out, BOLD, "%zu of %s will load on %s:", tally->loading,
+			   as_many(tally->counted, "build").text, buffer_text(&where));
 }
 
 void check_print_each(const struct check_view *view)

@@ -8,7 +8,6 @@
 struct diff_view {
 	const struct diff *diff;
 	struct screen *screen;
-	size_t top; // kernels in each list, or rows of sizes; 0 for the usual number
 	bool verbose;
 };
 

@@ -4,8 +4,6 @@
 #include "view/out/table.h"
 #include "view/out/units.h"
 
-#define DEFAULT_TOP 5
-
 static void print_counts(struct output *out, const struct kernel_diff *kernels)
 {
 	static const char *const titles[] = {"PAIRED", "CHANGED", "ADDED", "REMOVED"};
@@ -44,47 +42,10 @@ static void add_value(struct table *table, const struct kernel_change *change,
 			   as_count(kernel_change_size(change, measure)).text);
 }
 
-typedef VECTOR(const struct kernel_change *) change_list;
-
-static const struct name *name_of(const struct kernel_change *change)
+static void print_list(const struct diff_view *view, const char *title, const change_refs *picked)
 {
-	return (change->after ? change->after : change->before)->name;
-}
-
-// Adds up to `count` changes, the largest by `measure` first, each kernel for one target only.
-static void pick(const kernel_change_list *changes, enum kernel_measure measure, size_t count,
-		 struct names *taken, change_list *picked)
-{
-	if (measure == MEASURE_CODE) {
-		vector_each (change, changes)
-			if (count && names_add_new(taken, name_bytes(name_of(change))))
-				count -= vector_add(picked, change);
-		return;
-	}
-	for (; count; count--) {
-		const struct kernel_change *largest = NULL;
-		vector_each (change, changes)
-			if (kernel_change_size(change, measure) >
-				    (largest ? kernel_change_size(largest, measure) : 0) &&
-			    !names_find(taken, name_bytes(name_of(change))))
-				largest = change;
-		if (!largest || !names_add(taken, name_bytes(name_of(largest))))
-			return;
-		vector_add(picked, largest);
-	}
-}
-
-static void print_list(const struct diff_view *view, const char *title,
-		       const kernel_change_list *changes, bool by_every_measure)
-{
-	AUTO(names_release) struct names taken = {0};
-	AUTO_FREE change_list picked = {0};
 	AUTO_DEMANGLER demangler = {.job = &view->screen->demangling};
-	size_t top = view->top ? view->top : DEFAULT_TOP;
-	for (enum kernel_measure measure = 0; measure < (by_every_measure ? MEASURES : 1);
-	     measure++)
-		pick(changes, measure, measure ? top / 2 + top % 2 : top, &taken, &picked);
-	if (!picked.count)
+	if (!picked->count)
 		return;
 
 	print_blank_line(&view->screen->out);
@@ -94,12 +55,13 @@ static void print_list(const struct diff_view *view, const char *title,
 	table_column(&table, "REGS", RIGHT);
 	table_column(&table, " STACK", RIGHT);
 	table_column(&table, "KERNEL", LEFT);
-	vector_each (change, &picked) {
+	vector_each (change, picked) {
 		table_text(&table, PLAIN, target_name((*change)->target).text);
 		for (enum kernel_measure measure = 0; measure < MEASURES; measure++)
 			add_value(&table, *change, measure);
 		table_text(&table, PLAIN,
-			   demangled_to_fit(&demangler, name_of(*change), table_room(&table)));
+			   demangled_to_fit(&demangler, kernel_change_name(*change),
+					    table_room(&table)));
 	}
 }
 
@@ -116,7 +78,7 @@ void diff_print_kernels(const struct diff_view *view, size_t build)
 		return;
 	}
 	print_counts(out, kernels);
-	print_list(view, "CHANGED    ", &kernels->changed, true);
-	print_list(view, "ADDED      ", &kernels->added, false);
-	print_list(view, "REMOVED    ", &kernels->removed, false);
+	print_list(view, "CHANGED    ", &kernels->most_changed);
+	print_list(view, "ADDED      ", &kernels->largest_added);
+	print_list(view, "REMOVED    ", &kernels->largest_removed);
 }

@@ -4,8 +4,6 @@
 #include "view/out/units.h"
 #include "view/size/size.h"
 
-#define DEFAULT_ROWS 20
-
 static void add_change(struct table *table, uint64_t before, uint64_t after)
 {
 	table_text(table, after > before ? DOUBTFUL : GOOD, as_size_change(before, after).text);
@@ -20,22 +18,6 @@ static void add_costs(const struct diff *diff, struct table *table, const struct
 	add_change(table, costs->stored, last->stored);
 	if (diff->sizes.is_packed)
 		add_change(table, costs->packed, last->packed);
-}
-
-static void add_rest(const struct diff *diff, struct table *table, size_t from, size_t to)
-{
-	AUTO_FREE struct cost *rest = memory_array(diff->count, sizeof(*rest));
-	size_t changed = 0;
-	if (!rest || from == to)
-		return;
-	for (size_t row = from; row < to; row++) {
-		changed += diff->sizes.rows.items[row].moved.stored > 0;
-		for (size_t i = 0; i < diff->count; i++)
-			cost_add(&rest[i], diff->sizes.rows.items[row].costs[i]);
-	}
-	add_costs(diff, table, rest);
-	table_cell(table, DIM, "[%s more, of which %s changed]", as_count(to - from).text,
-		   as_count(changed).text);
 }
 
 void diff_print_sizes(const struct diff_view *view)
@@ -56,19 +38,18 @@ void diff_print_sizes(const struct diff_view *view)
 		table_column(&table, "   PACKED", RIGHT);
 	table_column(&table, grouping_title(sizes->grouping), LEFT);
 
-	size_t most = view->verbose ? SIZE_MAX : view->top ? view->top : DEFAULT_ROWS;
-	size_t shown = 0;
-	size_t groups = 0;
-	for (; groups < sizes->rows.count && !sizes->rows.items[groups].is_overhead; groups++) {
-		const struct size_change *row = &sizes->rows.items[groups];
-		if (shown == most || !row->moved.stored)
-			continue;
+	for (const struct size_change *row = sizes->rows.items;
+	     row < sizes->rows.items + sizes->shown; row++) {
 		add_costs(diff, &table, row->costs);
 		table_text(&table, PLAIN, name_to_fit(&demangler, row->label, table_room(&table)));
-		shown++;
 	}
-	add_rest(diff, &table, shown, groups);
-	for (size_t i = groups; i < sizes->rows.count; i++) {
+	if (sizes->shown < sizes->groups) {
+		add_costs(diff, &table, sizes->rest);
+		table_cell(&table, DIM, "[%s more, of which %s changed]",
+			   as_count(sizes->groups - sizes->shown).text,
+			   as_count(sizes->changed - sizes->shown).text);
+	}
+	for (size_t i = sizes->groups; i < sizes->rows.count; i++) {
 		const struct size_change *row = &sizes->rows.items[i];
 		if (!row->costs[0].stored && !row->costs[diff->count - 1].stored &&
 		    !row->moved.packed)

@@ -4,12 +4,12 @@
 #include "view/out/table.h"
 #include "view/out/units.h"
 #include "view/size/size.h"
+#include "view/words/few.h"
 #include "view/words/gpu_changes.h"
 #include "view/words/short_names.h"
 #include "view/words/words.h"
 
 #define FEW_TARGETS 8
-#define FEW_LIBRARIES 6
 
 // Text has a target's containers and its size in one cell. Markdown gives each a column.
 static bool has_coverage_columns(const struct table *table)
@@ -49,15 +49,6 @@ static void end_row(struct table *table, uint64_t before, uint64_t after, enum s
 	table_text(table, style, remark);
 }
 
-static bool is_news(const struct diff *diff, struct target target)
-{
-	for (size_t i = 0; i < diff->count; i++)
-		if (!coverage_find(&diff->builds[i].coverage, target) ||
-		    target_list_has(&diff->builds[i].coverage_changed, target))
-			return true;
-	return false;
-}
-
 static void add_target(const struct diff *diff, struct table *table, struct target target)
 {
 	const struct compared_build *last = &diff->builds[diff->count - 1];
@@ -94,9 +85,8 @@ static void add_sum(const struct diff *diff, struct table *table, const char *la
 	uint64_t bytes = 0;
 	table_text(table, PLAIN, label);
 	for (size_t i = 0; i < diff->count; i++) {
-		bytes = 0;
-		vector_each (row, &diff->builds[i].coverage.targets)
-			bytes += only_quiet && is_news(diff, row->target) ? 0 : row->stored_bytes;
+		bytes = only_quiet ? diff->builds[i].quiet_bytes
+				   : diff->builds[i].coverage.stored_bytes;
 		first_bytes = i ? first_bytes : bytes;
 		add_cell(table, PLAIN, as_size(bytes).text, "");
 	}
@@ -158,14 +148,12 @@ static void print_targets(const struct diff_view *view)
 {
 	const struct diff *diff = view->diff;
 	AUTO_TABLE table = table_start(&view->screen->out, 2);
-	size_t quiet = 0;
-	vector_each (target, &diff->targets)
-		quiet += !is_news(diff, *target);
+	size_t quiet = diff->quiet.count;
 	bool folds = !view->verbose && diff->targets.count > FEW_TARGETS && quiet > 1;
 
 	start_table(diff, &table, "TARGET", has_coverage_columns(&table));
 	vector_each (target, &diff->targets)
-		if (!folds || is_news(diff, *target))
+		if (!folds || !target_list_has(&diff->quiet, *target))
 			add_target(diff, &table, *target);
 	if (folds)
 		add_sum(diff, &table,
@@ -175,23 +163,6 @@ static void print_targets(const struct diff_view *view)
 	add_package(diff, &table);
 	for (enum property property = 0; property < PROPERTIES; property++)
 		add_property(diff, &table, property);
-}
-
-struct library_row {
-	size_t row;
-	enum library_status status;
-	uint64_t change;
-};
-
-// Those that one side lacks come first, then the largest changes.
-static int compare_libraries(const void *a, const void *b)
-{
-	const struct library_row *left = a;
-	const struct library_row *right = b;
-	if (left->status != right->status)
-		return COMPARE(right->status, left->status);
-	return left->change != right->change ? COMPARE(right->change, left->change)
-					     : COMPARE(left->row, right->row);
 }
 
 static uint64_t cell_bytes(const struct diff *diff, size_t row, size_t build)
@@ -237,34 +208,22 @@ static void print_libraries(const struct diff_view *view)
 {
 	const struct diff *diff = view->diff;
 	struct output *out = &view->screen->out;
-	AUTO_FREE VECTOR(struct library_row) rows = {0};
+	const struct library_row *rows = diff->ranked.items;
 	AUTO_FREE word_list names = {0};
+	size_t count = diff->ranked.count;
+	size_t shown = view->verbose ? count : few_shown(diff->differing, FEW_LINES, false);
 	diff_name_libraries(diff, &names);
-	size_t count = names.count;
-	for (size_t row = 0; row < count && count > 1; row++) {
-		uint64_t before = cell_bytes(diff, row, 0);
-		uint64_t after = cell_bytes(diff, row, diff->count - 1);
-		struct library_row shown = {row, LIBRARY_SAME,
-					    MAX(before, after) - MIN(before, after)};
-		for (size_t i = diff->count - 1; i && shown.status == LIBRARY_SAME; i--)
-			shown.status = diff_library(diff, row, i)->status;
-		if (view->verbose || shown.status != LIBRARY_SAME)
-			vector_add(&rows, shown);
-	}
-	if (!rows.count)
+	if (count < 2 || !shown || names.count < count)
 		return;
-	vector_sort(&rows, compare_libraries);
-
-	size_t shown = view->verbose ? rows.count : MIN(rows.count, FEW_LIBRARIES);
 	print_blank_line(out);
 	struct table table = table_start(out, 2);
 	start_table(diff, &table, "LIBRARY", false);
 	for (size_t i = 0; i < shown; i++)
-		add_library(diff, &table, names.items[rows.items[i].row], &rows.items[i]);
+		add_library(diff, &table, names.items[rows[i].row], &rows[i]);
 	table_finish(&table);
 	if (shown < count)
 		print_line(out, DIM, "  %zu more differ and %zu are the same; -v lists them.",
-			   rows.count - shown, count - rows.count);
+			   diff->differing - shown, count - diff->differing);
 }
 
 static void print_conclusion(const struct diff_view *view)

@@ -1,10 +1,9 @@
 // jit's answer as text. It comes last, where a long table cannot push it off the screen.
 #include "view/jit/jit.h"
 #include "view/out/units.h"
+#include "view/words/few.h"
 #include "view/words/problems.h"
 #include "view/words/words.h"
-
-#define UNTRIED_SHOWN 5
 
 static void describe_counts(const struct jit *jit, struct buffer *into)
 {
@@ -75,16 +74,14 @@ static void print_untried(const struct jit_view *view)
 	vector_each (file, &jit->files) {
 		may_have_cubins |=
 			file->untried == UNTRIED_NO_PTX || file->untried == UNTRIED_OTHER_GPU;
-		if (!file->untried || (++count > UNTRIED_SHOWN && !view->verbose))
+		if (!file->untried || (++count > FEW_LINES && !view->verbose))
 			continue;
 		text.size = 0;
 		jit_explain_untried(jit, file, &text);
 		print_labelled_format(&view->screen->out, count == 1 ? "Untried:" : " ", "%s: %s.",
 				      file->file->node->path, buffer_text(&text));
 	}
-	if (count > UNTRIED_SHOWN && !view->verbose)
-		print_labelled_format(&view->screen->out, " ", "-v names the other %s.",
-				      as_many(count - UNTRIED_SHOWN, "file").text);
+	print_rest(&view->screen->out, count, view->verbose ? count : FEW_LINES, "file", "-v");
 	if (may_have_cubins && !jit->options.containers)
 		print_labelled_format(&view->screen->out, " ",
 				      "A cubin may still serve: ask 'fatscope check --gpu %s'%s.",

@@ -2,11 +2,9 @@
 #include "view/out/table.h"
 #include "view/jit/jit.h"
 #include "view/out/units.h"
+#include "view/words/few.h"
 
 // Without -v.
-#define FAILURES_SHOWN 5
-#define LOG_LINES_SHOWN 6
-
 static enum style style_of(const struct trial_result *result)
 {
 	if (trial_result_is_success(result))
@@ -68,7 +66,7 @@ static void print_log(const struct jit_view *view, const char *log)
 	AUTO_BUFFER line = {0};
 	struct bytes rest = bytes_of(log ? log : "");
 	for (size_t shown = 0; rest.size; shown++) {
-		if (shown == LOG_LINES_SHOWN && !view->verbose) {
+		if (shown == FEW_LINES && !view->verbose) {
 			print_labelled(&view->screen->out, " ", "(-v shows the rest)");
 			return;
 		}
@@ -108,7 +106,7 @@ static void print_failures(const struct jit_view *view, const struct jit_file *f
 	size_t count = 0;
 	vector_each (trial, file) {
 		if (!trial_result_is_failure(&trial->result) ||
-		    (++count > FAILURES_SHOWN && !view->verbose))
+		    (++count > FEW_LINES && !view->verbose))
 			continue;
 		what.size = 0;
 		buffer_printf(&what, "Container %zu", trial_container_number(trial));
@@ -116,9 +114,7 @@ static void print_failures(const struct jit_view *view, const struct jit_file *f
 			buffer_printf(&what, " (%s)", target_name(trial->entry->target).text);
 		jit_print_failure(view, buffer_text(&what), jit_subject(trial));
 	}
-	if (count > FAILURES_SHOWN && !view->verbose)
-		print_line(&view->screen->out, DIM, "  -v explains the other %s.",
-			   as_many(count - FAILURES_SHOWN, "failure").text);
+	print_rest(&view->screen->out, count, view->verbose ? count : FEW_LINES, "failure", "-v");
 }
 
 // Skips with the same reason share a line.

@@ -6,15 +6,6 @@
 
 #define MOST_LIBRARIES 200
 
-typedef VECTOR(const struct host_file *) file_list;
-
-static int compare_sizes(const void *a, const void *b)
-{
-	const struct host_file *left = *(const struct host_file *const *)a;
-	const struct host_file *right = *(const struct host_file *const *)b;
-	return left->size != right->size ? COMPARE(right->size, left->size) : COMPARE(left, right);
-}
-
 static void write_library(struct json *json, const char *key, const char *name,
 			  const struct coverage *coverage)
 {
@@ -29,29 +20,19 @@ static void write_library(struct json *json, const char *key, const char *name,
 }
 
 // `names` has one for each of the model's files.
-static void write_libraries(struct json *json, const struct model *model, const word_list *names)
+static void write_libraries(struct json *json, const struct model *model,
+			    const struct size_tree *tree, const word_list *names)
 {
-	AUTO_FREE file_list files = {0};
-	AUTO_COVERAGE all = {0};
-	AUTO_COVERAGE cubins = {0};
-	vector_each (file, &model->files) {
-		coverage_add(&all, file, NULL);
-		if (is_among_bare_cubins(model, file))
-			coverage_add(&cubins, file, NULL);
-		else if (file->entries.count)
-			vector_add(&files, file);
-	}
-	vector_sort(&files, compare_sizes);
-	write_library(json, "all", "All libraries", &all);
-	json_number(json, "library_count", files.count + (cubins.containers > 0));
-	files.count = MIN(files.count, MOST_LIBRARIES);
+	write_library(json, "all", "All libraries", &tree->all);
+	json_number(json, "library_count", tree->libraries.count + (tree->cubins.containers > 0));
 	json_array(json, "libraries");
-	if (cubins.containers)
-		write_library(json, NULL, BARE_CUBINS_LABEL, &cubins);
-	vector_each (file, &files) {
+	if (tree->cubins.containers)
+		write_library(json, NULL, BARE_CUBINS_LABEL, &tree->cubins);
+	for (size_t i = 0; i < MIN(tree->libraries.count, MOST_LIBRARIES); i++) {
+		const struct host_file *file = tree->libraries.items[i];
 		AUTO_COVERAGE coverage = {0};
-		coverage_add(&coverage, *file, NULL);
-		write_library(json, NULL, names->items[*file - model->files.items], &coverage);
+		coverage_add(&coverage, file, NULL);
+		write_library(json, NULL, names->items[file - model->files.items], &coverage);
 	}
 	json_close(json);
 }
@@ -103,6 +84,6 @@ void report_write_sizes(const struct report *report, struct json *json)
 	if (!names.items || names.count < model->files.count)
 		return;
 	paths_shorten(&names);
-	write_libraries(json, model, &names);
+	write_libraries(json, model, report->tree, &names);
 	write_tree(report, json, &names);
 }

@@ -1,10 +1,10 @@
 // The report's matrix of builds by GPUs.
 #include "view/check/diagnosis.h"
 #include "view/report/report.h"
+#include "view/words/few.h"
 #include "view/words/reasons.h"
 
 #define MOST_ROWS 60
-#define FEW_EXCEPTIONS 3
 
 // Its row names the build.
 static const char *place_of(const struct host_file *file)
@@ -44,7 +44,7 @@ static void write_exceptions(struct json *json, const struct answer *answer,
 	size_t count = 0;
 	json_array(json, "exceptions");
 	vector_each (exception, &answer->exceptions) {
-		if (!row_has_build(row, exception->needs->build) || count++ >= FEW_EXCEPTIONS)
+		if (!row_has_build(row, exception->needs->build) || count++ >= FEW_NAMES)
 			continue;
 		text.size = 0;
 		buffer_printf(&text, "%s: ", place_of(exception->needs->file));
@@ -58,7 +58,7 @@ static void write_exceptions(struct json *json, const struct answer *answer,
 static void write_cell(struct json *json, const struct check *check, const struct gpu_check *gpu,
 		       size_t row)
 {
-	const struct build_verdict *build = &gpu->rows[row];
+	const struct build_verdict *build = &gpu->rows[row].worst;
 	json_row(json, NULL);
 	json_string(json, "verdict", verdict_name(build->verdict));
 	json_string(json, "driver",
@@ -72,7 +72,7 @@ static void write_cell(struct json *json, const struct check *check, const struc
 
 static bool has_kernels(const struct check *check, size_t row)
 {
-	return check->gpus.items->rows[row].has_kernels;
+	return check->gpus.items->rows[row].worst.has_kernels;
 }
 
 // Returns how many were left out.

@@ -2,9 +2,8 @@
 #include "view/out/table.h"
 #include "view/out/units.h"
 #include "view/size/size.h"
+#include "view/words/few.h"
 #include "view/words/reasons.h"
-
-#define FEW_PLACES 3
 
 static const char *source_of(const struct kernel_copy *copy)
 {
@@ -22,18 +21,15 @@ static void describe_places(const struct model *model, const struct duplicate *d
 		buffer_printf(into, "%s: ",
 			      node->in_static_library ? node->parent->name
 						      : short_path(model, duplicate->items->file));
-	for (size_t i = 0; i < MIN(duplicate->count, FEW_PLACES); i++) {
-		const struct kernel_copy *copy = &duplicate->items[i];
-		buffer_add(into, i ? ", " : "");
-		if (node->in_static_library)
-			buffer_add(into, copy->file->node->name);
-		else if (source_of(copy))
-			buffer_add(into, source_of(copy));
-		else
-			buffer_printf(into, "container %u", copy->entry->container + 1);
+	AUTO_FEW places = {0};
+	vector_each (copy, duplicate) {
+		AUTO_FREE char *container =
+			string_printf("container %u", copy->entry->container + 1);
+		const char *source =
+			node->in_static_library ? copy->file->node->name : source_of(copy);
+		few_add(&places, source ? source : container ? container : "");
 	}
-	if (duplicate->count > FEW_PLACES)
-		buffer_printf(into, " and %zu more", duplicate->count - FEW_PLACES);
+	buffer_add(into, few_finish(&places));
 }
 
 static void start_table(const struct size_view *view, struct table *table)
@@ -67,30 +63,16 @@ static size_t count_shown(const struct size_view *view, size_t count)
 	return view->top ? MIN(count, view->top) : count;
 }
 
-static void print_rest(const struct size_view *view, size_t count)
-{
-	if (count_shown(view, count) < count)
-		print_line(&view->screen->out, DIM, "  and %s more; --all lists them",
-			   as_count(count - view->top).text);
-}
-
 static void add_kernel(const struct size_view *view, struct table *table,
 		       const struct duplicated_kernel *kernel)
 {
-	const struct duplicate *all = view->duplicates->all.items + kernel->first;
-	const struct duplicate *most = all;
-	size_t targets = 1;
+	const struct duplicate *most = &view->duplicates->all.items[kernel->widest];
 	AUTO_BUFFER places = {0};
-	for (size_t i = 1; i < kernel->count; i++) {
-		most = all[i].count > most->count ? &all[i] : most;
-		targets +=
-			!target_equal(all[i].items->entry->target, all[i - 1].items->entry->target);
-	}
 	describe_places(view->model, most, &places);
 	add_waste(view, table, kernel->wasted, most->count);
 	table_text(table, PLAIN,
-		   targets > 1 ? as_many(targets, "target").text
-			       : target_name(all->items->entry->target).text);
+		   kernel->targets > 1 ? as_many(kernel->targets, "target").text
+				       : target_name(most->items->entry->target).text);
 	table_text(table, DIM, buffer_text(&places));
 	table_text(table, PLAIN,
 		   name_to_fit(view->request->demangler, kernel->name, table_room(table)));
@@ -111,7 +93,8 @@ static void print_kernels(const struct size_view *view)
 	for (size_t i = 0; i < count_shown(view, duplicates->kernels.count); i++)
 		add_kernel(view, &table, &duplicates->kernels.items[i]);
 	table_finish(&table);
-	print_rest(view, duplicates->kernels.count);
+	print_rest(&view->screen->out, duplicates->kernels.count,
+		   count_shown(view, duplicates->kernels.count), "row", "--all");
 	print_line(out, PLAIN,
 		   "Each source file that launches a kernel from a header compiles it again. "
 		   "Launch it from one.");
@@ -120,24 +103,21 @@ static void print_kernels(const struct size_view *view)
 static void print_files(const struct size_view *view)
 {
 	const struct duplicates *duplicates = view->duplicates;
-	AUTO_BUFFER paths = {0};
 	print_heading(view, as_many(duplicates->files.count, "file"), duplicates->wasted_by_files);
 	struct table table = table_start(&view->screen->out, 2);
 	start_table(view, &table);
 	table_column(&table, "FILES OF ONE SIZE, WITH THE SAME DEVICE CODE", LEFT);
 	for (size_t i = 0; i < count_shown(view, duplicates->files.count); i++) {
 		const struct identical_files *set = &duplicates->files.items[i];
-		paths.size = 0;
-		for (size_t k = 0; k < MIN(set->files.count, FEW_PLACES); k++)
-			buffer_printf(&paths, "%s%s", k ? ", " : "",
-				      short_path(view->model, set->files.items[k]));
-		if (set->files.count > FEW_PLACES)
-			buffer_printf(&paths, " and %zu more", set->files.count - FEW_PLACES);
+		AUTO_FEW paths = {0};
+		vector_each (file, &set->files)
+			few_add(&paths, short_path(view->model, *file));
 		add_waste(view, &table, set->wasted, set->files.count);
-		table_text(&table, PLAIN, buffer_text(&paths));
+		table_text(&table, PLAIN, few_finish(&paths));
 	}
 	table_finish(&table);
-	print_rest(view, duplicates->files.count);
+	print_rest(&view->screen->out, duplicates->files.count,
+		   count_shown(view, duplicates->files.count), "row", "--all");
 }
 
 void print_duplicates(const struct size_view *view)

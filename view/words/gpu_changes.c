@@ -1,8 +1,8 @@
 #include "view/words/gpu_changes.h"
 
 #include "base/text.h"
+#include "view/words/few.h"
 
-#define FEW_FILES 3
 static const struct {
 	enum gpu_change change;
 	const char *label, *key;
@@ -32,11 +32,11 @@ static void describe_gpus(const struct gpu_changes *changes, enum gpu_change cha
 
 static void describe_files(const char *lead, const file_refs *files, struct buffer *into)
 {
-	size_t count = files->count;
-	for (size_t i = 0; i < MIN(count, FEW_FILES); i++)
-		buffer_printf(into, "%s%s", i ? ", " : lead, files->items[i]->place);
-	if (count > FEW_FILES)
-		buffer_printf(into, " and %zu more", count - FEW_FILES);
+	AUTO_FEW names = {0};
+	vector_each (file, files)
+		few_add(&names, (*file)->place);
+	if (names.count)
+		buffer_printf(into, "%s%s", lead, few_finish(&names));
 }
 
 // "525 to 580 on 7.5 8.0; 525 to 570 on 9.0".

@@ -1,4 +1,4 @@
-#include "view/file_groups.h"
+#include "analysis/file_groups.h"
 
 static void describe_kind(const struct host_file *file, const struct coverage *coverage,
 			  struct buffer *into)
@@ -16,38 +16,30 @@ static void describe_kind(const struct host_file *file, const struct coverage *c
 			      row->containers == coverage->containers);
 }
 
-bool file_groups_make(const struct model *model, const struct selection *selection,
+void file_groups_make(const struct model *model, const struct selection *selection,
 		      struct file_groups *groups)
 {
 	AUTO_BUFFER kind = {0};
-	groups->model = model;
 	groups->of_file = memory_array(model->files.count, sizeof(*groups->of_file));
 	if (!groups->of_file)
-		return false;
+		return;
 	vector_each (file, &model->files) {
 		AUTO_COVERAGE coverage = {0};
 		size_t *index = &groups->of_file[file - model->files.items];
 		*index = NOT_FOUND;
 		coverage_add(&coverage, file, selection);
+		coverage_add(&groups->total, file, selection);
 		if (!coverage.targets.count)
 			continue;
 		describe_kind(file, &coverage, &kind);
 		struct like_files *group = map_at(&groups->all, buffer_view(&kind),
 						  (struct like_files){.first = file});
 		if (!group)
-			return false;
+			return;
 		*index = (size_t)(group - groups->all.items);
 		group->count++;
 		coverage_add(&group->coverage, file, selection);
 	}
-	return true;
-}
-
-const struct like_files *file_groups_find(const struct file_groups *groups,
-					  const struct host_file *file)
-{
-	size_t index = groups->of_file[file - groups->model->files.items];
-	return index < groups->all.count ? &groups->all.items[index] : NULL;
 }
 
 void file_groups_release(struct file_groups *groups)
@@ -56,4 +48,5 @@ void file_groups_release(struct file_groups *groups)
 		coverage_release(&group->coverage);
 	map_release(&groups->all);
 	free(groups->of_file);
+	coverage_release(&groups->total);
 }

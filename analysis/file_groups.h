@@ -11,15 +11,12 @@ struct like_files {
 };
 
 struct file_groups {
-	const struct model *model;
+	struct coverage total;
 	MAP(struct like_files) all;
-	size_t *of_file; // an index into `all` for each of the model's files, or NOT_FOUND
+	size_t *of_file; // an index into `all` for each of the model's files, or NOT_FOUND if it
+			 // has no selected target
 };
 
-// False when memory ran out.
-bool file_groups_make(const struct model *model, const struct selection *selection,
+void file_groups_make(const struct model *model, const struct selection *selection,
 		      struct file_groups *groups);
-// NULL for a file that has none of the selected targets.
-const struct like_files *file_groups_find(const struct file_groups *groups,
-					  const struct host_file *file);
 void file_groups_release(struct file_groups *groups);
