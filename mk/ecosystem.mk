@@ -13,10 +13,13 @@ score_ecosystem = $(ECOSYSTEM_TOOL) score --program $(1) --least-yes $(2) --most
 
 .PHONY: ecosystem-test
 
-# The second program knows none of these projects by name, which shows what the rule does by itself.
-ecosystem-test: $(PROGRAM) ## score check on published packages (downloads 7 GB; ECOSYSTEM=DIR)
+# The second program knows none of these projects by name.
+$(BUILD)/no-rows/fatscope: $(OBJECTS) $(BUILD)/tests/ecosystem/without_projects.o
+	$(call show,LINK,$@)
+	@mkdir -p $(@D)
+	$(Q)$(LINK) -Wl,--wrap=known_library -o $@ $^ $(LIBS)
+
+ecosystem-test: $(PROGRAM) $(BUILD)/no-rows/fatscope ## score check on published packages (downloads 7 GB; ECOSYSTEM=DIR)
 	$(Q)$(ECOSYSTEM_TOOL) fetch $(MAIN_TABLE) $(FURTHER_TABLES)
-	$(Q)$(MAKE) --no-print-directory BUILD=$(BUILD)/no-rows \
-		CPPFLAGS='$(CPPFLAGS) -DWITHOUT_PROJECT_ROWS' all
 	$(Q)failed=0; $(call score_ecosystem,$(PROGRAM),95) \
 		$(call score_ecosystem,$(BUILD)/no-rows/fatscope,90) exit $$failed

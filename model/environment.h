@@ -21,6 +21,11 @@ enum search_step {
 	STEP_BY_HAND,	// it is on no search path, so its package has to load it first
 };
 
+// Of a library: "libcudart.so.13". Those that there are not are NULL.
+struct other_versions {
+	const char *names[3];
+};
+
 // One file's need for a library of CUDA's, or for one with device code.
 struct link {
 	const struct node *caller;
@@ -40,7 +45,7 @@ struct link {
 
 	// Where there is none.
 	const struct node *off_path; // a copy that the loader would not find, or NULL
-	const char *other_versions;  // "libcudart.so.13", or NULL
+	struct other_versions other_versions;
 };
 
 // What follows from loading a file that no other file links.

@@ -225,12 +225,12 @@ uint64_t model_package_bytes(const struct model *model)
 	return bytes;
 }
 
-bool model_has_old_snapshot(const struct model *model)
+unsigned model_lacks(const struct model *model)
 {
+	unsigned lacks = 0;
 	vector_each (file, &model->files)
-		if (host_file_is_from_old_snapshot(file))
-			return true;
-	return false;
+		lacks |= file->lacks;
+	return lacks;
 }
 
 const char *placement_name(enum placement placement)

@@ -58,7 +58,7 @@ struct kernel_set {
 	uint8_t *bodies;     // an enum kernel_body for each; NULL unless they were asked for
 	uint64_t other_hash; // of its device functions and variables
 	enum kernel_detail detail;
-	bool knows_sections; // a cubin's, from DETAIL_RESOURCES on; not in a snapshot of version 1
+	bool knows_sections; // a cubin's, from DETAIL_RESOURCES on; unless its file lacks them
 	struct section_sizes sections;
 	const struct name
 		*source; // with DETAIL_CODE, its source file, if a symbol tells; else NULL
@@ -89,6 +89,15 @@ enum unread_code {
 	UNREAD_COUNT,
 };
 
+// What a file cannot tell, because it came from a snapshot. The reader notes it, by the version.
+enum lack {
+	LACKS_CODE = 1,	 // so nothing more can be learned; every snapshot lacks this
+	LACKS_LINKS = 2, // its build, what it links, and which containers are NVIDIA's or linked
+	LACKS_LOOSE_CODE = 4,	// what lies outside containers
+	LACKS_PACKAGE_SIZE = 8, // of the package that it was in
+	LACKS_SECTIONS = 16,	// of its cubins
+};
+
 // An ELF, PE or COFF file, or a bare fatbin, cubin or PTX file. An archive or folder that has a
 // problem is listed as one too, without containers.
 struct host_file {
@@ -110,7 +119,7 @@ struct host_file {
 	const struct node *build; // NULL for a file that is a build of its own
 	char *place;		  // its path in that build; without one, from the nearest folder on
 
-	unsigned snapshot_version; // 0 unless it came from one
+	unsigned lacks; // enum lack
 	VECTOR(struct container) containers;
 	entry_list entries;
 	struct kernel_set *kernels;   // by entry, or NULL
@@ -166,7 +175,8 @@ bool model_is_complete(const struct model *model);
 bool model_has_device_code(const struct model *model);
 // 0 if no package was read.
 uint64_t model_package_bytes(const struct model *model);
-bool model_has_old_snapshot(const struct model *model);
+// What any of its files lacks.
+unsigned model_lacks(const struct model *model);
 
 void host_file_release(struct host_file *file);
 void host_file_list_release(host_file_list *files);
@@ -198,11 +208,9 @@ static inline const struct node *host_file_operand(const struct host_file *file)
 	return node_above(file->node, NODE_OPERAND);
 }
 
-// Version 1 does not record builds, linked libraries, device links, NVIDIA's containers or code
-// outside containers.
-static inline bool host_file_is_from_old_snapshot(const struct host_file *file)
+static inline bool host_file_is_saved(const struct host_file *file)
 {
-	return file->snapshot_version == 1;
+	return file->lacks & LACKS_CODE;
 }
 
 const char *placement_name(enum placement placement);

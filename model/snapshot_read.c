@@ -160,17 +160,28 @@ static void migrate_build(struct parser *parser, struct host_file *file)
 	file->build = *vector_last(&parser->builds);
 }
 
+// The one place that knows what each version left out.
+static unsigned lacks_of(unsigned version, const struct node *node)
+{
+	bool was_in_package = node->kind == NODE_MEMBER && !node->in_static_library;
+	if (version > 1)
+		return LACKS_CODE;
+	return LACKS_CODE | LACKS_LINKS | LACKS_LOOSE_CODE | LACKS_SECTIONS |
+	       (was_in_package ? LACKS_PACKAGE_SIZE : 0);
+}
+
+// A file keeps its first version when it is saved again.
 static void parse_place(struct parser *parser, struct host_file *file)
 {
 	size_t build = (size_t)take_number(parser, parser->builds.count);
 	file->build = build ? parser->builds.items[build - 1] : NULL;
-	file->snapshot_version = take_number(parser, 1) ? 1 : parser->version;
+	file->lacks = lacks_of(take_number(parser, 1) ? 1 : parser->version, file->node);
 	file->place = string_from(take_text(parser));
 }
 
 static void parse_file(struct parser *parser)
 {
-	struct host_file file = {.snapshot_version = parser->version};
+	struct host_file file = {0};
 	finish_file(parser);
 	file.size = take_number(parser, LARGEST_SIZE);
 	size_t name_at = (size_t)take_number(parser, LONGEST_LINE);
@@ -185,6 +196,7 @@ static void parse_file(struct parser *parser)
 	if (node) {
 		node->in_static_library = in_static_library;
 		file.node = node;
+		file.lacks = lacks_of(parser->version, node);
 		(parser->version == 1 ? migrate_build : parse_place)(parser, &file);
 	}
 	if (!file.place || !vector_add(&parser->snapshot->files, file)) {

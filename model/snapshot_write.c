@@ -116,7 +116,7 @@ static void write_file(struct writer *writer, const struct host_file *file)
 	add_text(writer, cpu_names[file->cpu]);
 	add_text(writer, file->soname);
 	add_text(writer, node->path);
-	buffer_printf(writer->text, " %zu %d", build, host_file_is_from_old_snapshot(file));
+	buffer_printf(writer->text, " %zu %d", build, !!(file->lacks & LACKS_LINKS));
 	add_text(writer, file->place);
 	end_line(writer);
 	if (file->entries_in_package) {
@@ -175,7 +175,7 @@ void snapshot_wants(const struct model *model, unsigned flags, struct wants *wan
 			const struct container *container = &file->containers.items[i];
 			holds_kernel(wants, file, i);
 			if (!container_is_loadable(container) && !container->is_linked &&
-			    !file->snapshot_version)
+			    !host_file_is_saved(file))
 				want(wants, file, WANT_LINKS, 0);
 		}
 		if (flags & SNAPSHOT_KERNELS)

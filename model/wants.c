@@ -22,7 +22,7 @@ void want_kernels(struct wants *wants, const struct host_file *file, const struc
 		is_known = wanted != WANT_CODE || entry->broken || stored_hash_of(file, entry);
 	else
 		is_known = set && set->detail >= detail_for(wanted) &&
-			   (wanted != WANT_BODIES || set->bodies || file->snapshot_version);
+			   (wanted != WANT_BODIES || set->bodies || host_file_is_saved(file));
 	if (!is_known)
 		want(wants, file, wanted, entry_index(file, entry));
 }

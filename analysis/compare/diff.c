@@ -32,12 +32,13 @@ static void measure_build(struct compared_build *build)
 	bool is_packed = true;
 	vector_each (file, &model->files) {
 		const struct node *top = node_above(file->node, NODE_FILE);
-		is_one_file &= top && top->parent->kind == NODE_OPERAND && !file->snapshot_version;
+		is_one_file &=
+			top && top->parent->kind == NODE_OPERAND && !host_file_is_saved(file);
 		is_packed &= is_in_package(file->node) ||
 			     (model->files.count == 1 && file->node->parent->kind == NODE_OPERAND);
 	}
 	build->package_bytes = is_packed ? model_package_bytes(model) : 0;
-	if (model->files.count && model->files.items->snapshot_version)
+	if (model->files.count && host_file_is_saved(model->files.items))
 		build->shipped_bytes = build->package_bytes;
 	else if (build->package_bytes || is_one_file)
 		build->shipped_bytes = MAX(build->package_bytes, on_disk);
@@ -286,7 +287,8 @@ void diff_make(const model_list *models, const struct diff_request *request, str
 		return;
 	diff->count = models->count;
 	vector_each (model, models)
-		rules.ignores_runtime_links |= model_has_old_snapshot(*model);
+		diff->lacks |= model_lacks(*model);
+	rules.ignores_runtime_links = diff->lacks & LACKS_LINKS;
 	for (size_t i = 0; i < diff->count; i++) {
 		diff->builds[i].model = models->items[i];
 		describe_build(diff, &rules, wants, &diff->builds[i]);

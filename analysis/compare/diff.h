@@ -89,6 +89,7 @@ struct diff {
 	bool differs, is_whole, is_violated;
 	bool cannot_tell_removals; // of kernels, which the gate asks about
 	bool cannot_tell_size;
+	unsigned lacks; // in any build
 	enum conclusion conclusion;
 };
 

@@ -42,7 +42,6 @@ void size_diff_make(const model_list *models, struct size_request request,
 		sizes_measure(models->items[build], &request, &sizes);
 		diff->totals[build] = sizes.total;
 		diff->is_packed &= sizes.is_packed;
-		diff->lacks_sections |= sizes.lacks_sections;
 		vector_each (row, &sizes.rows) {
 			struct size_change *change = row_like(diff, row, models->count);
 			if (change)

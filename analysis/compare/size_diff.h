@@ -15,7 +15,6 @@ struct size_diff {
 	MAP(struct size_change) rows; // the groups, largest change first; then the overheads
 	struct cost *totals;	      // by build
 	bool is_packed;		      // every build was weighed in its package
-	bool lacks_sections;
 	// Of the groups, the first that have changed are shown, and the rest summed up.
 	size_t groups, changed, shown;
 	struct cost *rest; // by build

@@ -309,11 +309,6 @@ static void find_obstacles(const struct side *before, const struct pairing *pair
 	}
 }
 
-static bool has_old_snapshot(const struct side *side)
-{
-	return model_has_old_snapshot(side->requirements->model);
-}
-
 // GPU_CHANGES for none.
 static enum gpu_change change_of(const struct side *before, const struct side *after,
 				 enum verdict old, enum verdict new)
@@ -324,7 +319,9 @@ static enum gpu_change change_of(const struct side *before, const struct side *a
 	// The verdicts may then differ only by what an old snapshot does not say, or because the
 	// rules read other roles into fewer targets.
 	if (loads_as_much && before->all.native == after->all.native &&
-	    (is_narrowed || has_old_snapshot(before) != has_old_snapshot(after)))
+	    (is_narrowed ||
+	     ((model_lacks(before->requirements->model) ^ model_lacks(after->requirements->model)) &
+	      LACKS_LINKS)))
 		return GPU_CHANGES;
 	if (verdict_is_yes(old) && !verdict_is_yes(new))
 		return loads_as_much && is_narrowed ? GPU_NOW_JIT : GPU_LOST;

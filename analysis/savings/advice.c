@@ -122,7 +122,7 @@ static void measure_repacking(const struct baseline *baseline, struct advice *ad
 	struct population populations[CODEC_ZSTD + 1] = {0};
 	bool is_weighed = model_is_weighed(model);
 	vector_each (file, &model->files) {
-		advice->is_unmeasured |= file->snapshot_version > 0;
+		advice->is_unmeasured |= host_file_is_saved(file);
 		advice->lacks_room |= file->is_out_of_reach;
 		vector_each (entry, &file->entries) {
 			struct cost cost = entry_cost(file, entry, is_weighed);

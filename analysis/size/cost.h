@@ -49,6 +49,6 @@ static inline struct cost entry_cost(const struct host_file *file, const struct 
 // Whether it can be decoded and compressed afresh, by itself.
 static inline bool entry_can_be_repacked(const struct host_file *file, const struct entry *entry)
 {
-	return !file->is_out_of_reach && !file->snapshot_version && entry_is_readable_code(entry) &&
-	       !entry->group_bytes && entry->codec <= CODEC_ZSTD;
+	return !file->is_out_of_reach && !host_file_is_saved(file) &&
+	       entry_is_readable_code(entry) && !entry->group_bytes && entry->codec <= CODEC_ZSTD;
 }

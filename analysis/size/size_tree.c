@@ -25,7 +25,7 @@ bool model_can_give_kernels(const struct model *model)
 {
 	vector_each (file, &model->files)
 		vector_each (entry, &file->entries)
-			if (file->snapshot_version && entry_is_readable_code(entry) &&
+			if (host_file_is_saved(file) && entry_is_readable_code(entry) &&
 			    !kernels_of(file, entry))
 				return false;
 	return true;

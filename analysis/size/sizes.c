@@ -74,7 +74,6 @@ static void charge(void *context, const struct part *part)
 		row = row_labelled(measuring->sizes, bytes_of(section_labels[part->section]));
 	cost_add(row ? &row->cost : &measuring->overheads[part->kind], part->cost);
 	cost_add(&measuring->sizes->total, part->cost);
-	measuring->sizes->lacks_sections |= part->kind == PART_UNSAVED;
 }
 
 static int compare_rows(const void *a, const void *b)

@@ -20,6 +20,12 @@ static inline bool groups_by_name(enum size_grouping grouping)
 	return grouping == SIZE_BY_KERNEL || grouping == SIZE_BY_TEMPLATE;
 }
 
+// What a snapshot must not lack, for sizes by that grouping.
+static inline unsigned size_needs(enum size_grouping grouping)
+{
+	return LACKS_PACKAGE_SIZE | (grouping == SIZE_BY_SECTION ? LACKS_SECTIONS : 0);
+}
+
 struct size_row {
 	const char *label;
 	const struct host_file *file; // when grouping by file
@@ -30,8 +36,7 @@ struct size_row {
 struct sizes {
 	MAP(struct size_row) rows; // the groups, largest first; then the overheads
 	struct cost total;
-	bool is_packed;	     // the costs include bytes in the package
-	bool lacks_sections; // an old snapshot did not save them
+	bool is_packed; // the costs include bytes in the package
 };
 
 struct size_request {

@@ -13,7 +13,8 @@ static const struct node *row_node(const struct check *check, const struct host_
 		return operand->node;
 	// In a folder, a snapshot or a packed build goes by its file's name.
 	const struct node *on_disk = node_above(file->node, NODE_FILE);
-	bool is_packed = file->snapshot_version || (file->build && file->build->parent == on_disk);
+	bool is_packed =
+		host_file_is_saved(file) || (file->build && file->build->parent == on_disk);
 	return on_disk && on_disk->parent->kind == NODE_FOLDER && is_packed ? on_disk : NULL;
 }
 

@@ -94,7 +94,7 @@ static enum doubt doubt_of(const struct file_verdict *result, unsigned ceiling)
 		return DOUBT_OTHER_KIND;
 	if (result->needs->is_relocatable && entry->target.kind == KIND_PTX)
 		return DOUBT_AWAITS_LINK;
-	return result->is_relinked && host_file_is_from_old_snapshot(result->needs->file)
+	return result->is_relinked && (result->needs->file->lacks & LACKS_LINKS)
 		       ? DOUBT_WHICH_IS_LINKED
 		       : DOUBT_UNPROMISED;
 }
@@ -252,7 +252,7 @@ static void name_kernels(const struct file_verdict *result, struct wants *wants,
 	vector_each (index, &containers) {
 		const struct entry *entry = entry_to_name(file, *index);
 		const struct kernel_set *set = entry ? kernels_of(file, entry) : NULL;
-		if (entry && !file->snapshot_version)
+		if (entry && !host_file_is_saved(file))
 			want_kernels(wants, file, entry, WANT_NAMES);
 		lacks_some |= entry && !set;
 		for (size_t i = 0; set && i < set->count; i++)

@@ -19,7 +19,7 @@ enum fit requirement_is_linked(const struct file_requirements *needs, const stru
 		return FIT_NO;
 	if (container->is_linked != FACT_UNKNOWN)
 		return container->is_linked == FACT_YES ? FIT_YES : FIT_NO;
-	if (needs->file->snapshot_version)
+	if (host_file_is_saved(needs->file))
 		return count_link_candidates(needs) == 1 ? FIT_YES : FIT_DOUBTFUL;
 	want(wants, needs->file, WANT_LINKS, 0);
 	return FIT_YES;

@@ -99,8 +99,8 @@ static enum verdict effect_of_absence(const struct environment *environment, enu
 				      const struct link *link)
 {
 	// An extra that was not installed is no fault; one of the wrong version is.
-	bool is_extra = cuda_part_of(link->name) == CUDA_PART_ADD_ON && !link->other_versions &&
-			!link->off_path;
+	bool is_extra = cuda_part_of(link->name) == CUDA_PART_ADD_ON &&
+			!*link->other_versions.names && !link->off_path;
 	if (!cuda_part_of(link->name) && !link->off_path)
 		return VERDICT_NATIVE;
 	if (is_extra && (standing < STANDING_MAIN || link->is_delayed))

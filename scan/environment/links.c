@@ -2,8 +2,6 @@
 
 #include "scan/environment/library_search.h"
 
-#define MOST_VERSIONS_NAMED 3
-
 struct version_search {
 	struct library_name wanted;
 	struct names found;
@@ -29,12 +27,12 @@ static void consider_folders(struct version_search *search, struct file_system *
 		consider_version(search, *name);
 }
 
-static const char *find_other_versions(struct link_recorder *recorder, const struct loader *loader,
-				       const char *name)
+static struct other_versions find_other_versions(struct link_recorder *recorder,
+						 const struct loader *loader, const char *name)
 {
 	struct objects *objects = recorder->objects;
 	struct version_search search = {.wanted = library_name_parse(name)};
-	AUTO_BUFFER text = {0};
+	struct other_versions found = {0};
 	for (size_t i = 0; i < objects->scanned; i++)
 		consider_version(&search, object_name(objects->all.items[i]));
 	if (loader->site)
@@ -44,10 +42,11 @@ static const char *find_other_versions(struct link_recorder *recorder, const str
 		consider_folders(&search, &objects->system, &recorder->paths->library_path);
 		consider_folders(&search, &objects->system, &recorder->paths->system);
 	}
-	for (size_t i = 0; i < MIN(search.found.all.count, MOST_VERSIONS_NAMED); i++)
-		buffer_printf(&text, "%s%s", i ? " and " : "", search.found.all.items[i]->text);
+	for (size_t i = 0; i < MIN(search.found.all.count, COUNT_OF(found.names)); i++)
+		found.names[i] = environment_keep(objects->environment,
+						  name_bytes(search.found.all.items[i]));
 	names_release(&search.found);
-	return text.size ? environment_keep(objects->environment, buffer_view(&text)) : NULL;
+	return found;
 }
 
 static void explain_absence(struct link_recorder *recorder, const struct loader *loader,
@@ -62,9 +61,11 @@ static void explain_absence(struct link_recorder *recorder, const struct loader 
 		copy = library_in_folders(objects, lists[i], link->name, caller, STEP_BY_HAND)
 			       .object;
 	link->off_path = copy ? copy->node : NULL;
-	const char **versions = map_at(&recorder->versions, bytes_of(link->name),
-				       find_other_versions(recorder, loader, link->name));
-	link->other_versions = versions ? *versions : NULL;
+	const struct other_versions *versions =
+		map_at(&recorder->versions, bytes_of(link->name),
+		       find_other_versions(recorder, loader, link->name));
+	if (versions)
+		link->other_versions = *versions;
 }
 
 static bool is_exported_by_any(const struct loader *loader, const char *symbol)

@@ -6,9 +6,9 @@
 struct link_recorder {
 	struct objects *objects;
 	const struct search_paths *paths;
-	struct names keys;	    // numbered as the environment's links
-	MAP(const char *) versions; // by the name that is needed
-	object_map copies;	    // the one that was installed for a caller, or NULL
+	struct names keys;		     // numbered as the environment's links
+	MAP(struct other_versions) versions; // by the name that is needed
+	object_map copies;		     // the one that was installed for a caller, or NULL
 };
 
 // Records the load of loader->all.items[root], and marks the objects that it loads or shadows.

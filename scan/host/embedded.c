@@ -150,9 +150,9 @@ static void forget_embedded_code(struct scan *scan, bool keeps_bare_cubins)
 
 void scans_match_old_snapshots(struct scan *scans, size_t count, bool is_deep)
 {
-	bool has_old = false;
+	unsigned lacks = 0;
 	for (size_t i = 0; i < count; i++)
-		has_old |= model_has_old_snapshot(&scans[i].model);
-	for (size_t i = 0; has_old && i < count; i++)
+		lacks |= model_lacks(&scans[i].model);
+	for (size_t i = 0; (lacks & LACKS_LOOSE_CODE) && i < count; i++)
 		forget_embedded_code(&scans[i], is_deep);
 }

@@ -142,7 +142,7 @@ void facts_find_toolkits(struct scan *scan, struct host_file *file)
 	struct entry *by_class[CLASSES] = {0};
 	struct entry *by_abi[4] = {0};
 	AUTO_FREE index_list samples = {0};
-	if (file->snapshot_version)
+	if (host_file_is_saved(file))
 		return;
 	vector_each (entry, &file->entries)
 		if (lacks_toolkit(entry)) {

@@ -208,7 +208,7 @@ static bool load_entry(void *context, struct payloads *payloads, size_t index, s
 void kernels_load(struct scan *scan, struct host_file *file, const index_list *entries,
 		  enum wanted wanted)
 {
-	if (file->snapshot_version && !file->is_out_of_reach) {
+	if (host_file_is_saved(file) && !file->is_out_of_reach) {
 		struct error error = {ERROR_UNSUPPORTED, REMEDY_SAVE_KERNELS, NO_OFFSET,
 				      "its snapshot lists no kernels"};
 		host_file_add_problem(file, &error, NULL);

@@ -146,8 +146,8 @@ static bool open_origin(const struct host_file *file, struct open_store *opened,
 	if (file->origin)
 		return store_open(&file->origin->store, opened, error);
 	return fail(error, ERROR_UNSUPPORTED, NO_OFFSET, "%s",
-		    file->snapshot_version ? "a snapshot holds no code; name the build itself"
-					   : "its code could not be kept for decoding");
+		    host_file_is_saved(file) ? "a snapshot holds no code; name the build itself"
+					     : "its code could not be kept for decoding");
 }
 
 static void run_steps(struct run *run, struct host_file *file, struct source store,

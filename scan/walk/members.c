@@ -269,7 +269,7 @@ static bool may_enter(const struct visit *visit, const struct archive_format *fo
 static bool is_package(const struct visit *visit, const struct found_files *found)
 {
 	const struct node *first = found->files.count ? found->files.items->node : NULL;
-	if (first && found->files.items->snapshot_version)
+	if (first && host_file_is_saved(found->files.items))
 		return false;
 	return !visit->is_in_archive && !visit->is_image_folder &&
 	       !(first && first->parent == visit->node && first->in_static_library);

@@ -237,7 +237,7 @@ static void add_standing(const struct answer *answer, const struct file_verdict 
 				needs, &why);
 		add_sentence(reasons, "It does not count: it is %s.", buffer_text(&why));
 	}
-	if (host_file_is_from_old_snapshot(needs->file) && !verdict_is_yes(result->verdict))
+	if ((needs->file->lacks & LACKS_LINKS) && !verdict_is_yes(result->verdict))
 		add_sentence(reasons,
 			     "Its snapshot is of version 1, which does not say what package it is "
 			     "installed with, what links it, or which containers are NVIDIA's or "

@@ -50,7 +50,7 @@ static void print_fault(const struct check_view *view, const struct finding *fin
 
 static bool is_simply_absent(const struct finding *finding)
 {
-	return finding->kind == FINDING_MISSING_LIBRARY && !finding->link->other_versions &&
+	return finding->kind == FINDING_MISSING_LIBRARY && !*finding->link->other_versions.names &&
 	       !finding->link->off_path;
 }
 

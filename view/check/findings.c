@@ -64,17 +64,21 @@ static void describe_absence(const struct link *link, struct finding_words *word
 
 	const char *wheel = known_library(link->name)->wheel;
 	const struct framework *framework = framework_of_library(link->name);
+	AUTO_BUFFER others = {0};
+	array_each (name, link->other_versions.names)
+		if (*name)
+			buffer_printf(&others, "%s%s", others.size ? " and " : "", *name);
 	if (link->off_path) {
 		buffer_printf(&words->why, ", and %s is on no search path.", link->off_path->path);
 		buffer_printf(&words->cure, "Add that folder to %s%s.", variable,
 			      library_name_is_dll(link->name)
 				      ? "; for a Python module, pass it to os.add_dll_directory"
 				      : "");
-	} else if (link->other_versions) {
-		buffer_printf(&words->why, "; this environment has %s.", link->other_versions);
+	} else if (others.size) {
+		buffer_printf(&words->why, "; this environment has %s.", buffer_text(&others));
 		buffer_printf(&words->cure,
 			      "Install a build that was made for %s, or install %s too.",
-			      link->other_versions, link->name);
+			      buffer_text(&others), link->name);
 		if (wheel)
 			buffer_printf(&words->cure, " With pip, its package's name starts with %s.",
 				      wheel);

@@ -6,6 +6,7 @@
 #include "view/size/size.h"
 #include "view/words/few.h"
 #include "view/words/gpu_changes.h"
+#include "view/words/problems.h"
 #include "view/words/short_names.h"
 #include "view/words/words.h"
 
@@ -275,23 +276,13 @@ static void print_diff(const struct diff_view *view)
 void diff_show(const struct diff_view *view)
 {
 	const struct diff *diff = view->diff;
-	bool has_old = false;
+	unsigned needs = size_needs(diff->request->grouping) | (diff->differs ? LACKS_LINKS : 0);
 	if (screen_wants_json(view->screen))
 		diff_write_json(view);
 	else if (diff->targets.count)
 		print_diff(view);
-	vector_each (model, &diff->models) {
-		if (!has_old && model_has_old_snapshot(*model))
-			note_unsaved_sizes(view->screen, *model, diff->sizes.lacks_sections);
-		has_old |= model_has_old_snapshot(*model);
-	}
+	note_lacks(view->screen, diff->lacks & needs);
 	if (diff->cannot_tell_size)
 		screen_note(view->screen, "cannot tell the size of a build that is neither a "
 					  "package nor one file");
-	if (has_old && diff->differs)
-		screen_note(view->screen, "a snapshot of version 1 does not say what links what, "
-					  "so neither is that compared");
-	if (diff->cannot_tell_removals)
-		screen_note(view->screen, "cannot tell whether kernels were removed from a library "
-					  "that has no target in both builds");
 }

@@ -263,20 +263,6 @@ static void print_all(const struct size_view *view)
 		print_advice(out, view->advice, view->sizes->is_packed);
 }
 
-void note_unsaved_sizes(struct screen *screen, const struct model *model, bool lacks_sections)
-{
-	bool was_package = false;
-	vector_each (file, &model->files)
-		was_package |= host_file_is_from_old_snapshot(file) &&
-			       file->node->kind == NODE_MEMBER && !file->node->in_static_library;
-	if (was_package)
-		screen_note(screen, "a snapshot of version 1 does not record a package's size; "
-				    "save it again to get that");
-	if (lacks_sections)
-		screen_note(screen,
-			    "a snapshot of version 1 does not record the sections of cubins");
-}
-
 void size_show(const struct size_view *view)
 {
 	struct screen *screen = view->screen;
@@ -287,7 +273,7 @@ void size_show(const struct size_view *view)
 	for (size_t i = 0; view->drop && i < view->drop->absent.count; i++)
 		screen_note(screen, "there is no %s to drop",
 			    target_name(view->drop->absent.items[i]).text);
-	note_unsaved_sizes(screen, view->model, view->sizes->lacks_sections);
+	note_lacks(screen, model_lacks(view->model) & size_needs(view->request->grouping));
 	if (view->advice && view->advice->is_unmeasured)
 		screen_note(screen, "a snapshot holds no code, so compression was not tried");
 	if (view->advice && view->advice->lacks_room)

@@ -28,8 +28,6 @@ void size_show(const struct size_view *view);
 const char *grouping_title(enum size_grouping grouping);
 // Adds its three keys to the open object.
 void json_cost(struct json *json, struct cost cost, bool is_packed);
-// Says what the model's snapshot did not save, if anything.
-void note_unsaved_sizes(struct screen *screen, const struct model *model, bool lacks_sections);
 
 void print_duplicates(const struct size_view *view);
 void write_duplicates(const struct size_view *view, struct json *json);

@@ -150,3 +150,16 @@ bool note_empty_selection(struct screen *screen, const struct selection *selecti
 		    buffer_text(&names));
 	return true;
 }
+
+void note_lacks(struct screen *screen, unsigned lacks)
+{
+	static const struct {
+		enum lack lack;
+		const char *words;
+	} notes[] = {{LACKS_PACKAGE_SIZE, "record a package's size; save it again to get that"},
+		     {LACKS_SECTIONS, "record the sections of cubins"},
+		     {LACKS_LINKS, "say what links what, so neither is that compared"}};
+	array_each (note, notes)
+		if (lacks & note->lack)
+			screen_note(screen, "a snapshot of version 1 does not %s", note->words);
+}

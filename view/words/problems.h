@@ -13,3 +13,5 @@ void note_problems(struct screen *screen, const struct model *model);
 // Says that --arch and --kind left nothing, and what there is, if that is so.
 bool note_empty_selection(struct screen *screen, const struct selection *selection,
 			  const struct model *model);
+// Says that an old snapshot lacks each of these.
+void note_lacks(struct screen *screen, unsigned lacks);
