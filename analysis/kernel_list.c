@@ -103,7 +103,7 @@ static int compare_within_files(const void *a, const void *b)
 {
 	const struct kernel_row *left = a;
 	const struct kernel_row *right = b;
-	return left->file != right->file ? COMPARE(left->file, right->file) : compare_rows(a, b);
+	return IN_TURN(COMPARE(left->file, right->file), compare_rows(a, b));
 }
 
 static void collect(struct listing *listing)

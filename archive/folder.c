@@ -43,10 +43,9 @@ static bool walk_from(struct walk *walk, const char *folder, unsigned depth, str
 }
 
 // The input is the layout's marker file, and stands for the folder that it is in.
-static bool walk_folder(struct reader *input, const struct archive_visitor *visitor,
+static bool walk_folder(struct reader *input UNUSED, const struct archive_visitor *visitor,
 			struct error *error)
 {
-	(void)input;
 	AUTO_FREE char *root = path_parent(visitor->disk_path);
 	return root ? walk_from(&(struct walk){root, visitor, 0}, "", 0, error)
 		    : fail_memory(error);

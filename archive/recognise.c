@@ -82,10 +82,9 @@ struct auction {
 	size_t shown, end;
 };
 
-static la_ssize_t show_more(struct archive *archive, void *context, const void **block)
+static la_ssize_t show_more(struct archive *archive UNUSED, void *context, const void **block)
 {
 	struct auction *auction = context;
-	(void)archive;
 	struct bytes next = reader_peek(auction->input, auction->shown + 1, 2 * auction->shown);
 	next = bytes_from(bytes_slice(next, 0, auction->end), auction->shown);
 	auction->shown += next.size;

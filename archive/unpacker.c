@@ -29,19 +29,18 @@ static la_ssize_t read_input(struct archive *archive, void *context, const void 
 	return ARCHIVE_FATAL;
 }
 
-static la_int64_t skip_input(struct archive *archive, void *context, la_int64_t count)
+static la_int64_t skip_input(struct archive *archive UNUSED, void *context, la_int64_t count)
 {
 	struct unpacker *unpacker = context;
 	uint64_t skipped = reader_skip(unpacker->input, (uint64_t)count);
-	(void)archive;
 	unpacker->given += skipped;
 	return (la_int64_t)skipped;
 }
 
-static la_int64_t seek_input(struct archive *archive, void *context, la_int64_t offset, int whence)
+static la_int64_t seek_input(struct archive *archive UNUSED, void *context, la_int64_t offset,
+			     int whence)
 {
 	struct reader *input = ((struct unpacker *)context)->input;
-	(void)archive;
 	uint64_t from = whence == SEEK_END   ? input->source.size
 			: whence == SEEK_CUR ? input->offset
 					     : 0;

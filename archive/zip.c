@@ -4,10 +4,9 @@
 
 #include "archive/unpacker.h"
 
-static void keep_tail(void *context, uint64_t offset, struct bytes chunk)
+static void keep_tail(void *context, uint64_t offset UNUSED, struct bytes chunk)
 {
 	struct buffer *tail = context;
-	(void)offset;
 	chunk = bytes_from(chunk, chunk.size - MIN(chunk.size, LONGEST_ZIP_TAIL));
 	size_t kept = MIN(tail->size, LONGEST_ZIP_TAIL - chunk.size);
 	if (kept)

@@ -34,6 +34,8 @@ static inline bool buffer_add_char(struct buffer *buffer, char character)
 
 // Adds `separator` unless the buffer is empty.
 void buffer_separate(struct buffer *buffer, const char *separator);
+#define buffer_join(buffer, separator, ...)                                                        \
+	(buffer_separate(buffer, separator), buffer_printf(buffer, __VA_ARGS__))
 
 struct bytes buffer_view(const struct buffer *buffer);
 // The contents with a NUL after them; never NULL. Valid until the buffer changes.

@@ -44,8 +44,6 @@ bool file_pull(void *file, void *into, size_t capacity, size_t *got, struct erro
 
 // While set, the system fetches only what is asked for, and does not read ahead.
 void file_expect_hops(const struct file *file, bool hopping);
-// Where the next read would start.
-uint64_t file_position(const struct file *file);
 // This and descriptor_write() set errno on failure.
 bool file_seek(const struct file *file, uint64_t offset);
 bool file_examine(const struct file *file, struct file_status *status, struct error *error);

@@ -75,3 +75,8 @@ void string_list_release(string_list *list)
 	free(list->items);
 	*list = (string_list){0};
 }
+
+int index_compare(const void *a, const void *b)
+{
+	return COMPARE(*(const size_t *)a, *(const size_t *)b);
+}

@@ -17,10 +17,16 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+// Of up to seven comparisons, the first that is not 0. Those after it are not made.
+#define IN_TURN(...) FIRST_OF_SEVEN(__VA_ARGS__, 0, 0, 0, 0, 0, 0)
+#define FIRST_OF_SEVEN(a, b, c, d, e, f, g, ...) OR(a, OR(b, OR(c, OR(d, OR(e, OR(f, g))))))
+#define OR(a, b) ((a) ?: (b))
 
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
 #define GIB ((size_t)1 << 30)
+
+#define UNUSED __attribute__((unused))
 
 // Runs `release(&variable)` when the variable goes out of scope.
 #define AUTO(release) __attribute__((cleanup(release)))
@@ -108,3 +114,5 @@ void string_list_release(string_list *list);
 // Strings that outlive the list.
 typedef VECTOR(const char *) word_list;
 typedef VECTOR(size_t) index_list;
+
+int index_compare(const void *a, const void *b);

@@ -42,12 +42,9 @@ bool process_run(const char *const arguments[], const struct file *input, struct
 		 struct buffer *errors, int *status, struct error *error)
 {
 	AUTO_FILE log = {0};
-	AUTO(process_release) struct process process = {0};
 	if ((errors && !temporary_file_open(&log, error)) ||
-	    !process_start(arguments, input, errors ? &log : NULL, &process, error) ||
-	    !file_collect(&process.output, output, error))
+	    !process_collect(arguments, input, errors ? &log : NULL, output, status, error))
 		return false;
-	*status = process_finish(&process);
 	if (!errors)
 		return true;
 	file_seek(&log, 0);

@@ -11,26 +11,18 @@ char *program_on_path(const char *name);
 char *program_in(const char *folder, const char *name);
 bool program_is_executable(const char *path);
 
-struct process {
-	int id; // 0 when none is running
-	struct file output;
-};
-
-// Starts arguments[0], which is a path. Its standard output is read from process->output.
-// `input` becomes its standard input, and `errors` its standard error; NULL gives /dev/null.
-bool process_start(const char *const arguments[], const struct file *input,
-		   const struct file *errors, struct process *process, struct error *error);
-
-// Waits, and returns the exit status, or KILLED_BY plus the signal.
-int process_finish(struct process *process);
 // For a status above KILLED_BY.
 const char *process_crash_text(int status);
-// Ends the process if it still runs.
-void process_release(struct process *process);
 
-// Runs to the end, and collects what it writes.
+// Runs arguments[0], which is a path, to the end, and collects what it writes. NULL for `input` or
+// `errors` gives /dev/null. *status is the exit status, or KILLED_BY plus the signal.
 bool process_run(const char *const arguments[], const struct file *input, struct buffer *output,
 		 struct buffer *errors, int *status, struct error *error);
+// The part of that which differs between systems.
+bool process_collect(const char *const arguments[], const struct file *input,
+		     const struct file *errors, struct buffer *output, int *status,
+		     struct error *error);
+
 // A run of a tool that takes only files.
 struct tool_run {
 	const char *const *arguments; // TOOL_INPUT names `input`, and TOOL_OUTPUT the output

@@ -3,9 +3,8 @@
 #include <inttypes.h>
 
 static bool read_memory(const void *store, uint64_t offset, void *into, size_t size,
-			struct error *error)
+			struct error *error UNUSED)
 {
-	(void)error;
 	memcpy(into, (const uint8_t *)store + offset, size);
 	return true;
 }

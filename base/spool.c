@@ -42,9 +42,9 @@ struct source spool_source(const struct spool *spool)
 	return (struct source){.read = read_spool, .store = spool, .size = spool->size};
 }
 
-static bool open_spool(const struct store *store, struct open_store *opened, struct error *error)
+static bool open_spool(const struct store *store, struct open_store *opened,
+		       struct error *error UNUSED)
 {
-	(void)error;
 	opened->source = spool_source(store->address);
 	return true;
 }

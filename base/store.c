@@ -8,9 +8,9 @@ static bool open_on_disk(const struct store *store, struct open_store *opened, s
 	return true;
 }
 
-static bool open_bytes(const struct store *store, struct open_store *opened, struct error *error)
+static bool open_bytes(const struct store *store, struct open_store *opened,
+		       struct error *error UNUSED)
 {
-	(void)error;
 	opened->source =
 		source_of_bytes((struct bytes){store->address, (size_t)store->status.size});
 	return true;

@@ -45,27 +45,12 @@ struct bytes path_folder(const char *path)
 	return bytes_slice(bytes_of(path), 0, slash ? (size_t)(slash - path) : 0);
 }
 
-bool text_matches(const char *glob, const char *text)
-{
-	return glob_matches(glob, text, false);
-}
-
-static bool matches_from_a_folder(const char *glob, const char *path, bool stays_in_folder)
-{
-	for (const char *at = path; *at; at++)
-		if ((at == path || at[-1] == '/') && glob_matches(glob, at, stays_in_folder))
-			return true;
-	return false;
-}
-
 bool text_matches_tail(const char *glob, const char *path)
 {
-	return matches_from_a_folder(glob, path, false);
-}
-
-bool text_matches_place(const char *glob, const char *path)
-{
-	return matches_from_a_folder(glob, path, true);
+	for (const char *at = path; *at; at++)
+		if ((at == path || at[-1] == '/') && text_matches(glob, at))
+			return true;
+	return false;
 }
 
 size_t edit_distance(const char *a, const char *b)

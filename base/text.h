@@ -55,15 +55,11 @@ struct bytes path_folder(const char *path);
 // Whether its last parts are those of `tail`.
 bool path_ends_with(struct bytes path, const char *tail);
 
-// Shell wildcards: *, ? and [a-z].
-bool glob_matches(const char *glob, const char *text, bool stays_in_folder);
-// Likewise, where * also matches a slash.
+// Shell wildcards: *, ? and [a-z]. They also match a slash.
 bool text_matches(const char *glob, const char *text);
 
 // The same, for the whole path or its end from any folder on.
 bool text_matches_tail(const char *glob, const char *path);
-// Likewise, where * stays within one folder.
-bool text_matches_place(const char *glob, const char *path);
 
 // Insertions, deletions, changes and swaps of neighbours. Looks at the first 64 bytes of each.
 size_t edit_distance(const char *a, const char *b);

@@ -20,64 +20,43 @@ static const struct {
 	unsigned group;
 	struct option option;
 } shared_options[] = {
+	{TAKES_FILTER, VALUE("arch", 'a', LIST, AT(arch), "LIST",
+			     "only these targets: sm_86, compute_90, 8.6+PTX, ...")},
 	{TAKES_FILTER,
-	 {"arch", 'a', OPTION_LIST, AT(arch), "LIST",
-	  "only these targets: sm_86, compute_90, 8.6+PTX, ...", NULL}},
-	{TAKES_FILTER,
-	 {"kind", 0, OPTION_LIST, AT(kind), "KIND", "only these kinds: cubin, ptx, ltoir, ...",
-	  NULL}},
-	{TAKES_RULES,
-	 {"strict", 0, OPTION_FLAG, AT(rules.strict), NULL, "excuse no container and no file",
-	  NULL}},
-	{TAKES_RULES,
-	 {"dispatching", 0, OPTION_LIST, AT(rules.dispatching), "GLOB",
-	  "these files pick kernels by GPU, as NVIDIA's libraries do", NULL}},
-	{TAKES_RULES,
-	 {"optional", 0, OPTION_LIST, AT(rules.optional), "GLOB",
-	  "these files need not load on every GPU", NULL}},
+	 VALUE("kind", 0, LIST, AT(kind), "KIND", "only these kinds: cubin, ptx, ltoir, ...")},
+	{TAKES_RULES, FLAG("strict", 0, AT(rules.strict), "excuse no container and no file")},
+	{TAKES_RULES, VALUE("dispatching", 0, LIST, AT(rules.dispatching), "GLOB",
+			    "these files pick kernels by GPU, as NVIDIA's libraries do")},
+	{TAKES_RULES, VALUE("optional", 0, LIST, AT(rules.optional), "GLOB",
+			    "these files need not load on every GPU")},
 	{TAKES_INPUT,
-	 {"include", 0, OPTION_LIST, AT(scan.include), "GLOB", "read only these files and members",
-	  NULL}},
-	{TAKES_INPUT,
-	 {"exclude", 0, OPTION_LIST, AT(scan.exclude), "GLOB",
-	  "pass over these files, folders and members", NULL}},
-	{TAKES_INPUT,
-	 {"deep", 0, OPTION_FLAG, AT(scan.deep), NULL, "also find bare cubins beside containers",
-	  NULL}},
-	{TAKES_OUTPUT, {"json", 0, OPTION_FLAG, AT(json), NULL, "the same as --format json", NULL}},
+	 VALUE("include", 0, LIST, AT(scan.include), "GLOB", "read only these files and members")},
+	{TAKES_INPUT, VALUE("exclude", 0, LIST, AT(scan.exclude), "GLOB",
+			    "pass over these files, folders and members")},
+	{TAKES_INPUT, FLAG("deep", 0, AT(scan.deep), "also find bare cubins beside containers")},
+	{TAKES_OUTPUT, FLAG("json", 0, AT(json), "the same as --format json")},
 	{TAKES_OUTPUT,
-	 {"format", 0, OPTION_CHOICE, AT(format), "text|json|markdown", "the form of the output",
-	  NULL}},
+	 VALUE("format", 0, CHOICE, AT(format), "text|json|markdown", "the form of the output")},
 	{TAKES_OUTPUT,
 	 {"color", 0, OPTION_CHOICE, AT(color), "auto|always|never",
 	  "auto is for terminals, and honours NO_COLOR", "always"}},
 	{TAKES_INPUT,
-	 {"jobs", 'j', OPTION_NUMBER, AT(jobs), "N", "work on N things at once (the CPUs, up to 8)",
-	  NULL}},
+	 VALUE("jobs", 'j', NUMBER, AT(jobs), "N", "work on N things at once (the CPUs, up to 8)")},
+	{TAKES_INPUT, VALUE("max-entry-size", 0, SIZE, LIMIT(entry_bytes), "SIZE",
+			    "the largest decoded entry (1G)")},
 	{TAKES_INPUT,
-	 {"max-entry-size", 0, OPTION_SIZE, LIMIT(entry_bytes), "SIZE",
-	  "the largest decoded entry (1G)", NULL}},
-	{TAKES_INPUT,
-	 {"max-depth", 0, OPTION_NUMBER, LIMIT(depth), "N", "the deepest nesting of packages (8)",
-	  NULL}},
-	{TAKES_INPUT,
-	 {"max-expansion", 0, OPTION_NUMBER, LIMIT(expansion), "N",
-	  "a member's largest ratio, past its first GiB (500)", NULL}},
-	{TAKES_NAMES,
-	 {"full-names", 0, OPTION_FLAG, AT(full_names), NULL, "shorten no kernel's name", NULL}},
-	{TAKES_NAMES,
-	 {"max-mangled", 0, OPTION_SIZE, LIMIT(mangled_bytes), "SIZE",
-	  "the longest name to demangle (16000)", NULL}},
-	{TAKES_NAMES,
-	 {"max-demangled", 0, OPTION_SIZE, LIMIT(demangled_bytes), "SIZE",
-	  "the longest demangled name (256K)", NULL}},
-	{0, {"help", 'h', OPTION_FLAG, AT(help), NULL, "show this help", NULL}},
+	 VALUE("max-depth", 0, NUMBER, LIMIT(depth), "N", "the deepest nesting of packages (8)")},
+	{TAKES_INPUT, VALUE("max-expansion", 0, NUMBER, LIMIT(expansion), "N",
+			    "a member's largest ratio, past its first GiB (500)")},
+	{TAKES_NAMES, FLAG("full-names", 0, AT(full_names), "shorten no kernel's name")},
+	{TAKES_NAMES, VALUE("max-mangled", 0, SIZE, LIMIT(mangled_bytes), "SIZE",
+			    "the longest name to demangle (16000)")},
+	{TAKES_NAMES, VALUE("max-demangled", 0, SIZE, LIMIT(demangled_bytes), "SIZE",
+			    "the longest demangled name (256K)")},
+	{0, FLAG("help", 'h', AT(help), "show this help")},
 };
 
-struct commands all_commands(void)
-{
-	return (struct commands){commands, COUNT_OF(commands)};
-}
+const struct commands all_commands = {commands, COUNT_OF(commands)};
 
 const struct command *command_named(const char *name)
 {
@@ -90,7 +69,7 @@ const struct command *command_named(const char *name)
 void command_options(const struct command *command, void *settings, struct shared_settings *shared,
 		     option_list *options)
 {
-	for (const struct option *option = command->options; option && option->name; option++)
+	for (const struct option *option = command->options; option->name; option++)
 		vector_add(options, (struct bound_option){option, settings, false});
 	array_each (row, shared_options)
 		if (!row->group || command->takes & row->group)

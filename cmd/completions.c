@@ -16,12 +16,10 @@ static enum offer offer_words(const char *list, char separator, struct buffer *w
 static enum offer offer_targets(struct buffer *words)
 {
 	static const uint16_t kinds[] = {KIND_CUBIN, KIND_PTX};
-	struct architectures all = all_architectures();
 	array_each (kind, kinds)
-		vector_each (architecture, &all) {
+		vector_each (architecture, &all_architectures) {
 			struct target target = {.sm = architecture->sm, .kind = *kind};
-			buffer_separate(words, " ");
-			buffer_add(words, target_name(target).text);
+			buffer_join(words, " ", "%s", target_name(target).text);
 		}
 	return OFFER_WORDS;
 }
@@ -64,7 +62,7 @@ const struct command *default_command(void)
 	return command_named("summary");
 }
 
-static enum status run(struct session *session, void *settings)
+static enum status run(struct session *session, void *settings UNUSED)
 {
 	static const struct {
 		const char *name;
@@ -74,7 +72,6 @@ static enum status run(struct session *session, void *settings)
 		{"zsh", completions_for_zsh},
 		{"fish", completions_for_fish},
 	};
-	(void)settings;
 	array_each (shell, shells)
 		if (session->operands.count == 1 &&
 		    text_equal(shell->name, session->operands.items[0])) {
@@ -92,13 +89,9 @@ const struct command completions_command = {
 	.usage = "bash|zsh|fish",
 	.description = "The script completes commands, options and their values. make install and\n"
 		       "the .deb put it in place; after pip install, load it as shown below.",
-	.examples =
-		(const struct example[]){
-			{"eval \"$(fatscope completions bash)\"", "in ~/.bashrc"},
-			{"eval \"$(fatscope completions zsh)\"", "in ~/.zshrc, after compinit"},
-			{"fatscope completions fish | source", "in ~/.config/fish/config.fish"},
-			{0},
-		},
+	.examples = {{"eval \"$(fatscope completions bash)\"", "in ~/.bashrc"},
+		     {"eval \"$(fatscope completions zsh)\"", "in ~/.zshrc, after compinit"},
+		     {"fatscope completions fish | source", "in ~/.config/fish/config.fish"}},
 	.operands_are_optional = true,
 	.run = run,
 };

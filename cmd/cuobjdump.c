@@ -96,7 +96,7 @@ static enum status run(struct session *session, void *own)
 {
 	struct cuobjdump_settings *settings = own;
 	struct error error;
-	if (!cuobjdump_parse(&session->operands, settings, &error)) {
+	if (!cuobjdump_parse(session->command->options, &session->operands, settings, &error)) {
 		cuobjdump_say(&session->screen, "fatal", "%s", error.message);
 		return STATUS_CUOBJDUMP_FATAL;
 	}
@@ -108,6 +108,9 @@ static enum status run(struct session *session, void *own)
 		return examine(session, settings);
 	return STATUS_YES;
 }
+
+#undef AT
+#define AT(field) offsetof(struct cuobjdump_settings, field)
 
 const struct command cuobjdump_command = {
 	.name = "cuobjdump",
@@ -121,16 +124,35 @@ const struct command cuobjdump_command = {
 		"\n"
 		"The exit statuses are cuobjdump's too: 0 for success, 1 for wrong usage or bad\n"
 		"input, and 255 when there is no device code.",
-	.examples =
-		(const struct example[]){
-			{"fatscope cuobjdump -lelf libtorch_cuda.so", "list the cubins"},
-			{"fatscope cuobjdump -xelf all -arch sm_35 kernels.dll",
-			 "write one target's cubins into this folder"},
-			{"fatscope cuobjdump -res-usage kernels.o",
-			 "registers and memory of each kernel"},
-			{0},
-		},
-	.options = cuobjdump_options,
+	.examples = {{"fatscope cuobjdump -lelf libtorch_cuda.so", "list the cubins"},
+		     {"fatscope cuobjdump -xelf all -arch sm_35 kernels.dll",
+		      "write one target's cubins into this folder"},
+		     {"fatscope cuobjdump -res-usage kernels.o",
+		      "registers and memory of each kernel"}},
+	.options = {FLAG("list-elf", 0, AT(list_elf), "or -lelf: list the cubins"),
+		    FLAG("list-ptx", 0, AT(list_ptx), "or -lptx: list the PTX"),
+		    FLAG("list-text", 0, AT(list_text), "or -ltext: list each function's code"),
+		    VALUE("extract-elf", 0, LIST, AT(extract_elf), "LIST",
+			  "or -xelf: write cubins whose names hold these, or all"),
+		    VALUE("extract-ptx", 0, LIST, AT(extract_ptx), "LIST",
+			  "or -xptx: write PTX whose names hold these, or all"),
+		    VALUE("extract-text", 0, LIST, AT(extract_text), "LIST",
+			  "or -xtext: write code whose names hold these, or all"),
+		    FLAG("dump-elf", 0, AT(elf), "or -elf: print each cubin's sections"),
+		    FLAG("dump-ptx", 0, AT(ptx), "or -ptx: print the PTX"),
+		    FLAG("dump-sass", 0, AT(sass),
+			 "or -sass: print machine code, through nvdisasm"),
+		    FLAG("dump-resource-usage", 0, AT(resources),
+			 "or -res-usage: print registers and memory"),
+		    FLAG("dump-elf-symbols", 0, AT(symbols),
+			 "or -symbols: print the symbols of each cubin"),
+		    VALUE("function", 0, LIST, AT(functions), "LIST",
+			  "or -fun: only these mangled names, in -res-usage and -sass"),
+		    VALUE("gpu-architecture", 0, TEXT, AT(arch), "SM",
+			  "or -arch: only this target, such as sm_35"),
+		    FLAG("all-fatbin", 0, AT(all), "or -all: relocatable code too"),
+		    FLAG("version", 'V', AT(version),
+			 "print fatscope's version, and the release it follows")},
 	.settings_size = sizeof(struct cuobjdump_settings),
 	.operands_are_optional = true,
 	.parses_own_arguments = true,

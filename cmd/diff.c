@@ -151,8 +151,6 @@ static enum status run(struct session *session, void *given)
 	return conclude(session, &job.diff);
 }
 
-#define AT(field) offsetof(struct settings, field)
-
 const struct command diff_command = {
 	.name = "diff",
 	.summary = "builds side by side: targets, GPUs, drivers, libraries, kernels",
@@ -162,36 +160,26 @@ const struct command diff_command = {
 		"By default it compares headers and sizes, so it can miss a change that keeps\n"
 		"every size. --kernels decodes everything and compares the code itself.\n"
 		"Exits 0 for the same device code, and 1 for different.",
-	.examples =
-		(const struct example[]){
-			{"fatscope diff old.whl new.whl", "what changed?"},
-			{"fatscope diff --by template old.whl new.whl", "what grew?"},
-			{"fatscope diff --kernels --arch sm_86 old.whl new.whl",
-			 "which kernels, for one target?"},
-			{"fatscope diff --fail-on lost-gpu,growth=10 --format markdown old.whl "
-			 "new.whl",
-			 "a gate and a comment for a pull request"},
-			{0},
-		},
-	.options =
-		(const struct option[]){
-			{"kernels", 0, OPTION_FLAG, AT(with_kernels), NULL,
-			 "compare each kernel's code and resources", NULL},
-			{"by", 0, OPTION_CHOICE, AT(grouping), "target|kernel|template|section",
-			 "also show which of these grew and shrank", NULL},
-			{"driver", 'd', OPTION_TEXT, AT(driver), "VERSION",
-			 "count GPUs as served with this driver: 535 or cuda12.2", NULL},
-			{"top", 0, OPTION_NUMBER, AT(top), "N",
-			 "show N kernels in each list (5), or N rows of --by (20)", NULL},
-			{"fail-on", 0, OPTION_LIST, AT(fail_on), "WHAT",
-			 "exit 1 only for: lost-gpu, driver-floor, growth=PERCENT, size=SIZE, "
-			 "now-jit, removed-target, "
-			 "removed-kernel",
-			 NULL},
-			{"verbose", 'v', OPTION_FLAG, AT(verbose), NULL,
-			 "show every target, library and row", NULL},
-			{0},
-		},
+	.examples = {{"fatscope diff old.whl new.whl", "what changed?"},
+		     {"fatscope diff --by template old.whl new.whl", "what grew?"},
+		     {"fatscope diff --kernels --arch sm_86 old.whl new.whl",
+		      "which kernels, for one target?"},
+		     {"fatscope diff --fail-on lost-gpu,growth=10 --format markdown old.whl "
+		      "new.whl",
+		      "a gate and a comment for a pull request"}},
+	.options = {FLAG("kernels", 0, AT(with_kernels),
+			 "compare each kernel's code and resources"),
+		    VALUE("by", 0, CHOICE, AT(grouping), "target|kernel|template|section",
+			  "also show which of these grew and shrank"),
+		    VALUE("driver", 'd', TEXT, AT(driver), "VERSION",
+			  "count GPUs as served with this driver: 535 or cuda12.2"),
+		    VALUE("top", 0, NUMBER, AT(top), "N",
+			  "show N kernels in each list (5), or N rows of --by (20)"),
+		    VALUE("fail-on", 0, LIST, AT(fail_on), "WHAT",
+			  "exit 1 only for: lost-gpu, driver-floor, growth=PERCENT, size=SIZE, "
+			  "now-jit, removed-target, "
+			  "removed-kernel"),
+		    FLAG("verbose", 'v', AT(verbose), "show every target, library and row")},
 	.settings_size = sizeof(struct settings),
 	.takes = TAKES_OUTPUT | TAKES_INPUT | TAKES_FILTER | TAKES_RULES | TAKES_NAMES,
 	.run = run,

@@ -35,6 +35,7 @@ static enum status run(struct session *session, void *given)
 	return session_conclude(session, &scan.model, shown ? STATUS_YES : STATUS_NO);
 }
 
+#undef AT
 #define AT(field) offsetof(struct dump_request, field)
 
 const struct command dump_command = {
@@ -43,32 +44,21 @@ const struct command dump_command = {
 	.usage = "--ptx|--headers|--elf|--sass [OPTION]... PATH...",
 	.description = "Prints each chosen entry after a comment line that names it. --sass runs\n"
 		       "NVIDIA's nvdisasm, which must know the target: CUDA 13's starts at sm_75.",
-	.examples =
-		(const struct example[]){
-			{"fatscope dump --ptx --kernel scale libtorch_cuda.so",
-			 "the PTX of some kernels"},
-			{"fatscope dump --headers --container 1 libtorch_cuda.so",
-			 "one container, field by field"},
-			{"fatscope dump --sass --arch sm_86 --kernel scale libtorch_cuda.so",
-			 "machine code"},
-			{0},
-		},
-	.options =
-		(const struct option[]){
-			{"ptx", 0, OPTION_FLAG, AT(ptx), NULL, "PTX text", NULL},
-			{"headers", 0, OPTION_FLAG, AT(headers), NULL,
-			 "container and entry headers", NULL},
-			{"elf", 0, OPTION_FLAG, AT(elf), NULL,
-			 "each cubin's sections, symbols and attributes", NULL},
-			{"sass", 0, OPTION_FLAG, AT(sass), NULL, "each cubin's disassembly", NULL},
-			{"kernel", 'k', OPTION_LIST, AT(patterns), "PATTERN",
-			 "a part of either form of the name, or a wildcard", NULL},
-			{"container", 0, OPTION_NUMBER, AT(container), "N",
-			 "only the Nth container of each file", NULL},
-			{"nvdisasm", 0, OPTION_TEXT, AT(nvdisasm), "FILE",
-			 "the disassembler to run", NULL},
-			{0},
-		},
+	.examples = {{"fatscope dump --ptx --kernel scale libtorch_cuda.so",
+		      "the PTX of some kernels"},
+		     {"fatscope dump --headers --container 1 libtorch_cuda.so",
+		      "one container, field by field"},
+		     {"fatscope dump --sass --arch sm_86 --kernel scale libtorch_cuda.so",
+		      "machine code"}},
+	.options = {FLAG("ptx", 0, AT(ptx), "PTX text"),
+		    FLAG("headers", 0, AT(headers), "container and entry headers"),
+		    FLAG("elf", 0, AT(elf), "each cubin's sections, symbols and attributes"),
+		    FLAG("sass", 0, AT(sass), "each cubin's disassembly"),
+		    VALUE("kernel", 'k', LIST, AT(patterns), "PATTERN",
+			  "a part of either form of the name, or a wildcard"),
+		    VALUE("container", 0, NUMBER, AT(container), "N",
+			  "only the Nth container of each file"),
+		    VALUE("nvdisasm", 0, TEXT, AT(nvdisasm), "FILE", "the disassembler to run")},
 	.settings_size = sizeof(struct dump_request),
 	.takes = TAKES_OUTPUT | TAKES_INPUT | TAKES_FILTER | TAKES_NAMES,
 	.run = run,

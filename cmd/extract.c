@@ -41,23 +41,12 @@ const struct command extract_command = {
 	.description =
 		"Writes each entry, decompressed, as DIR/FILE.CONTAINER.TARGET.KIND: for example\n"
 		"libtorch_cuda.so.12.sm_86.cubin. A file appears whole or not at all.",
-	.examples =
-		(const struct example[]){
-			{"fatscope extract -o cubins --arch sm_86 torch.whl",
-			 "one target's cubins"},
-			{"fatscope extract -o ptx --kind ptx libtorch_cuda.so", "all the PTX"},
-			{0},
-		},
-	.options =
-		(const struct option[]){
-			{"output", 'o', OPTION_TEXT, offsetof(struct settings, directory), "DIR",
-			 "the folder to write to; it is created if need be", NULL},
-			{"force", 'f', OPTION_FLAG, offsetof(struct settings, force), NULL,
-			 "replace files that exist", NULL},
-			{"verbose", 'v', OPTION_FLAG, offsetof(struct settings, verbose), NULL,
-			 "print the name of each file", NULL},
-			{0},
-		},
+	.examples = {{"fatscope extract -o cubins --arch sm_86 torch.whl", "one target's cubins"},
+		     {"fatscope extract -o ptx --kind ptx libtorch_cuda.so", "all the PTX"}},
+	.options = {VALUE("output", 'o', TEXT, AT(directory), "DIR",
+			  "the folder to write to; it is created if need be"),
+		    FLAG("force", 'f', AT(force), "replace files that exist"),
+		    FLAG("verbose", 'v', AT(verbose), "print the name of each file")},
 	.settings_size = sizeof(struct settings),
 	.takes = TAKES_OUTPUT | TAKES_INPUT | TAKES_FILTER,
 	.run = run,

@@ -13,13 +13,10 @@ static enum status run(struct session *session, void *given)
 	AUTO_FREE gpu_list gpus = {0};
 	AUTO(questions_release) question_list questions = {0};
 	AUTO_BUFFER name = {0};
-	struct architectures all = all_architectures();
 	struct error error;
 	// A name needs no quotes.
-	vector_each (word, &session->operands) {
-		buffer_separate(&name, " ");
-		buffer_add(&name, *word);
-	}
+	vector_each (word, &session->operands)
+		buffer_join(&name, " ", "%s", *word);
 
 	if (session->operands.count) {
 		if (!questions_parse(buffer_text(&name), &questions, &error))
@@ -29,7 +26,7 @@ static enum status run(struct session *session, void *given)
 	} else if (settings->all) {
 		gpu_list_models(&gpus);
 	} else {
-		vector_each (architecture, &all)
+		vector_each (architecture, &all_architectures)
 			vector_add(&gpus, (struct gpu){.sm = architecture->sm});
 	}
 	gpus_show(&session->screen, &gpus);
@@ -43,18 +40,9 @@ const struct command gpus_command = {
 	.description =
 		"NAME is a product as people or nvidia-smi write it, a generation, or a number.\n"
 		"A name with several meanings gives each. Without NAME, lists the capabilities.",
-	.examples =
-		(const struct example[]){
-			{"fatscope gpus RTX 3060", "which target does this card need?"},
-			{"fatscope gpus 'GT 730'", "three chips were sold under this name"},
-			{0},
-		},
-	.options =
-		(const struct option[]){
-			{"all", 0, OPTION_FLAG, offsetof(struct settings, all), NULL,
-			 "list every product that fatscope knows", NULL},
-			{0},
-		},
+	.examples = {{"fatscope gpus RTX 3060", "which target does this card need?"},
+		     {"fatscope gpus 'GT 730'", "three chips were sold under this name"}},
+	.options = {FLAG("all", 0, AT(all), "list every product that fatscope knows")},
 	.settings_size = sizeof(struct settings),
 	.takes = TAKES_OUTPUT,
 	.operands_are_optional = true,

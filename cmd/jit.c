@@ -35,8 +35,7 @@ static bool parse_gpu(const char *typed, uint32_t *sm, struct error *error)
 	bool all_agree = true;
 	vector_each (gpu, &meanings) {
 		all_agree &= gpu->sm == meanings.items->sm;
-		buffer_separate(&numbers, " or ");
-		buffer_add(&numbers, capability_name(gpu->sm).text);
+		buffer_join(&numbers, " or ", "%s", capability_name(gpu->sm).text);
 		*sm = gpu->sm;
 	}
 	return all_agree || fail_usage(error, "'%s' may mean %s; give --gpu one of those", typed,
@@ -107,8 +106,6 @@ static enum status run(struct session *session, void *given)
 	return status;
 }
 
-#define AT(field) offsetof(struct settings, field)
-
 const struct command jit_command = {
 	.name = "jit",
 	.summary = "load the PTX on this machine's GPU",
@@ -118,41 +115,30 @@ const struct command jit_command = {
 		       "each .version and .target. The inputs of a device link are linked again.\n"
 		       "Passes if some module of every file loaded, and none failed, timed out or\n"
 		       "crashed.",
-	.examples =
-		(const struct example[]){
-			{"fatscope jit --sample 20 libtorch_cuda.so",
-			 "does its PTX load here, and how long does that take?"},
-			{"fatscope jit --containers libtorch_cuda.so",
-			 "does the driver accept each container, cubins included?"},
-			{"fatscope jit --offline --gpu 9.0 torch.whl",
-			 "does its PTX compile for an H100 that I do not have?"},
-			{0},
-		},
-	.options =
-		(const struct option[]){
-			{"device", 0, OPTION_TEXT, AT(device), "N",
-			 "use this GPU, in the driver's order (0)", NULL},
-			{"containers", 0, OPTION_FLAG, AT(containers), NULL,
-			 "load whole containers, and compare with our prediction", NULL},
-			{"cache", 0, OPTION_FLAG, AT(cache), NULL,
-			 "let the driver use its JIT cache", NULL},
-			{"offline", 0, OPTION_FLAG, AT(offline), NULL,
-			 "compile with ptxas instead; needs --gpu", NULL},
-			{"gpu", 0, OPTION_TEXT, AT(gpu), "GPU",
-			 "compile for this GPU: 9.0, sm_90 or a name", NULL},
-			{"ptxas", 0, OPTION_TEXT, AT(ptxas), "FILE",
-			 "use this ptxas (from PATH, CUDA_HOME or pip)", NULL},
-			{"sample", 0, OPTION_NUMBER, AT(sample), "N",
-			 "try only N modules, the same ones each time", NULL},
-			{"seed", 0, OPTION_NUMBER, AT(seed), "N", "draw another sample (1)", NULL},
-			{"timeout", 0, OPTION_NUMBER, AT(timeout), "SECONDS",
-			 "give up on a module after this long (600)", NULL},
-			{"fail-fast", 0, OPTION_FLAG, AT(fail_fast), NULL,
-			 "stop at the first module that fails", NULL},
-			{"verbose", 'v', OPTION_FLAG, AT(verbose), NULL,
-			 "list skipped modules too, and show every log whole", NULL},
-			{0},
-		},
+	.examples = {{"fatscope jit --sample 20 libtorch_cuda.so",
+		      "does its PTX load here, and how long does that take?"},
+		     {"fatscope jit --containers libtorch_cuda.so",
+		      "does the driver accept each container, cubins included?"},
+		     {"fatscope jit --offline --gpu 9.0 torch.whl",
+		      "does its PTX compile for an H100 that I do not have?"}},
+	.options = {VALUE("device", 0, TEXT, AT(device), "N",
+			  "use this GPU, in the driver's order (0)"),
+		    FLAG("containers", 0, AT(containers),
+			 "load whole containers, and compare with our prediction"),
+		    FLAG("cache", 0, AT(cache), "let the driver use its JIT cache"),
+		    FLAG("offline", 0, AT(offline), "compile with ptxas instead; needs --gpu"),
+		    VALUE("gpu", 0, TEXT, AT(gpu), "GPU",
+			  "compile for this GPU: 9.0, sm_90 or a name"),
+		    VALUE("ptxas", 0, TEXT, AT(ptxas), "FILE",
+			  "use this ptxas (from PATH, CUDA_HOME or pip)"),
+		    VALUE("sample", 0, NUMBER, AT(sample), "N",
+			  "try only N modules, the same ones each time"),
+		    VALUE("seed", 0, NUMBER, AT(seed), "N", "draw another sample (1)"),
+		    VALUE("timeout", 0, NUMBER, AT(timeout), "SECONDS",
+			  "give up on a module after this long (600)"),
+		    FLAG("fail-fast", 0, AT(fail_fast), "stop at the first module that fails"),
+		    FLAG("verbose", 'v', AT(verbose),
+			 "list skipped modules too, and show every log whole")},
 	.settings_size = sizeof(struct settings),
 	.takes = TAKES_OUTPUT | TAKES_INPUT | TAKES_FILTER | TAKES_RULES,
 	.run = run,

@@ -57,8 +57,6 @@ static enum status run(struct session *session, void *given)
 				job.list.cannot_tell ? STATUS_CANNOT_TELL : STATUS_YES);
 }
 
-#define AT(field) offsetof(struct settings, field)
-
 const struct command kernels_command = {
 	.name = "kernels",
 	.summary = "each kernel, with its registers, memory and code size",
@@ -66,33 +64,23 @@ const struct command kernels_command = {
 	.description =
 		"One row for each kernel of each cubin and PTX entry. Sizes are in bytes; for\n"
 		"PTX, CODE is the length of the text. Names are shortened on a terminal only.",
-	.examples =
-		(const struct example[]){
-			{"fatscope kernels --arch sm_86 --top 10 libtorch_cuda.so",
-			 "the ten largest"},
-			{"fatscope kernels --kernel scale --sort registers libtorch_cuda.so",
-			 "some of them, hungriest first"},
-			{"fatscope kernels --missing sm_75 libtorch_cuda.so",
-			 "what does sm_75 lack?"},
-			{0},
-		},
-	.options =
-		(const struct option[]){
-			{"kernel", 'k', OPTION_LIST, AT(patterns), "PATTERN",
-			 "a part of either form of the name, or a wildcard", NULL},
-			{"missing", 0, OPTION_LIST, AT(missing), "TARGET",
-			 "kernels that other targets have and this one lacks", NULL},
-			{"sort", 0, OPTION_CHOICE, AT(order),
-			 "file|name|code|registers|shared|stack|constant",
-			 "numbers sort largest first", NULL},
-			{"top", 0, OPTION_NUMBER, AT(top), "N",
-			 "only the first N; by code unless --sort says", NULL},
-			{"names", 0, OPTION_FLAG, AT(names_only), NULL,
-			 "each name once, without numbers; several times faster", NULL},
-			{"mangled", 0, OPTION_FLAG, AT(mangled), NULL,
-			 "show names as they are stored", NULL},
-			{0},
-		},
+	.examples = {{"fatscope kernels --arch sm_86 --top 10 libtorch_cuda.so", "the ten largest"},
+		     {"fatscope kernels --kernel scale --sort registers libtorch_cuda.so",
+		      "some of them, hungriest first"},
+		     {"fatscope kernels --missing sm_75 libtorch_cuda.so",
+		      "what does sm_75 lack?"}},
+	.options = {VALUE("kernel", 'k', LIST, AT(patterns), "PATTERN",
+			  "a part of either form of the name, or a wildcard"),
+		    VALUE("missing", 0, LIST, AT(missing), "TARGET",
+			  "kernels that other targets have and this one lacks"),
+		    VALUE("sort", 0, CHOICE, AT(order),
+			  "file|name|code|registers|shared|stack|constant",
+			  "numbers sort largest first"),
+		    VALUE("top", 0, NUMBER, AT(top), "N",
+			  "only the first N; by code unless --sort says"),
+		    FLAG("names", 0, AT(names_only),
+			 "each name once, without numbers; several times faster"),
+		    FLAG("mangled", 0, AT(mangled), "show names as they are stored")},
 	.settings_size = sizeof(struct settings),
 	.takes = TAKES_OUTPUT | TAKES_INPUT | TAKES_FILTER | TAKES_NAMES,
 	.run = run,

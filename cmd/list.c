@@ -24,21 +24,11 @@ const struct command list_command = {
 	.usage = "[OPTION]... PATH...",
 	.description = "One row for each entry, in file order. Only headers are read; nothing is\n"
 		       "decompressed. Sizes are in bytes.",
-	.examples =
-		(const struct example[]){
-			{"fatscope list --arch sm_86 libtorch_cuda.so",
-			 "the cubins for one target"},
-			{"fatscope list --kind ptx --json torch.whl", "all PTX, for a script"},
-			{0},
-		},
-	.options =
-		(const struct option[]){
-			{"container", 0, OPTION_NUMBER, offsetof(struct settings, container), "N",
-			 "only the Nth container of each file", NULL},
-			{"loadable", 0, OPTION_FLAG, offsetof(struct settings, loadable), NULL,
-			 "leave out relocatable containers", NULL},
-			{0},
-		},
+	.examples = {{"fatscope list --arch sm_86 libtorch_cuda.so", "the cubins for one target"},
+		     {"fatscope list --kind ptx --json torch.whl", "all PTX, for a script"}},
+	.options = {VALUE("container", 0, NUMBER, AT(container), "N",
+			  "only the Nth container of each file"),
+		    FLAG("loadable", 0, AT(loadable), "leave out relocatable containers")},
 	.settings_size = sizeof(struct settings),
 	.takes = TAKES_OUTPUT | TAKES_INPUT | TAKES_FILTER,
 	.run = run,

@@ -1,9 +1,6 @@
 #include "view/report/report.h"
 
-#include "base/new_file.h"
-#include "base/text.h"
-#include "cmd/shell/replacing.h"
-#include "cmd/shell/session.h"
+#include "cmd/shell/destination.h"
 #include "scan/host/embedded.h"
 #include "view/written.h"
 
@@ -11,8 +8,8 @@
 #define TREE_BYTES 1500000
 
 struct settings {
-	const char *path, *baseline;
-	bool force;
+	struct destination to;
+	const char *baseline;
 };
 
 enum { BASELINE, BUILD, SIDES };
@@ -104,14 +101,9 @@ static enum status run(struct session *session, void *given)
 					 .grouping = SIZE_BY_TEMPLATE,
 					 .demangling = &session->screen.demangling}};
 	const struct model *model = &job.scans[BUILD].model;
-	struct error error;
-	if (!settings->path || !*settings->path)
-		return session_misuse(session, "say where to write, as in -o report.html");
-	bool to_output =
-		text_equal(settings->path, "-") || text_equal(settings->path, "/dev/stdout");
-	if (!to_output &&
-	    !may_replace(settings->path, settings->force, report_has_mark, "report", &error))
-		return session_fail(session, "%s: %s", settings->path, error.message);
+	if (!destination_check(session, &settings->to, report_has_mark, "report"))
+		return STATUS_ERROR;
+	bool to_output = destination_is_output(&settings->to);
 
 	questions_add_generations(&job.survey.questions);
 	scan_sides(session, settings, &job);
@@ -120,10 +112,10 @@ static enum status run(struct session *session, void *given)
 	if (memory_ran_out())
 		return STATUS_ERROR;
 	if (!model_has_device_code(model)) {
-		if (!to_output && file_exists(settings->path))
+		if (!to_output && file_exists(settings->to.path))
 			screen_note(&session->screen,
 				    "%s was not renewed, and shows an earlier build",
-				    settings->path);
+				    settings->to.path);
 		return conclude(session, &job);
 	}
 
@@ -136,18 +128,12 @@ static enum status run(struct session *session, void *given)
 				      .diff = settings->baseline ? &job.diff : NULL,
 				      .demangler = &demangler},
 		     &page);
-	if (memory_ran_out())
+	if (memory_ran_out() || !destination_write(session, &settings->to, buffer_view(&page)))
 		return STATUS_ERROR;
-	if (to_output)
-		output_raw(&session->screen.out, buffer_view(&page));
-	else if (new_file_write(settings->path, buffer_view(&page), NEW_FILE_REPLACE, &error))
-		report_show(&session->screen, settings->path, page.size);
-	else
-		return session_fail(session, "%s: %s", settings->path, error.message);
+	if (!to_output)
+		report_show(&session->screen, settings->to.path, page.size);
 	return conclude(session, &job);
 }
-
-#define AT(field) offsetof(struct settings, field)
 
 const struct command report_command = {
 	.name = "report",
@@ -158,23 +144,14 @@ const struct command report_command = {
 		"It has the verdict for each build and GPU, each library's targets, and a map of\n"
 		"the bytes down to single kernels. It asks no question, so a build that lacks a\n"
 		"GPU still exits 0; check, verify and diff are the gates.",
-	.examples =
-		(const struct example[]){
-			{"fatscope report -o report.html torch.whl", "what is in this wheel?"},
-			{"fatscope report -o report.html --baseline old.whl new.whl",
-			 "and what changed?"},
-			{0},
-		},
-	.options =
-		(const struct option[]){
-			{"output", 'o', OPTION_TEXT, AT(path), "FILE",
-			 "where to write; - is standard output", NULL},
-			{"baseline", 0, OPTION_TEXT, AT(baseline), "FILE",
-			 "an earlier build or snapshot to compare with", NULL},
-			{"force", 'f', OPTION_FLAG, AT(force), NULL,
-			 "replace a file that is not a report", NULL},
-			{0},
-		},
+	.examples = {{"fatscope report -o report.html torch.whl", "what is in this wheel?"},
+		     {"fatscope report -o report.html --baseline old.whl new.whl",
+		      "and what changed?"}},
+	.options = {VALUE("output", 'o', TEXT, AT(to.path), "FILE",
+			  "where to write; - is standard output"),
+		    VALUE("baseline", 0, TEXT, AT(baseline), "FILE",
+			  "an earlier build or snapshot to compare with"),
+		    FLAG("force", 'f', AT(to.force), "replace a file that is not a report")},
 	.settings_size = sizeof(struct settings),
 	.takes = TAKES_INPUT | TAKES_RULES | TAKES_NAMES,
 	.run = run,

@@ -114,8 +114,6 @@ static enum status run(struct session *session, void *given)
 	return session_conclude(session, model, STATUS_YES);
 }
 
-#define AT(field) offsetof(struct settings, field)
-
 const struct command size_command = {
 	.name = "size",
 	.summary = "where the bytes go, and what could be cut",
@@ -125,37 +123,27 @@ const struct command size_command = {
 		"PACKED adds up to its own size; how that is shared among rows is an estimate.\n"
 		"An entry is compressed as a whole, so a kernel's or section's bytes are its\n"
 		"share. Without options, it also says which flags would save the most.",
-	.examples =
-		(const struct example[]){
-			{"fatscope size torch.whl", "why is it so large, and what would help?"},
-			{"fatscope size --duplicates libfaiss.so", "what is in there twice?"},
-			{"fatscope size --by template libtorch_cuda.so",
-			 "which templates cost the most?"},
-			{"fatscope size --drop sm_50,sm_60 torch.whl",
-			 "what would that save, and which GPUs would it lose?"},
-			{"fatscope size --under 100M torch.whl",
-			 "what should go, to get under that?"},
-			{0},
-		},
-	.options =
-		(const struct option[]){
-			{"by", 0, OPTION_CHOICE, AT(grouping),
-			 "target|file|kind|kernel|template|section",
-			 "a template is all its instantiations together", NULL},
-			{"top", 0, OPTION_NUMBER, AT(top), "N",
-			 "sum up all but N rows (20 kernels or templates)", NULL},
-			{"all", 0, OPTION_FLAG, AT(all), NULL, "show every kernel or template",
-			 NULL},
-			{"drop", 0, OPTION_LIST, AT(drop), "LIST",
-			 "show the effect of leaving these targets out", NULL},
-			{"under", 0, OPTION_SIZE, AT(under), "SIZE",
-			 "find targets to drop, or code to compress; exit 1 if too little", NULL},
-			{"duplicates", 0, OPTION_FLAG, AT(duplicates), NULL,
-			 "list the kernels and files that are there more than once", NULL},
-			{"no-advice", 0, OPTION_FLAG, AT(no_advice), NULL,
-			 "do not decode a sample to measure savings", NULL},
-			{0},
-		},
+	.examples = {{"fatscope size torch.whl", "why is it so large, and what would help?"},
+		     {"fatscope size --duplicates libfaiss.so", "what is in there twice?"},
+		     {"fatscope size --by template libtorch_cuda.so",
+		      "which templates cost the most?"},
+		     {"fatscope size --drop sm_50,sm_60 torch.whl",
+		      "what would that save, and which GPUs would it lose?"},
+		     {"fatscope size --under 100M torch.whl",
+		      "what should go, to get under that?"}},
+	.options = {VALUE("by", 0, CHOICE, AT(grouping), "target|file|kind|kernel|template|section",
+			  "a template is all its instantiations together"),
+		    VALUE("top", 0, NUMBER, AT(top), "N",
+			  "sum up all but N rows (20 kernels or templates)"),
+		    FLAG("all", 0, AT(all), "show every kernel or template"),
+		    VALUE("drop", 0, LIST, AT(drop), "LIST",
+			  "show the effect of leaving these targets out"),
+		    VALUE("under", 0, SIZE, AT(under), "SIZE",
+			  "find targets to drop, or code to compress; exit 1 if too little"),
+		    FLAG("duplicates", 0, AT(duplicates),
+			 "list the kernels and files that are there more than once"),
+		    FLAG("no-advice", 0, AT(no_advice),
+			 "do not decode a sample to measure savings")},
 	.settings_size = sizeof(struct settings),
 	.takes = TAKES_OUTPUT | TAKES_INPUT | TAKES_FILTER | TAKES_RULES | TAKES_NAMES,
 	.run = run,

@@ -1,14 +1,11 @@
 #include "model/snapshot.h"
 
-#include "base/new_file.h"
-#include "base/text.h"
-#include "cmd/shell/replacing.h"
-#include "cmd/shell/session.h"
+#include "cmd/shell/destination.h"
 #include "view/written.h"
 
 struct settings {
-	const char *path;
-	bool with_kernels, force;
+	struct destination to;
+	bool with_kernels;
 };
 
 struct job {
@@ -27,16 +24,11 @@ static enum status run(struct session *session, void *given)
 	const struct settings *settings = given;
 	AUTO_SCAN scan = {0};
 	AUTO_BUFFER text = {0};
-	struct error error;
-	if (!settings->path || !*settings->path)
-		return session_misuse(session, "say where to write, as in -o baseline.snapshot");
-	bool to_output =
-		text_equal(settings->path, "-") || text_equal(settings->path, "/dev/stdout");
+	if (!destination_check(session, &settings->to, snapshot_has_magic, "snapshot"))
+		return STATUS_ERROR;
+	bool to_output = destination_is_output(&settings->to);
 	if (to_output && screen_wants_json(&session->screen))
 		return session_misuse(session, "a snapshot is not JSON; give -o a file");
-	if (!to_output &&
-	    !may_replace(settings->path, settings->force, snapshot_has_magic, "snapshot", &error))
-		return session_fail(session, "%s: %s", settings->path, error.message);
 
 	unsigned flags = (settings->with_kernels ? SNAPSHOT_KERNELS : 0U) |
 			 (session->shared.scan.deep ? SNAPSHOT_DEEP : 0U);
@@ -45,16 +37,11 @@ static enum status run(struct session *session, void *given)
 	learn_and_ask(&scan, 1, ask, &(struct job){&scan.model, flags});
 	if (!model_has_errors(&scan.model) && model_has_device_code(&scan.model))
 		snapshot_write(&scan.model, flags, &text);
-	if (memory_ran_out())
+	if (memory_ran_out() ||
+	    (text.size && !destination_write(session, &settings->to, buffer_view(&text))))
 		return STATUS_ERROR;
-
-	if (to_output)
-		output_raw(&session->screen.out, buffer_view(&text));
-	else if (text.size && !new_file_write(settings->path, buffer_view(&text),
-					      NEW_FILE_REPLACE | NEW_FILE_DURABLE, &error))
-		return session_fail(session, "%s: %s", settings->path, error.message);
-	else
-		snapshot_show(&session->screen, &scan.model, settings->path, text.size,
+	if (!to_output)
+		snapshot_show(&session->screen, &scan.model, settings->to.path, text.size,
 			      settings->with_kernels);
 	enum status status = session_conclude(session, &scan.model, STATUS_YES);
 	if (status == STATUS_ERROR)
@@ -70,24 +57,15 @@ const struct command snapshot_command = {
 		"summary, list, verify, check, size and diff take a snapshot in place of the\n"
 		"build, compressed or not. The same input always gives the same bytes, and\n"
 		"every later fatscope will read them.",
-	.examples =
-		(const struct example[]){
-			{"fatscope snapshot -o baseline.snapshot torch.whl",
-			 "keep this instead of the wheel"},
-			{"fatscope snapshot --kernels -o - torch.whl | gzip > baseline.snapshot.gz",
-			 "with every kernel, for diff --kernels"},
-			{0},
-		},
-	.options =
-		(const struct option[]){
-			{"output", 'o', OPTION_TEXT, offsetof(struct settings, path), "FILE",
-			 "where to write; - is standard output", NULL},
-			{"kernels", 0, OPTION_FLAG, offsetof(struct settings, with_kernels), NULL,
-			 "save each kernel's name, resources and code hash too", NULL},
-			{"force", 'f', OPTION_FLAG, offsetof(struct settings, force), NULL,
-			 "replace FILE even if it is not a snapshot", NULL},
-			{0},
-		},
+	.examples = {{"fatscope snapshot -o baseline.snapshot torch.whl",
+		      "keep this instead of the wheel"},
+		     {"fatscope snapshot --kernels -o - torch.whl | gzip > baseline.snapshot.gz",
+		      "with every kernel, for diff --kernels"}},
+	.options = {VALUE("output", 'o', TEXT, AT(to.path), "FILE",
+			  "where to write; - is standard output"),
+		    FLAG("kernels", 0, AT(with_kernels),
+			 "save each kernel's name, resources and code hash too"),
+		    FLAG("force", 'f', AT(to.force), "replace FILE even if it is not a snapshot")},
 	.settings_size = sizeof(struct settings),
 	.takes = TAKES_OUTPUT | TAKES_INPUT,
 	.run = run,

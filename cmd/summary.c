@@ -28,19 +28,11 @@ const struct command summary_command = {
 		"A container holds one source file's code, once for each target. The driver\n"
 		"chooses container by container, so a target that is not in all of them\n"
 		"serves only some of the kernels.",
-	.examples =
-		(const struct example[]){
-			{"fatscope torch.whl", "every library in a wheel, without unpacking it"},
-			{"fatscope torch.whl:torch/lib/libtorch_cuda.so", "one member"},
-			{"cat torch.whl | fatscope -", "from a pipe, such as curl's"},
-			{0},
-		},
-	.options =
-		(const struct option[]){
-			{"verbose", 'v', OPTION_FLAG, offsetof(struct settings, verbose), NULL,
-			 "a table for each file, however many are alike", NULL},
-			{0},
-		},
+	.examples = {{"fatscope torch.whl", "every library in a wheel, without unpacking it"},
+		     {"fatscope torch.whl:torch/lib/libtorch_cuda.so", "one member"},
+		     {"cat torch.whl | fatscope -", "from a pipe, such as curl's"}},
+	.options = {FLAG("verbose", 'v', AT(verbose),
+			 "a table for each file, however many are alike")},
 	.settings_size = sizeof(struct settings),
 	.takes = TAKES_OUTPUT | TAKES_INPUT | TAKES_FILTER,
 	.run = run,

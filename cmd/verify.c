@@ -45,9 +45,8 @@ static bool parse_targets(const struct settings *settings, unsigned toolkit, str
 	return kept || fail_usage(error, "say which targets to look for, as in --arch sm_86");
 }
 
-static void ask_for_toolkits(void *context, struct wants *wants)
+static void ask_for_toolkits(void *context UNUSED, struct wants *wants)
 {
-	(void)context;
 	wants->toolkits = true;
 }
 
@@ -103,28 +102,16 @@ const struct command verify_command = {
 		"  compute_86, 86-virtual           the PTX\n"
 		"  8.6+PTX, 86, -arch=sm_86         both\n"
 		"  Ampere, -gencode ..., all-major  as PyTorch, nvcc and CMake read them",
-	.examples =
-		(const struct example[]){
-			{"fatscope verify --arch sm_35 libtorch_cuda.so",
-			 "did my build get sm_35?"},
-			{"fatscope verify --exact --arch '3.5;7.5;8.6+PTX' torch.whl",
-			 "is the wheel what TORCH_CUDA_ARCH_LIST asked for, and no more?"},
-			{0},
-		},
-	.options =
-		(const struct option[]){
-			{"arch", 'a', OPTION_LIST, offsetof(struct settings, arch), "LIST",
-			 "the targets that must be there", NULL},
-			{"kind", 0, OPTION_TEXT, offsetof(struct settings, kind), "KIND",
-			 "look only for LIST's cubins, or only for its PTX", NULL},
-			{"any", 0, OPTION_FLAG, offsetof(struct settings, any), NULL,
-			 "one container with the target is enough", NULL},
-			{"exact", 0, OPTION_FLAG, offsetof(struct settings, exact), NULL,
-			 "also fail on targets that are not in LIST", NULL},
-			{"verbose", 'v', OPTION_FLAG, offsetof(struct settings, verbose), NULL,
-			 "show the files that pass too, and what is required", NULL},
-			{0},
-		},
+	.examples = {{"fatscope verify --arch sm_35 libtorch_cuda.so", "did my build get sm_35?"},
+		     {"fatscope verify --exact --arch '3.5;7.5;8.6+PTX' torch.whl",
+		      "is the wheel what TORCH_CUDA_ARCH_LIST asked for, and no more?"}},
+	.options = {VALUE("arch", 'a', LIST, AT(arch), "LIST", "the targets that must be there"),
+		    VALUE("kind", 0, TEXT, AT(kind), "KIND",
+			  "look only for LIST's cubins, or only for its PTX"),
+		    FLAG("any", 0, AT(any), "one container with the target is enough"),
+		    FLAG("exact", 0, AT(exact), "also fail on targets that are not in LIST"),
+		    FLAG("verbose", 'v', AT(verbose),
+			 "show the files that pass too, and what is required")},
 	.settings_size = sizeof(struct settings),
 	.takes = TAKES_OUTPUT | TAKES_INPUT | TAKES_RULES,
 	.run = run,

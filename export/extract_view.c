@@ -23,8 +23,7 @@ static void write_result(struct output *out, const struct model *model,
 			 const struct extraction *extraction)
 {
 	struct json json = json_start(out);
-	json_array(&json, "extracted");
-	vector_each (item, &extraction->items) {
+	json_each (&json, "extracted", item, &extraction->items) {
 		if (!item->written)
 			continue;
 		json_row(&json, NULL);
@@ -36,7 +35,6 @@ static void write_result(struct output *out, const struct model *model,
 		json_number(&json, "bytes", item->size);
 		json_close(&json);
 	}
-	json_close(&json);
 	json_number(&json, "opaque_entries", extraction->obfuscated);
 	json_finish(&json, model);
 }

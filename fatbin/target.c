@@ -71,10 +71,8 @@ struct target_name capability_name(uint32_t sm)
 int target_compare(struct target a, struct target b)
 {
 	if (a.kind != b.kind)
-		return kind_of(a.kind) != kind_of(b.kind)
-			       ? COMPARE(kind_of(a.kind), kind_of(b.kind))
-			       : COMPARE(a.kind, b.kind);
-	return a.sm != b.sm ? COMPARE(a.sm, b.sm) : COMPARE(a.suffix, b.suffix);
+		return IN_TURN(COMPARE(kind_of(a.kind), kind_of(b.kind)), COMPARE(a.kind, b.kind));
+	return IN_TURN(COMPARE(a.sm, b.sm), COMPARE(a.suffix, b.suffix));
 }
 
 bool target_take_number(struct bytes *rest, struct target *target)

@@ -87,8 +87,7 @@ static inline struct planned_inputs trial_inputs(const struct trials *trials,
 static inline const struct entry *first_readable_entry(const struct host_file *file,
 						       const struct container *container)
 {
-	struct entry_span entries = container_entries(file, container);
-	vector_each (entry, &entries)
+	entries_each (entry, file, container)
 		if (entry_is_readable_code(entry))
 			return entry;
 	return NULL;

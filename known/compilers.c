@@ -31,10 +31,7 @@ static const struct known_compiler compilers[] = {
 	},
 };
 
-struct known_compilers all_compilers(void)
-{
-	return (struct known_compilers){compilers, COUNT_OF(compilers)};
-}
+const struct known_compilers all_compilers = {compilers, COUNT_OF(compilers)};
 
 const struct known_compiler *compiler_of_library(const char *path)
 {

@@ -26,12 +26,10 @@ struct known_compiler {
 	const char *source, *choosing_function;
 };
 
-struct known_compilers {
+extern const struct known_compilers {
 	const struct known_compiler *items;
 	size_t count;
-};
-
-struct known_compilers all_compilers(void);
+} all_compilers;
 // NULL unless that is the name of one of the libraries.
 const struct known_compiler *compiler_of_library(const char *path);
 bool is_named_as_compiler(const char *path);

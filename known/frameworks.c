@@ -26,10 +26,7 @@ static const struct framework frameworks[] = {
 	{.name = "Paddle", .projects = WORDS("paddlepaddle-gpu")},
 };
 
-struct frameworks all_frameworks(void)
-{
-	return (struct frameworks){frameworks, COUNT_OF(frameworks)};
-}
+const struct frameworks all_frameworks = {frameworks, COUNT_OF(frameworks)};
 
 const struct framework *framework_of_library(const char *path)
 {

@@ -34,12 +34,10 @@ struct framework {
 	struct gpu_span spans[8];
 };
 
-struct frameworks {
+extern const struct frameworks {
 	const struct framework *items;
 	size_t count;
-};
-
-struct frameworks all_frameworks(void);
+} all_frameworks;
 // These give NULL for none.
 const struct framework *framework_of_library(const char *path);
 const struct framework *framework_of_project(struct bytes name);

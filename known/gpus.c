@@ -38,10 +38,7 @@ static const struct architecture architectures[] = {
 	{121, "Blackwell", "GB10 (DGX Spark)", V(12, 9), 0, 0, ARM_MACHINE},
 };
 
-struct architectures all_architectures(void)
-{
-	return (struct architectures){architectures, COUNT_OF(architectures)};
-}
+const struct architectures all_architectures = {architectures, COUNT_OF(architectures)};
 
 const struct architecture *architecture_of(uint32_t sm)
 {

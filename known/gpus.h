@@ -18,12 +18,10 @@ struct architecture {
 	enum machines machines;
 };
 
-struct architectures {
+extern const struct architectures {
 	const struct architecture *items;
 	size_t count;
-};
-
-struct architectures all_architectures(void);
+} all_architectures;
 // NULL for a number that the table lacks.
 const struct architecture *architecture_of(uint32_t sm);
 bool architecture_is_tegra(uint32_t sm);

@@ -74,10 +74,9 @@ static void add_entry(struct coverage *coverage, const struct container *contain
 static bool input_stands_for(const struct host_file *file, const struct container *input,
 			     struct target ptx)
 {
-	struct entry_span entries = container_entries(file, input);
 	uint64_t majors = (uint64_t)1 << THOR_MAJOR;
 	uint32_t oldest_ptx = UINT32_MAX;
-	vector_each (entry, &entries) {
+	entries_each (entry, file, input) {
 		struct target target = entry->target;
 		if (target_equal(target, ptx))
 			return true;
@@ -141,10 +140,9 @@ void coverage_add(struct coverage *coverage, const struct host_file *file,
 	coverage->files += file->containers.count > 0;
 	vector_each (container, &file->containers) {
 		bool counts = container_is_loadable(container) || !has_loadable;
-		struct entry_span entries = container_entries(file, container);
 		coverage->by_placement[container->placement]++;
 		coverage->containers += counts;
-		vector_each (entry, &entries)
+		entries_each (entry, file, container)
 			if (!counts)
 				coverage->uncounted_bytes += entry->stored_bytes;
 			else if (!selection || selection_has(selection, entry->target))

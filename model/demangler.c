@@ -67,11 +67,10 @@ struct preparation {
 	size_t width; // or 0, to leave them whole
 };
 
-static void prepare_one(void *context, size_t index, unsigned worker)
+static void prepare_one(void *context, size_t index, unsigned worker UNUSED)
 {
 	const struct preparation *preparation = context;
 	const struct name *name = preparation->names->all.items[index];
-	(void)worker;
 	if (preparation->width)
 		demangled_to_fit(preparation->demangler, name, preparation->width);
 	else

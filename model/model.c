@@ -243,8 +243,7 @@ const char *placement_name(enum placement placement)
 bool container_has_kind(const struct host_file *file, const struct container *container,
 			unsigned kind)
 {
-	struct entry_span entries = container_entries(file, container);
-	vector_each (entry, &entries)
+	entries_each (entry, file, container)
 		if (entry->target.kind == kind)
 			return true;
 	return false;
@@ -253,8 +252,7 @@ bool container_has_kind(const struct host_file *file, const struct container *co
 bool container_has_target(const struct host_file *file, const struct container *container,
 			  struct target target)
 {
-	struct entry_span entries = container_entries(file, container);
-	vector_each (entry, &entries)
+	entries_each (entry, file, container)
 		if (target_equal(entry->target, target))
 			return true;
 	return false;

@@ -244,6 +244,12 @@ static inline struct entry_span container_entries(const struct host_file *file,
 				   container->entry_count};
 }
 
+#define entries_each(entry, file, container)                                                       \
+	for (const struct entry *entry = container_entries(file, container).items,                 \
+				*entry##_end = (entry) ? (entry) + (container)->entry_count        \
+						       : NULL;                                     \
+	     (entry) != entry##_end; (entry)++)
+
 static inline const struct container *container_of(const struct host_file *file,
 						   const struct entry *entry)
 {

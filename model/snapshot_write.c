@@ -145,8 +145,7 @@ static void write_file(struct writer *writer, const struct host_file *file)
 		add_text(writer, container->section);
 		buffer_printf(writer->text, " %u %u", container->is_nvidias, container->is_linked);
 		end_line(writer);
-		struct entry_span entries = container_entries(file, container);
-		vector_each (entry, &entries) {
+		entries_each (entry, file, container) {
 			const struct kernel_set *set = kernels_of(file, entry);
 			write_entry(writer, file, entry);
 			if (writer->name_numbers && set && set->detail == DETAIL_CODE)

@@ -143,14 +143,13 @@ static void add_named(struct parser *parser, struct target target)
 // As nvcc defines them: every target or every X.0 and the oldest, and PTX for the newest X.0.
 static bool add_all(struct parser *parser, bool majors_only, struct error *error)
 {
-	struct architectures all = all_architectures();
 	struct target newest_major = {0};
 	if (!parser->context->toolkit)
 		return fail_usage(error,
 				  "'all' and 'all-major' depend on the toolkit, which is not "
 				  "known here; name the targets");
 	bool first = true;
-	vector_each (architecture, &all) {
+	vector_each (architecture, &all_architectures) {
 		struct target target = {.sm = architecture->sm};
 		if (!toolkit_can_build(parser->context->toolkit, architecture))
 			continue;

@@ -170,8 +170,7 @@ static void find_by_name(const gpu_list *models, const char *wanted, gpu_list *f
 		if (!found->count && text_starts_with(wanted, *brand))
 			find_models(models, wanted + strlen(*brand), found);
 
-	struct architectures all = all_architectures();
-	vector_each (architecture, &all)
+	vector_each (architecture, &all_architectures)
 		if (architecture->machines != JETSON &&
 		    text_equal(key_of(bytes_of(architecture->generation)).text, wanted))
 			add_meaning(found, &(struct gpu){.sm = architecture->sm});

@@ -114,8 +114,7 @@ void questions_add(question_list *questions, struct gpu gpu)
 
 void questions_add_generations(question_list *questions)
 {
-	struct architectures all = all_architectures();
-	vector_each (architecture, &all)
+	vector_each (architecture, &all_architectures)
 		if (architecture->machines != JETSON)
 			questions_add(questions, (struct gpu){.sm = architecture->sm});
 }

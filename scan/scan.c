@@ -23,7 +23,7 @@ static void keep_only_images(const struct scan_options *options, listing_list *l
 	listings->count = kept;
 }
 
-static void scan_input(void *context, size_t index, unsigned worker)
+static void scan_input(void *context, size_t index, unsigned worker UNUSED)
 {
 	const struct pass *pass = context;
 	const struct input *input = &pass->inputs.items[index];
@@ -35,7 +35,6 @@ static void scan_input(void *context, size_t index, unsigned worker)
 			      .threads = (unsigned)MAX(threads / pass->inputs.count, 1),
 			      .node = input->node,
 			      .named_by_user = input->named_by_user};
-	(void)worker;
 	if (input->fault) {
 		visit_report(&visit, input->fault);
 		return;

@@ -8,12 +8,9 @@ static void print_gpus(struct output *out, const gpu_list *gpus, bool named)
 {
 	AUTO_TABLE table = table_start(out, 0);
 	AUTO_BUFFER text = {0};
-	table_column(&table, "CC", RIGHT);
-	table_column(&table, "TARGET", LEFT);
-	table_column(&table, "GENERATION", LEFT);
-	table_column(&table, "BUILD WITH", LEFT);
-	table_column(&table, "LAST DRIVER", LEFT);
-	table_column(&table, named ? "GPU" : "FOR EXAMPLE", LEFT);
+	table_columns(&table, RIGHT, "CC");
+	table_columns(&table, LEFT, "TARGET", "GENERATION", "BUILD WITH", "LAST DRIVER",
+		      named ? "GPU" : "FOR EXAMPLE");
 	vector_each (gpu, gpus) {
 		const struct architecture *architecture = architecture_of(gpu->sm);
 		text.size = 0;
@@ -40,8 +37,7 @@ static void print_gpus(struct output *out, const gpu_list *gpus, bool named)
 static void write_gpus(struct output *out, const gpu_list *gpus)
 {
 	struct json json = json_start(out);
-	json_array(&json, "gpus");
-	vector_each (gpu, gpus) {
+	json_each (&json, "gpus", gpu, gpus) {
 		const struct architecture *known = architecture_of(gpu->sm);
 		struct architecture facts = known ? *known : (struct architecture){0};
 		json_row(&json, NULL);
@@ -57,7 +53,6 @@ static void write_gpus(struct output *out, const gpu_list *gpus)
 			      branch_of_cuda(facts.last_driver));
 		json_close(&json);
 	}
-	json_close(&json);
 	json_finish(&json, NULL);
 }
 

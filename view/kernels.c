@@ -14,12 +14,12 @@ static void start_table(const struct kernels_view *view, struct table *table)
 	// Wide enough for any real value, so that the room for names is known from the start.
 	static const char *const titles[] = {"REGS", " SHARED", "  STACK", " CONST", "     CODE"};
 	if (!view->request->names_only) {
-		table_column(table, view->request->missing.count ? "FOUND IN   " : "TARGET     ",
-			     LEFT);
+		table_columns(table, LEFT,
+			      view->request->missing.count ? "FOUND IN   " : "TARGET     ");
 		array_each (title, titles)
-			table_column(table, *title, RIGHT);
+			table_columns(table, RIGHT, *title);
 	}
-	table_column(table, view->request->names_only ? "" : "KERNEL", LEFT);
+	table_columns(table, LEFT, view->request->names_only ? "" : "KERNEL");
 	table_want_room(table, TELLING_NAME_WIDTH);
 }
 
@@ -108,8 +108,7 @@ static void write_rows(const struct kernels_view *view)
 {
 	struct json json = json_start(&view->screen->out);
 	size_t next = 0;
-	json_array(&json, "files");
-	vector_each (file, &view->model->files) {
+	json_each (&json, "files", file, &view->model->files) {
 		json_file(&json, file);
 		json_array(&json, "kernels");
 		for (; next < view->list->rows.count && view->list->rows.items[next].file == file;
@@ -118,7 +117,6 @@ static void write_rows(const struct kernels_view *view)
 		json_close(&json);
 		json_close(&json);
 	}
-	json_close(&json);
 	json_finish(&json, view->model);
 }
 

@@ -54,15 +54,10 @@ static void add_row(struct table *table, const struct host_file *file, const str
 
 static void start_table(struct table *table)
 {
-	table_column(table, "CONTAINER", RIGHT);
-	table_column(table, "TARGET", LEFT);
-	table_column(table, "KIND", LEFT);
-	table_column(table, "CODEC", LEFT);
-	table_column(table, "STORED", RIGHT);
-	table_column(table, "DECODED", RIGHT);
-	table_column(table, "OFFSET", RIGHT);
-	table_column(table, "SECTION", LEFT);
-	table_column(table, "", LEFT);
+	table_columns(table, RIGHT, "CONTAINER");
+	table_columns(table, LEFT, "TARGET", "KIND", "CODEC");
+	table_columns(table, RIGHT, "STORED", "DECODED", "OFFSET");
+	table_columns(table, LEFT, "SECTION", "");
 }
 
 static void print_list(const struct list_view *view, const struct model *model)
@@ -109,8 +104,7 @@ static void write_entry(struct json *json, const struct host_file *file, const s
 static void write_list(const struct list_view *view, const struct model *model)
 {
 	struct json json = json_start(&view->screen->out);
-	json_array(&json, "files");
-	vector_each (file, &model->files) {
+	json_each (&json, "files", file, &model->files) {
 		json_file(&json, file);
 		json_array(&json, "entries");
 		vector_each (entry, &file->entries)
@@ -119,7 +113,6 @@ static void write_list(const struct list_view *view, const struct model *model)
 		json_close(&json);
 		json_close(&json);
 	}
-	json_close(&json);
 	json_finish(&json, model);
 }
 

@@ -28,16 +28,13 @@ static void print_targets(struct output *out, const struct coverage *coverage)
 	bool bars = output_draws_bars(out) && (!out->columns || out->columns >= width);
 	if (!coverage->targets.count)
 		return;
-	table_column(&table, "TARGET", LEFT);
-	table_column(&table, "KIND", LEFT);
-	table_column(&table, "CONTAINERS", RIGHT);
+	table_columns(&table, LEFT, "TARGET", "KIND");
+	table_columns(&table, RIGHT, "CONTAINERS");
 	if (bars)
-		table_column(&table, "", LEFT);
-	table_column(&table, "COVERAGE", RIGHT);
-	table_column(&table, "STORED", RIGHT);
-	table_column(&table, "DECODED", RIGHT);
+		table_columns(&table, LEFT, "");
+	table_columns(&table, RIGHT, "COVERAGE", "STORED", "DECODED");
 	if (is_mixed)
-		table_column(&table, "", LEFT);
+		table_columns(&table, LEFT, "");
 
 	vector_each (row, &coverage->targets) {
 		bool in_all = row->containers == coverage->containers;
@@ -179,8 +176,7 @@ static void write_summary(struct output *out, const struct model *model,
 			  const struct selection *selection, const struct coverage *total)
 {
 	struct json json = json_start(out);
-	json_array(&json, "files");
-	vector_each (file, &model->files) {
+	json_each (&json, "files", file, &model->files) {
 		AUTO_COVERAGE coverage = {0};
 		coverage_add(&coverage, file, selection);
 		json_file(&json, file);
@@ -191,7 +187,6 @@ static void write_summary(struct output *out, const struct model *model,
 		json_coverage(&json, &coverage);
 		json_close(&json);
 	}
-	json_close(&json);
 	json_object(&json, "total");
 	json_number(&json, "files", total->files);
 	json_coverage(&json, total);

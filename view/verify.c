@@ -57,7 +57,7 @@ static void print_file(struct output *out, const struct file_verification *resul
 						: "  (no kernels, so it does not count)");
 	struct table table = table_start(out, 2);
 	for (int i = 0; i < 3; i++)
-		table_column(&table, "", LEFT);
+		table_columns(&table, LEFT, "");
 	vector_each (target, &result->results) {
 		AUTO_BUFFER siblings = {0};
 		if (target->presence == MISSING)
@@ -92,9 +92,8 @@ static void add_clause(struct buffer *into, const target_list *targets, const ch
 	if (!targets->count)
 		return;
 	target_list_describe(targets, &names);
-	buffer_separate(into, ", and ");
-	buffer_printf(into, "%s %s %s", buffer_text(&names), targets->count == 1 ? "is" : "are",
-		      predicate);
+	buffer_join(into, ", and ", "%s %s %s", buffer_text(&names),
+		    targets->count == 1 ? "is" : "are", predicate);
 }
 
 static void print_only_nvidias(struct output *out, const struct verify_totals *totals)
@@ -161,8 +160,7 @@ static void write_verification(struct output *out, const struct verification *ve
 {
 	struct json json = json_start(out);
 	json_bool(&json, "ok", verification->conclusion == CONCLUSION_YES);
-	json_array(&json, "results");
-	vector_each (result, &verification->files)
+	json_each (&json, "results", result, &verification->files)
 		vector_each (target, &result->results) {
 			json_row(&json, NULL);
 			json_string(&json, "path", result->needs->file->node->path);
@@ -172,16 +170,13 @@ static void write_verification(struct output *out, const struct verification *ve
 			json_bool(&json, "fails", target->fails);
 			json_close(&json);
 		}
-	json_close(&json);
-	json_array(&json, "files");
-	vector_each (result, &verification->files) {
+	json_each (&json, "files", result, &verification->files) {
 		json_file(&json, result->needs->file);
 		json_bool(&json, "has_say", result->counts);
 		json_targets(&json, "targets", &result->held);
 		json_targets(&json, "unexpected", &result->unexpected);
 		json_close(&json);
 	}
-	json_close(&json);
 	json_finish(&json, verification->requirements.model);
 }
 
@@ -238,8 +233,7 @@ static void print_excused(struct output *out, const struct verification *verific
 static void print_operands(struct output *out, const struct verification *verification)
 {
 	AUTO_TABLE table = table_start(out, 2);
-	table_column(&table, "", LEFT);
-	table_column(&table, "", LEFT);
+	table_columns(&table, LEFT, "", "");
 	vector_each (operand, &verification->operands) {
 		if (operand->conclusion == CONCLUSION_YES)
 			table_text(&table, GOOD, "yes");

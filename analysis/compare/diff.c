@@ -189,10 +189,8 @@ static int compare_rows(const void *a, const void *b)
 {
 	const struct library_row *left = a;
 	const struct library_row *right = b;
-	if (left->status != right->status)
-		return COMPARE(right->status, left->status);
-	return left->change != right->change ? COMPARE(right->change, left->change)
-					     : COMPARE(left->row, right->row);
+	return IN_TURN(COMPARE(right->status, left->status), COMPARE(right->change, left->change),
+		       COMPARE(left->row, right->row));
 }
 
 static void rank_libraries(struct diff *diff)

@@ -53,10 +53,9 @@ static int compare_records(const void *a, const void *b)
 {
 	const struct record *left = a;
 	const struct record *right = b;
-	if (left->key != right->key)
-		return COMPARE(left->key, right->key);
-	int order = compare_contents(left->kernel, right->kernel);
-	return order ? order : strcmp(left->kernel->name->text, right->kernel->name->text);
+	return IN_TURN(COMPARE(left->key, right->key),
+		       compare_contents(left->kernel, right->kernel),
+		       strcmp(left->kernel->name->text, right->kernel->name->text));
 }
 
 static void gather(struct comparer *comparer, size_t build, const struct host_file *file,
@@ -110,11 +109,6 @@ static const struct kernel *first_unmatched(struct copies own, struct copies oth
 	return NULL;
 }
 
-static int compare_numbers(const void *a, const void *b)
-{
-	return COMPARE(*(const size_t *)a, *(const size_t *)b);
-}
-
 // Copies whose names differ until they are masked are kernels of different source files.
 static size_t count_names(struct copies copies)
 {
@@ -123,7 +117,7 @@ static size_t count_names(struct copies copies)
 		return copies.count;
 	vector_each (record, &copies)
 		vector_add(&numbers, record->kernel->name->number);
-	vector_sort(&numbers, compare_numbers);
+	vector_sort(&numbers, index_compare);
 	size_t count = 1;
 	for (size_t i = 1; i < numbers.count; i++)
 		count += numbers.items[i] != numbers.items[i - 1];
@@ -221,8 +215,8 @@ static int compare_changes(const void *a, const void *b)
 				       kernel_change_size(left, measure));
 	int order = strcmp((left->after ? left->after : left->before)->name->text,
 			   (right->after ? right->after : right->before)->name->text);
-	order = order ? order : target_compare(left->target, right->target);
-	return order ? order : strcmp(left->file->node->path, right->file->node->path);
+	return IN_TURN(order ? order : target_compare(left->target, right->target),
+		       strcmp(left->file->node->path, right->file->node->path));
 }
 
 static int compare_counts(const void *a, const void *b)

@@ -22,11 +22,9 @@ static int compare_changes(const void *a, const void *b)
 {
 	const struct size_change *left = a;
 	const struct size_change *right = b;
-	if (left->is_overhead != right->is_overhead)
-		return COMPARE(left->is_overhead, right->is_overhead);
-	return left->moved.stored != right->moved.stored
-		       ? COMPARE(right->moved.stored, left->moved.stored)
-		       : strcmp(left->label, right->label);
+	return IN_TURN(COMPARE(left->is_overhead, right->is_overhead),
+		       COMPARE(right->moved.stored, left->moved.stored),
+		       strcmp(left->label, right->label));
 }
 
 void size_diff_make(const model_list *models, struct size_request request,

@@ -26,11 +26,10 @@ static bool is_beyond_driver(const struct architecture *architecture, struct dri
 void support_make(const struct requirements *requirements, struct platform platform,
 		  struct wants *wants, struct support *support)
 {
-	struct architectures all = all_architectures();
 	struct driver driver = platform.driver;
 	unsigned least = UINT32_MAX;
 	*support = (struct support){.requirements = requirements, .platform = platform};
-	vector_each (architecture, &all) {
+	vector_each (architecture, &all_architectures) {
 		AUTO_ANSWER unlimited = {0};
 		AUTO_ANSWER limited = {0};
 		if (!is_compared(architecture))
@@ -136,13 +135,10 @@ static struct side side_of(const struct support *support, struct wants *wants)
 			    .wants = wants,
 			    .platform = support->platform};
 	vector_each (needs, &support->requirements->files)
-		vector_each (row, &needs->rows) {
-			struct entry_span entries =
-				container_entries(needs->file, requirement_container(needs, row));
-			vector_each (entry, &entries)
+		vector_each (row, &needs->rows)
+			entries_each (entry, needs->file, requirement_container(needs, row))
 				if (!is_overlooked(side.platform.without, entry->target))
 					target_list_add(&side.targets, entry->target);
-		}
 	return side;
 }
 
@@ -203,9 +199,7 @@ static bool has_new_target_for_gpu(const struct side *before, const struct side 
 static bool keeps_a_target(const struct side *after, const struct file_requirements *needs,
 			   const struct requirement *row)
 {
-	struct entry_span entries =
-		container_entries(needs->file, requirement_container(needs, row));
-	vector_each (entry, &entries)
+	entries_each (entry, needs->file, requirement_container(needs, row))
 		if (target_list_has(&after->targets, entry->target))
 			return true;
 	return false;
@@ -214,14 +208,11 @@ static bool keeps_a_target(const struct side *after, const struct file_requireme
 static void list_own_targets(const struct side *side, const struct file_requirements *needs,
 			     target_list *targets)
 {
-	vector_each (row, &needs->rows) {
-		struct entry_span entries =
-			container_entries(needs->file, requirement_container(needs, row));
-		vector_each (entry, &entries)
+	vector_each (row, &needs->rows)
+		entries_each (entry, needs->file, requirement_container(needs, row))
 			if (!row->shape.is_nvidias &&
 			    !is_overlooked(side->platform.without, entry->target))
 				target_list_add(targets, entry->target);
-	}
 }
 
 // Whether the file is now built for a target that serves the GPU, and that its own code lacked.

@@ -1,33 +1,30 @@
 #include "analysis/rules/container_rules.h"
 
-static bool has_no_code(const struct file_requirements *needs, const struct requirement *row)
+static bool has_no_code(const struct file_requirements *needs UNUSED, const struct requirement *row)
 {
-	(void)needs;
 	return !row->shape.has_image && !row->shape.has_lto;
 }
 
-static bool is_link_input(const struct file_requirements *needs, const struct requirement *row)
+static bool is_link_input(const struct file_requirements *needs UNUSED,
+			  const struct requirement *row)
 {
-	(void)needs;
 	return row->is_link_input;
 }
 
-static bool has_only_lto(const struct file_requirements *needs, const struct requirement *row)
+static bool has_only_lto(const struct file_requirements *needs UNUSED,
+			 const struct requirement *row)
 {
-	(void)needs;
 	return !row->shape.has_image;
 }
 
-bool container_has_only_suffixed(const struct file_requirements *needs,
+bool container_has_only_suffixed(const struct file_requirements *needs UNUSED,
 				 const struct requirement *row)
 {
-	(void)needs;
 	return row->shape.has_image && !row->shape.plain_targets;
 }
 
-static bool is_bare(const struct file_requirements *needs, const struct requirement *row)
+static bool is_bare(const struct file_requirements *needs UNUSED, const struct requirement *row)
 {
-	(void)needs;
 	return row->placement == PLACED_BARE || row->placement == PLACED_EMBEDDED;
 }
 
@@ -36,9 +33,9 @@ static bool is_nvidias(const struct file_requirements *needs, const struct requi
 	return row->shape.is_nvidias || (needs->traits.dispatches && needs->library.is_nvidias);
 }
 
-static bool is_dispatchers(const struct file_requirements *needs, const struct requirement *row)
+static bool is_dispatchers(const struct file_requirements *needs,
+			   const struct requirement *row UNUSED)
 {
-	(void)row;
 	return needs->traits.dispatches;
 }
 

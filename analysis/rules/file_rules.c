@@ -44,15 +44,14 @@ static bool is_compiler_input(const struct company *company, const struct file_r
 	       names_find(&company->with_kernels, ADDRESS(file->build));
 }
 
-static bool is_shadowed(const struct company *company, const struct file_requirements *needs)
+static bool is_shadowed(const struct company *company UNUSED, const struct file_requirements *needs)
 {
-	(void)company;
 	return needs->file->is_shadowed;
 }
 
-static bool has_no_kernels(const struct company *company, const struct file_requirements *needs)
+static bool has_no_kernels(const struct company *company UNUSED,
+			   const struct file_requirements *needs)
 {
-	(void)company;
 	return !needs->has_kernels;
 }
 
@@ -108,15 +107,14 @@ static bool is_top_level(const struct company *company, const struct file_requir
 	return needs->is_main && build_of(company, needs)->main_code == MAIN_TOP_LEVEL;
 }
 
-static bool is_main(const struct company *company, const struct file_requirements *needs)
+static bool is_main(const struct company *company UNUSED, const struct file_requirements *needs)
 {
-	(void)company;
 	return needs->is_main;
 }
 
-static bool is_linked_by_main(const struct company *company, const struct file_requirements *needs)
+static bool is_linked_by_main(const struct company *company UNUSED,
+			      const struct file_requirements *needs)
 {
-	(void)company;
 	return needs->linked_by;
 }
 

@@ -25,10 +25,9 @@ static uint64_t pack_needs(const struct entry *entry)
 
 struct shape shape_of(const struct host_file *file, const struct container *container)
 {
-	struct entry_span entries = container_entries(file, container);
 	struct shape shape = {.images = mix(1U + container->placement * 4U + container->is_linked)};
 	uint64_t majors = 0;
-	vector_each (entry, &entries) {
+	entries_each (entry, file, container) {
 		struct target target = entry->target;
 		uint64_t hash = hash_target(target);
 		shape.images += mix(hash + pack_needs(entry));

@@ -39,9 +39,8 @@ static unsigned widest_with_kernel(struct wants *wants, const struct file_requir
 	return widest;
 }
 
-static bool has_image(const struct file_requirements *needs, const struct requirement *row)
+static bool has_image(const struct file_requirements *needs UNUSED, const struct requirement *row)
 {
-	(void)needs;
 	return row->shape.has_image && !row->is_link_input;
 }
 
@@ -73,10 +72,9 @@ static void add_loadable_targets(struct file_requirements *needs, bool with_ptx)
 {
 	vector_each (row, &needs->rows) {
 		const struct container *container = requirement_container(needs, row);
-		struct entry_span entries = container_entries(needs->file, container);
 		if (container_is_loadable(container) &&
 		    container_has_kind(needs->file, container, KIND_PTX) == with_ptx)
-			vector_each (entry, &entries)
+			entries_each (entry, needs->file, container)
 				target_list_add(&needs->linked_targets, entry->target);
 	}
 }
@@ -99,8 +97,7 @@ static void find_runtime(const struct rules *rules, struct file_requirements *ne
 	const struct host_file *file = needs->file;
 	vector_each (row, &needs->rows) {
 		const struct container *container = requirement_container(needs, row);
-		struct entry_span entries = container_entries(file, container);
-		vector_each (entry, &entries)
+		entries_each (entry, file, container)
 			if (file->cpu && container->placement == PLACED_REGISTERED &&
 			    entry->toolkit && (!needs->runtime || entry->toolkit < needs->runtime))
 				needs->runtime = entry->toolkit;

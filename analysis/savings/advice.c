@@ -97,10 +97,8 @@ static int compare_savings(const void *a, const void *b)
 {
 	const struct saving *left = a;
 	const struct saving *right = b;
-	if (left->packed != right->packed)
-		return COMPARE(right->packed, left->packed);
-	return left->stored != right->stored ? COMPARE(right->stored, left->stored)
-					     : COMPARE(left->kind, right->kind);
+	return IN_TURN(COMPARE(right->packed, left->packed), COMPARE(right->stored, left->stored),
+		       COMPARE(left->kind, right->kind));
 }
 
 // zstd needs a driver that the oldest GPUs never got.

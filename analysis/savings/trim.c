@@ -44,9 +44,8 @@ static uint64_t add_candidates(struct search *search, const struct host_file *fi
 {
 	uint64_t all_shrunk = 0;
 	vector_each (container, &file->containers) {
-		struct entry_span entries = container_entries(file, container);
 		struct target newest_ptx = {0};
-		vector_each (entry, &entries) {
+		entries_each (entry, file, container) {
 			struct candidate *candidate = candidate_for(search, entry->target);
 			uint64_t shipped =
 				cost_shipped(entry_cost(file, entry, is_weighed), is_weighed);

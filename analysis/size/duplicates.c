@@ -49,8 +49,8 @@ static int compare_file_sets(const void *a, const void *b)
 {
 	const struct identical_files *left = a;
 	const struct identical_files *right = b;
-	int order = cost_compare(left->wasted, right->wasted);
-	return order ? order : COMPARE(left->files.items[0], right->files.items[0]);
+	return IN_TURN(cost_compare(left->wasted, right->wasted),
+		       COMPARE(left->files.items[0], right->files.items[0]));
 }
 
 static void find_identical_files(struct search *search)
@@ -102,8 +102,7 @@ static void note_copy(void *context, const struct part *part)
 
 static int compare_names(const struct kernel_copy *a, const struct kernel_copy *b)
 {
-	return a->library != b->library ? COMPARE(a->library, b->library)
-					: COMPARE(a->name, b->name);
+	return IN_TURN(COMPARE(a->library, b->library), COMPARE(a->name, b->name));
 }
 
 // Two files may each have a private kernel of one name. True copies of machine code have one size,
@@ -116,19 +115,16 @@ static uint64_t likeness(const struct kernel_copy *copy)
 
 static int compare_code(const struct kernel_copy *a, const struct kernel_copy *b)
 {
-	int order = compare_names(a, b);
-	order = order ? order : target_compare(a->entry->target, b->entry->target);
-	return order ? order : COMPARE(likeness(a), likeness(b));
+	return IN_TURN(compare_names(a, b), target_compare(a->entry->target, b->entry->target),
+		       COMPARE(likeness(a), likeness(b)));
 }
 
 static int compare_copies(const void *a, const void *b)
 {
 	const struct kernel_copy *left = a;
 	const struct kernel_copy *right = b;
-	int order = compare_code(left, right);
-	order = order ? order : COMPARE(left->file, right->file);
-	order = order ? order : COMPARE(left->entry, right->entry);
-	return order ? order : COMPARE(left->kernel, right->kernel);
+	return IN_TURN(compare_code(left, right), COMPARE(left->file, right->file),
+		       COMPARE(left->entry, right->entry), COMPARE(left->kernel, right->kernel));
 }
 
 static void add_duplicate(struct search *search, struct duplicate duplicate)
@@ -159,8 +155,8 @@ static int compare_kernels(const void *a, const void *b)
 {
 	const struct duplicated_kernel *left = a;
 	const struct duplicated_kernel *right = b;
-	int order = cost_compare(left->wasted, right->wasted);
-	return order ? order : COMPARE(left->first, right->first);
+	return IN_TURN(cost_compare(left->wasted, right->wasted),
+		       COMPARE(left->first, right->first));
 }
 
 void duplicates_find(const struct model *model, const struct selection *selection,

@@ -107,11 +107,10 @@ static void cut_payload(const struct cutter *cutter, struct part part, struct co
 static void cut_container(const struct cutter *cutter, const struct host_file *file,
 			  const struct container *container, bool is_leftover, struct cost *host)
 {
-	struct entry_span entries = container_entries(file, container);
 	struct part whole = {.file = file};
 	struct cost headers = {.stored = container->size};
 	take(&host->stored, container->size);
-	vector_each (entry, &entries) {
+	entries_each (entry, file, container) {
 		struct cost cost = entry_cost(file, entry, cutter->is_weighed);
 		bool is_padded = entry->packed_bytes && !entry->group_bytes &&
 				 entry->packed_bytes < entry->stored_bytes;

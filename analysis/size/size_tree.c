@@ -98,7 +98,7 @@ static int compare_weights(const void *a, const void *b)
 	const struct size_node *right = *(const struct size_node *const *)b;
 	uint64_t weights[] = {left->cost.stored + left->cost.packed,
 			      right->cost.stored + right->cost.packed};
-	return weights[0] != weights[1] ? COMPARE(weights[1], weights[0]) : COMPARE(left, right);
+	return IN_TURN(COMPARE(weights[1], weights[0]), COMPARE(left, right));
 }
 
 static void choose_nodes(const struct size_tree *tree, size_t budget, bool *is_kept)
@@ -161,7 +161,7 @@ static int compare_sizes(const void *a, const void *b)
 {
 	const struct host_file *left = *(const struct host_file *const *)a;
 	const struct host_file *right = *(const struct host_file *const *)b;
-	return left->size != right->size ? COMPARE(right->size, left->size) : COMPARE(left, right);
+	return IN_TURN(COMPARE(right->size, left->size), COMPARE(left, right));
 }
 
 static void list_libraries(const struct model *model, struct size_tree *tree)

@@ -80,8 +80,7 @@ static int compare_rows(const void *a, const void *b)
 {
 	const struct size_row *left = a;
 	const struct size_row *right = b;
-	int order = cost_compare(left->cost, right->cost);
-	return order ? order : strcmp(left->label, right->label);
+	return IN_TURN(cost_compare(left->cost, right->cost), strcmp(left->label, right->label));
 }
 
 static void fold_rows(struct sizes *sizes, size_t top)

@@ -5,15 +5,11 @@ static int compare_blame(const void *a, const void *b)
 {
 	const struct file_verdict *left = *(const struct file_verdict *const *)a;
 	const struct file_verdict *right = *(const struct file_verdict *const *)b;
-	uint64_t keys[][2] = {{right->counts, left->counts},
-			      {right->effect, left->effect},
-			      {left->needs->library.is_nvidias, right->needs->library.is_nvidias},
-			      {role_of(left->needs->reason), role_of(right->needs->reason)},
-			      {right->needs->file->size, left->needs->file->size}};
-	array_each (key, keys)
-		if ((*key)[0] != (*key)[1])
-			return COMPARE((*key)[0], (*key)[1]);
-	return COMPARE(left, right);
+	return IN_TURN(COMPARE(right->counts, left->counts), COMPARE(right->effect, left->effect),
+		       COMPARE(left->needs->library.is_nvidias, right->needs->library.is_nvidias),
+		       COMPARE(role_of(left->needs->reason), role_of(right->needs->reason)),
+		       COMPARE(right->needs->file->size, left->needs->file->size),
+		       COMPARE(left, right));
 }
 
 static bool have_same_cause(const struct file_verdict *a, const struct file_verdict *b)

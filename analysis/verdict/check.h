@@ -84,8 +84,6 @@ struct check {
 	enum conclusion conclusion;
 };
 
-#define AUTO_CHECK AUTO(check_release) struct check
-
 void check_make(const struct model *model, const struct check_request *request, struct wants *wants,
 		struct check *check);
 // Adds it if either copy has device code. `shadowed` is the model of the one that loses.

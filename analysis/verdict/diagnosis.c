@@ -1,17 +1,13 @@
 #include "analysis/verdict/diagnosis.h"
 
-#include "analysis/verdict/file_verdict.h"
-
 static void list_lacking(const struct file_verdict *result, struct wants *wants,
 			 struct diagnosis *diagnosis)
 {
 	const struct host_file *file = result->needs->file;
 	vector_each (row, &result->lacking) {
 		size_t count = count_with_kernels(wants, file, &(*row)->containers, SIZE_MAX);
-		struct entry_span entries =
-			container_entries(file, requirement_container(result->needs, *row));
 		diagnosis->lacking += count;
-		vector_each (entry, &entries)
+		entries_each (entry, file, requirement_container(result->needs, *row))
 			if (count && entry->target.kind != KIND_LTO_IR)
 				target_list_add(&diagnosis->lacking_targets, entry->target);
 	}
@@ -22,15 +18,12 @@ static void list_unfit(const struct file_requirements *needs, uint32_t sm,
 {
 	vector_each (target, &diagnosis->lacking_targets)
 		target_list_add(&diagnosis->unfit_targets, *target);
-	vector_each (row, &needs->rows) {
-		struct entry_span entries =
-			container_entries(needs->file, requirement_container(needs, row));
-		vector_each (entry, &entries)
+	vector_each (row, &needs->rows)
+		entries_each (entry, needs->file, requirement_container(needs, row))
 			if (role_of(row->reason) == ROLE_EXCUSED && !row->is_link_input &&
 			    entry->target.kind != KIND_LTO_IR &&
 			    target_fit(entry->target, sm) == FIT_NO)
 				target_list_add(&diagnosis->unfit_targets, entry->target);
-	}
 }
 
 static uint32_t older_sm_for(uint32_t sm)
@@ -219,9 +212,8 @@ static struct cure cure_of(const struct answer *answer, const struct file_verdic
 // The newest cubin has the kernels that this GPU would most likely be asked to run.
 static const struct entry *entry_to_name(const struct host_file *file, size_t container)
 {
-	struct entry_span entries = container_entries(file, &file->containers.items[container]);
 	const struct entry *best = NULL;
-	vector_each (entry, &entries) {
+	entries_each (entry, file, &file->containers.items[container]) {
 		bool is_cubin = entry->target.kind == KIND_CUBIN;
 		if (entry_is_readable_code(entry) &&
 		    (!best || (is_cubin && (best->target.kind != KIND_CUBIN ||
@@ -229,11 +221,6 @@ static const struct entry *entry_to_name(const struct host_file *file, size_t co
 			best = entry;
 	}
 	return best;
-}
-
-static int compare_indexes(const void *a, const void *b)
-{
-	return COMPARE(*(const size_t *)a, *(const size_t *)b);
 }
 
 // In file order.
@@ -248,7 +235,7 @@ static void name_kernels(const struct file_verdict *result, struct wants *wants,
 		vector_each (index, &(*row)->containers)
 			if (file->containers.items[*index].has_kernel == FACT_YES)
 				vector_add(&containers, *index);
-	vector_sort(&containers, compare_indexes);
+	vector_sort(&containers, index_compare);
 	vector_each (index, &containers) {
 		const struct entry *entry = entry_to_name(file, *index);
 		const struct kernel_set *set = entry ? kernels_of(file, entry) : NULL;

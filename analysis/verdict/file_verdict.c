@@ -90,9 +90,7 @@ bool requirement_can_be_linked(const struct file_requirements *needs,
 			       const struct requirement *input, const target_list *linked,
 			       const target_list *without)
 {
-	struct entry_span entries =
-		container_entries(needs->file, requirement_container(needs, input));
-	vector_each (entry, &entries)
+	entries_each (entry, needs->file, requirement_container(needs, input))
 		vector_each (target, linked)
 			if (!is_overlooked(without, entry->target) &&
 			    can_become(entry->target, *target))

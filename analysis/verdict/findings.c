@@ -105,18 +105,11 @@ static int compare_findings(const void *a, const void *b)
 {
 	const struct finding *left = a;
 	const struct finding *right = b;
-	uint64_t keys[][2] = {
-		{right->effect, left->effect},
-		{left->kind, right->kind},
-		{right->file ? right->file->size : 0, left->file ? left->file->size : 0},
-		{(uintptr_t)left->link, (uintptr_t)right->link},
-		{(uintptr_t)left->compiler, (uintptr_t)right->compiler},
-		{(uintptr_t)left->remark, (uintptr_t)right->remark},
-		{(uintptr_t)left->file, (uintptr_t)right->file}};
-	array_each (key, keys)
-		if ((*key)[0] != (*key)[1])
-			return COMPARE((*key)[0], (*key)[1]);
-	return 0;
+	return IN_TURN(
+		COMPARE(right->effect, left->effect), COMPARE(left->kind, right->kind),
+		COMPARE(right->file ? right->file->size : 0, left->file ? left->file->size : 0),
+		COMPARE(left->link, right->link), COMPARE(left->compiler, right->compiler),
+		COMPARE(left->remark, right->remark), COMPARE(left->file, right->file));
 }
 
 static bool have_same_cause(const struct finding *a, const struct finding *b)

@@ -143,12 +143,11 @@ void image_choice_require(struct image_choice *choice, struct driver_need need,
 struct image_choice image_choose(const struct host_file *file, const struct container *container,
 				 const struct platform *platform)
 {
-	struct entry_span entries = container_entries(file, container);
 	struct image_choice choice = {.outcome = OUTCOME_MISSING};
 	bool awaits_link = !container_is_loadable(container) && !host_file_has_loadable(file);
 	// A cubin wins over PTX, and the nearest target over others. The driver does not go back
 	// to another image when the chosen one fails.
-	vector_each (entry, &entries) {
+	entries_each (entry, file, container) {
 		enum outcome outcome = outcome_before_driver(entry, awaits_link, platform);
 		if (outcome < choice.outcome || (outcome == choice.outcome && choice.entry &&
 						 entry->target.sm > choice.entry->target.sm))

@@ -1,7 +1,5 @@
 #include "analysis/verdict/stubs.h"
 
-#include "analysis/verdict/file_verdict.h"
-
 // A kernel up to this size is a sliver if it is so many times larger for another target. PTX is
 // text, in which a long name stands many times.
 #define LARGEST_SLIVER (2 * KIB)
@@ -31,8 +29,7 @@ typedef MAP(struct elsewhere) suspect_map; // by name
 static void look_elsewhere(const struct host_file *file, const struct entry *loaded,
 			   const suspect_map *suspects, struct wants *wants)
 {
-	struct entry_span entries = container_entries(file, container_of(file, loaded));
-	vector_each (entry, &entries) {
+	entries_each (entry, file, container_of(file, loaded)) {
 		const struct kernel_set *set = kernels_of(file, entry);
 		want_kernels(wants, file, entry, WANT_BODIES);
 		for (size_t i = 0; set && entry != loaded && i < set->count; i++) {

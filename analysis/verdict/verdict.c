@@ -5,7 +5,6 @@
 static enum driver_fault driver_fault_of(const struct platform *platform)
 {
 	const struct architecture *architecture = architecture_of(platform->sm);
-	struct architectures all = all_architectures();
 	unsigned cuda = platform->driver.cuda;
 	// Jetson drivers are numbered in their own way.
 	if (!cuda || architecture_is_tegra(platform->sm))
@@ -13,8 +12,8 @@ static enum driver_fault driver_fault_of(const struct platform *platform)
 	if (architecture && architecture->last_driver && cuda > architecture->last_driver)
 		return DRIVER_DROPPED_GPU;
 	// A GPU beyond the table is no older than the table's last.
-	if (platform->sm > vector_last(&all)->sm)
-		architecture = vector_last(&all);
+	if (platform->sm > vector_last(&all_architectures)->sm)
+		architecture = vector_last(&all_architectures);
 	return architecture && cuda < architecture->first_toolkit ? DRIVER_PREDATES_GPU
 								  : DRIVER_FITS;
 }

@@ -102,9 +102,8 @@ bool child_start(const char *role, const struct file *errors, struct child *chil
 	return true;
 }
 
-static void kill_own_group(int signal_number)
+static void kill_own_group(int signal_number UNUSED)
 {
-	(void)signal_number;
 	kill(0, SIGKILL);
 }
 

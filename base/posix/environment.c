@@ -3,9 +3,9 @@
 #include <dlfcn.h>
 #include <link.h>
 
-const char *const *program_begin(int *count, char *given[]) // NOLINT(readability-non-const-*)
+const char *const *program_begin(int *count UNUSED,
+				 char *given[]) // NOLINT(readability-non-const-*)
 {
-	(void)count;
 	// libarchive calls mktime() for each zip member. Without TZ, each call examines this file.
 	setenv("TZ", ":/etc/localtime", false);
 	return (const char *const *)given;
@@ -27,9 +27,8 @@ char *environment_path(const char *name)
 	return value && *value ? string_from(bytes_of(value)) : NULL;
 }
 
-void system_library_folders(string_list *folders)
+void system_library_folders(string_list *folders UNUSED)
 {
-	(void)folders;
 }
 
 void *library_load(const char *name, struct error *error)

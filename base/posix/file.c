@@ -122,12 +122,6 @@ void file_expect_hops(const struct file *file, bool hopping)
 	posix_fadvise(file->descriptor, 0, 0, hopping ? POSIX_FADV_RANDOM : POSIX_FADV_NORMAL);
 }
 
-uint64_t file_position(const struct file *file)
-{
-	off_t position = lseek(file->descriptor, 0, SEEK_CUR);
-	return position < 0 ? 0 : (uint64_t)position;
-}
-
 bool file_seek(const struct file *file, uint64_t offset)
 {
 	return lseek(file->descriptor, (off_t)offset, SEEK_SET) >= 0;

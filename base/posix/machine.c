@@ -49,7 +49,7 @@ unsigned cpu_count(void)
 	return (unsigned)CPU_COUNT(&allowed);
 }
 
-bool glob_matches(const char *glob, const char *text, bool stays_in_folder)
+bool text_matches(const char *glob, const char *text)
 {
-	return fnmatch(glob, text, stays_in_folder ? FNM_PATHNAME : 0) == 0;
+	return fnmatch(glob, text, 0) == 0;
 }

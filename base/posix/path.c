@@ -8,20 +8,17 @@ size_t path_root_length(const char *path)
 	return path[0] == '/';
 }
 
-bool path_is_remote(const char *path)
+bool path_is_remote(const char *path UNUSED)
 {
-	(void)path;
 	return false;
 }
 
-void path_normalise(char *path) // NOLINT(readability-non-const-parameter)
+void path_normalise(char *path UNUSED) // NOLINT(readability-non-const-parameter)
 {
-	(void)path;
 }
 
-void file_name_make_ordinary(struct buffer *name)
+void file_name_make_ordinary(struct buffer *name UNUSED)
 {
-	(void)name;
 }
 
 char *path_absolute(const char *path)

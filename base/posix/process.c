@@ -45,44 +45,27 @@ bool spawn_program(const char *path, const char *const arguments[],
 	return !code || fail_system(error, NO_OFFSET, "cannot run %s", path);
 }
 
-bool process_start(const char *const arguments[], const struct file *input,
-		   const struct file *errors, struct process *process, struct error *error)
+bool process_collect(const char *const arguments[], const struct file *input,
+		     const struct file *errors, struct buffer *output, int *status,
+		     struct error *error)
 {
 	int ends[2];
 	int id = 0;
 	if (pipe2(ends, O_CLOEXEC) != 0)
 		return fail_system(error, NO_OFFSET, "cannot run %s", arguments[0]);
+	AUTO_FILE read_end = {.is_open = true, .descriptor = ends[0]};
 	AUTO_FILE write_end = {.is_open = true, .descriptor = ends[1]};
-	*process = (struct process){.output = {.is_open = true, .descriptor = ends[0]}};
 	if (!spawn_program(arguments[0], arguments,
-			   (const struct file *[]){input, &write_end, errors}, NULL, &id, error)) {
-		file_close(&process->output);
+			   (const struct file *[]){input, &write_end, errors}, NULL, &id, error))
 		return false;
-	}
-	process->id = id;
-	return true;
-}
-
-int process_finish(struct process *process)
-{
-	int status = 0;
-	pid_t ended;
-	file_close(&process->output);
-	do
-		ended = waitpid(process->id, &status, 0);
-	while (ended < 0 && errno == EINTR);
-	process->id = 0;
-	if (ended < 0)
-		return 127;
-	return WIFEXITED(status) ? WEXITSTATUS(status) : KILLED_BY + WTERMSIG(status);
-}
-
-void process_release(struct process *process)
-{
-	if (!process->id)
-		return;
-	kill(process->id, SIGKILL);
-	process_finish(process);
+	file_close(&write_end);
+	bool has_all = file_collect(&read_end, output, error);
+	if (!has_all)
+		kill(id, SIGKILL);
+	int end = W_EXITCODE(127, 0);
+	TEMP_FAILURE_RETRY(waitpid(id, &end, 0));
+	*status = WIFEXITED(end) ? WEXITSTATUS(end) : KILLED_BY + WTERMSIG(end);
+	return has_all;
 }
 
 const char *process_crash_text(int status)

@@ -159,17 +159,8 @@ bool file_pull(void *file, void *into, size_t capacity, size_t *got, struct erro
 }
 
 // Windows takes such advice only when a file is opened.
-void file_expect_hops(const struct file *file, bool hopping)
+void file_expect_hops(const struct file *file UNUSED, bool hopping UNUSED)
 {
-	(void)file;
-	(void)hopping;
-}
-
-uint64_t file_position(const struct file *file)
-{
-	LARGE_INTEGER position = {0};
-	SetFilePointerEx(handle_of(file->descriptor), position, &position, FILE_CURRENT);
-	return (uint64_t)position.QuadPart;
 }
 
 bool file_seek(const struct file *file, uint64_t offset)

@@ -54,17 +54,15 @@ static bool take_set(struct bytes *glob, uint32_t c)
 	return is_in != is_negated;
 }
 
-static bool take_one(struct bytes *glob, uint32_t c, bool is_barrier)
+static bool take_one(struct bytes *glob, uint32_t c)
 {
-	if (bytes_take(glob, "?"))
-		return !is_barrier;
 	if (bytes_take(glob, "["))
-		return !is_barrier && take_set(glob, c);
-	return glob->size && take_literal(glob) == c;
+		return take_set(glob, c);
+	return bytes_take(glob, "?") || (glob->size && take_literal(glob) == c);
 }
 
 // After a mismatch, the last star takes one more character. The earlier ones need never move.
-bool glob_matches(const char *glob, const char *text, bool stays_in_folder)
+bool text_matches(const char *glob, const char *text)
 {
 	struct bytes pattern = bytes_of(glob);
 	struct bytes rest = bytes_of(text);
@@ -77,10 +75,9 @@ bool glob_matches(const char *glob, const char *text, bool stays_in_folder)
 			continue;
 		}
 		uint32_t c = take_character(&rest);
-		if (c && take_one(&pattern, c, stays_in_folder && c == '/'))
+		if (c && take_one(&pattern, c))
 			continue;
-		c = take_character(&unstarred);
-		if (!c || (stays_in_folder && c == '/'))
+		if (!take_character(&unstarred))
 			return false;
 		pattern = after_star;
 		rest = unstarred;

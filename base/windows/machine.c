@@ -57,10 +57,8 @@ struct system_error_text system_error_text(int code)
 }
 
 // Windows grants large pages only with a privilege.
-void memory_prefer_large_pages(void *start, size_t size)
+void memory_prefer_large_pages(void *start UNUSED, size_t size UNUSED)
 {
-	(void)start;
-	(void)size;
 }
 
 unsigned cpu_count(void)

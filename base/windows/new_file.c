@@ -57,10 +57,9 @@ unsigned long own_process_number(void)
 	return GetCurrentProcessId();
 }
 
-static BOOL CALLBACK find_temporary_directory(INIT_ONCE *once, void *found, void **unused)
+static BOOL CALLBACK find_temporary_directory(INIT_ONCE *once UNUSED, void *found,
+					      void **unused UNUSED)
 {
-	(void)once;
-	(void)unused;
 	wchar_t usual[MAX_PATH + 2];
 	char *path = environment_path(TEMPORARY_VARIABLE);
 	if (!path && GetTempPathW(COUNT_OF(usual), usual))

@@ -134,8 +134,7 @@ char *path_resolved(const char *path)
 }
 
 // Windows follows links itself, and nothing asks about those of another system's tree.
-char *path_link_target(const char *path)
+char *path_link_target(const char *path UNUSED)
 {
-	(void)path;
 	return NULL;
 }

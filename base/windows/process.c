@@ -6,56 +6,43 @@
 #include "base/temporary.h"
 #include "base/windows/win32.h"
 
-static bool start(const struct launch *launch, struct process *process, struct error *error)
-{
-	PROCESS_INFORMATION started;
-	if (!launch_program(launch, &started, error))
-		return false;
-	CloseHandle(started.hThread);
-	process->id = HandleToLong(started.hProcess);
-	return true;
-}
-
-bool process_start(const char *const arguments[], const struct file *input,
-		   const struct file *errors, struct process *process, struct error *error)
-{
-	HANDLE ends[2];
-	if (!CreatePipe(&ends[0], &ends[1], NULL, 64 * KIB))
-		return fail_windows(error, "cannot run %s", arguments[0]);
-	AUTO_FILE write_end = file_of_handle(ends[1]);
-	*process = (struct process){.output = file_of_handle(ends[0])};
-	if (start(&(struct launch){.arguments = arguments, .streams = {input, &write_end, errors}},
-		  process, error))
-		return true;
-	file_close(&process->output);
-	return false;
-}
-
-int process_finish(struct process *process)
+static int wait_for(PROCESS_INFORMATION process)
 {
 	DWORD code = 127;
-	file_close(&process->output);
-	WaitForSingleObject(handle_of(process->id), INFINITE);
-	GetExitCodeProcess(handle_of(process->id), &code);
-	CloseHandle(handle_of(process->id));
-	process->id = 0;
+	WaitForSingleObject(process.hProcess, INFINITE);
+	GetExitCodeProcess(process.hProcess, &code);
+	CloseHandle(process.hThread);
+	CloseHandle(process.hProcess);
 	if (code == STATUS_CONTROL_C_EXIT)
 		return KILLED_BY + SIGINT;
 	// NVIDIA's tools exit with -1.
 	return is_crash_code(code) ? KILLED_BY + SIGSEGV : (int)MIN(code, 255);
 }
 
+bool process_collect(const char *const arguments[], const struct file *input,
+		     const struct file *errors, struct buffer *output, int *status,
+		     struct error *error)
+{
+	HANDLE ends[2];
+	PROCESS_INFORMATION process;
+	if (!CreatePipe(&ends[0], &ends[1], NULL, 64 * KIB))
+		return fail_windows(error, "cannot run %s", arguments[0]);
+	AUTO_FILE read_end = file_of_handle(ends[0]);
+	AUTO_FILE write_end = file_of_handle(ends[1]);
+	struct launch launch = {.arguments = arguments, .streams = {input, &write_end, errors}};
+	if (!launch_program(&launch, &process, error))
+		return false;
+	file_close(&write_end);
+	bool has_all = file_collect(&read_end, output, error);
+	if (!has_all)
+		TerminateProcess(process.hProcess, 1);
+	*status = wait_for(process);
+	return has_all;
+}
+
 const char *process_crash_text(int status)
 {
 	return status == KILLED_BY + SIGINT ? "it was interrupted" : "it crashed";
-}
-
-void process_release(struct process *process)
-{
-	if (!process->id)
-		return;
-	TerminateProcess(handle_of(process->id), 1);
-	process_finish(process);
 }
 
 static bool collect_lines(struct file *file, struct buffer *into, struct error *error)
@@ -85,7 +72,7 @@ static bool run_in(const char *folder, const char *const arguments[], struct buf
 	AUTO_FILE printed = {0};
 	AUTO_FILE log = {0};
 	AUTO_FREE char *result = path_join(folder, TOOL_OUTPUT);
-	struct process process = {0};
+	PROCESS_INFORMATION process;
 	// On Windows, NVIDIA's tools complain on their standard output.
 	bool prints_result = !names_output(arguments);
 	struct launch launch = {.arguments = arguments,
@@ -94,9 +81,9 @@ static bool run_in(const char *folder, const char *const arguments[], struct buf
 	if (!result)
 		return fail_memory(error);
 	if (!temporary_file_open(&printed, error) || !temporary_file_open(&log, error) ||
-	    !start(&launch, &process, error))
+	    !launch_program(&launch, &process, error))
 		return false;
-	*status = process_finish(&process);
+	*status = wait_for(process);
 	if (!collect_lines(&log, errors, error))
 		return false;
 	if (prints_result)

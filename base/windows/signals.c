@@ -25,9 +25,8 @@ stop_handler *stop_requests_handle(stop_handler *handler)
 	return before;
 }
 
-void stop_request_obey(int request, const char *notice)
+void stop_request_obey(int request UNUSED, const char *notice)
 {
-	(void)request;
 	stream_write(stderr, bytes_of(notice));
 	console_restore();
 	TerminateProcess(GetCurrentProcess(), STATUS_CONTROL_C_EXIT);

@@ -53,21 +53,20 @@ struct command {
 	const char *summary; // one line, which completes "fatscope NAME: ..."
 	const char *usage;   // what follows the name
 	const char *description;
-	const struct example *examples; // ends with a zeroed row
-	const struct option *options;	// the command's own; may be NULL
-	size_t settings_size;		// its zeroed struct, which `options` fill in
-	unsigned takes;			// enum shared_options
+	// Each ends with a zeroed row.
+	struct example examples[10];
+	struct option options[20];
+	size_t settings_size; // its zeroed struct, which `options` fill in
+	unsigned takes;	      // enum shared_options
 	bool operands_are_optional;
 	bool parses_own_arguments; // they all arrive as operands
 	enum status (*run)(struct session *session, void *settings);
 };
 
-struct commands {
+extern const struct commands {
 	const struct command *const *items;
 	size_t count;
-};
-
-struct commands all_commands(void);
+} all_commands;
 // NULL if there is none.
 const struct command *command_named(const char *name);
 

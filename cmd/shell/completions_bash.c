@@ -62,18 +62,17 @@ static const char offering[] =
 
 void completions_for_bash(struct buffer *script)
 {
-	struct commands commands = all_commands();
 	buffer_add(script, "# Made by: fatscope completions bash\n"
 			   "_fatscope() {\n"
 			   "    local commands='");
-	vector_each (command, &commands)
+	vector_each (command, &all_commands)
 		buffer_printf(script, "%s ", (*command)->name);
 	buffer_printf(script, "help'\n%s    case ${command:-%s} in\n", finding,
 		      default_command()->name);
-	vector_each (command, &commands)
+	vector_each (command, &all_commands)
 		add_command(script, *command);
 	buffer_add(script, "    help) offer=(-W '");
-	vector_each (command, &commands)
+	vector_each (command, &all_commands)
 		buffer_printf(script, "%s ", (*command)->name);
 	buffer_printf(script, "') ;;\n    esac\n%s}\ncomplete -F _fatscope fatscope\n", offering);
 }

@@ -57,12 +57,11 @@ static void add_command(struct buffer *script, const struct command *command)
 
 void completions_for_fish(struct buffer *script)
 {
-	struct commands commands = all_commands();
 	buffer_add(script, "# Made by: fatscope completions fish\n"
 			   "function __fatscope_runs\n"
 			   "    set -l first (commandline -opc | string match -v -- '-*')[2]\n"
 			   "    contains -- \"$first\" help");
-	vector_each (command, &commands)
+	vector_each (command, &all_commands)
 		buffer_printf(script, " %s", (*command)->name);
 	buffer_printf(script,
 		      "\n    or set first %s\n"
@@ -72,6 +71,6 @@ void completions_for_fish(struct buffer *script)
 		      "complete -c fatscope -n __fish_use_subcommand -l version"
 		      " -d 'show the version'\n",
 		      default_command()->name);
-	vector_each (command, &commands)
+	vector_each (command, &all_commands)
 		add_command(script, *command);
 }

@@ -85,20 +85,19 @@ static const char ending[] = "    help)\n"
 
 void completions_for_zsh(struct buffer *script)
 {
-	struct commands commands = all_commands();
 	buffer_add(script, "#compdef fatscope\n"
 			   "# Made by: fatscope completions zsh\n"
 			   "_fatscope() {\n"
 			   "    local -a commands specs\n"
 			   "    commands=(\n");
-	vector_each (command, &commands) {
+	vector_each (command, &all_commands) {
 		buffer_printf(script, "        '%s:", (*command)->name);
 		add_quoted(script, (*command)->summary, "\\");
 		buffer_add(script, "'\n");
 	}
 	buffer_printf(script, "    )\n%s    case ${command:-%s} in\n", finding,
 		      default_command()->name);
-	vector_each (command, &commands)
+	vector_each (command, &all_commands)
 		add_command(script, *command);
 	buffer_add(script, ending);
 }

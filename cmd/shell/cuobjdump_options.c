@@ -2,38 +2,6 @@
 
 #include "base/text.h"
 
-#define FIELD(name) offsetof(struct cuobjdump_settings, name)
-
-const struct option cuobjdump_options[] = {
-	{"list-elf", 0, OPTION_FLAG, FIELD(list_elf), NULL, "or -lelf: list the cubins", NULL},
-	{"list-ptx", 0, OPTION_FLAG, FIELD(list_ptx), NULL, "or -lptx: list the PTX", NULL},
-	{"list-text", 0, OPTION_FLAG, FIELD(list_text), NULL,
-	 "or -ltext: list each function's code", NULL},
-	{"extract-elf", 0, OPTION_LIST, FIELD(extract_elf), "LIST",
-	 "or -xelf: write cubins whose names hold these, or all", NULL},
-	{"extract-ptx", 0, OPTION_LIST, FIELD(extract_ptx), "LIST",
-	 "or -xptx: write PTX whose names hold these, or all", NULL},
-	{"extract-text", 0, OPTION_LIST, FIELD(extract_text), "LIST",
-	 "or -xtext: write code whose names hold these, or all", NULL},
-	{"dump-elf", 0, OPTION_FLAG, FIELD(elf), NULL, "or -elf: print each cubin's sections",
-	 NULL},
-	{"dump-ptx", 0, OPTION_FLAG, FIELD(ptx), NULL, "or -ptx: print the PTX", NULL},
-	{"dump-sass", 0, OPTION_FLAG, FIELD(sass), NULL,
-	 "or -sass: print machine code, through nvdisasm", NULL},
-	{"dump-resource-usage", 0, OPTION_FLAG, FIELD(resources), NULL,
-	 "or -res-usage: print registers and memory", NULL},
-	{"dump-elf-symbols", 0, OPTION_FLAG, FIELD(symbols), NULL,
-	 "or -symbols: print the symbols of each cubin", NULL},
-	{"function", 0, OPTION_LIST, FIELD(functions), "LIST",
-	 "or -fun: only these mangled names, in -res-usage and -sass", NULL},
-	{"gpu-architecture", 0, OPTION_TEXT, FIELD(arch), "SM",
-	 "or -arch: only this target, such as sm_35", NULL},
-	{"all-fatbin", 0, OPTION_FLAG, FIELD(all), NULL, "or -all: relocatable code too", NULL},
-	{"version", 'V', OPTION_FLAG, FIELD(version), NULL,
-	 "print fatscope's version, and the release it follows", NULL},
-	{0},
-};
-
 // Its short names are words after one dash, which the tables of options cannot express.
 static const struct spelling {
 	const char *brief, *full;
@@ -69,20 +37,22 @@ static const struct spelling *spelling_of(struct bytes name)
 	return NULL;
 }
 
-static const struct option help_option = {.name = "help", .offset = FIELD(help)};
+static const struct option help_option = {.name = "help",
+					  .offset = offsetof(struct cuobjdump_settings, help)};
 
 // Every spelling that we do not lack has a row, but for --help, which all commands share.
-static const struct option *option_of(const struct spelling *spelling)
+static const struct option *option_of(const struct option options[],
+				      const struct spelling *spelling)
 {
-	for (const struct option *option = cuobjdump_options; option->name; option++)
+	for (const struct option *option = options; option->name; option++)
 		if (text_equal(option->name, spelling->full + 2))
 			return option;
 	return &help_option;
 }
 
 // Takes the option at *at, and its value.
-static bool take_option(const word_list *arguments, size_t *at, struct cuobjdump_settings *settings,
-			struct error *error)
+static bool take_option(const struct option options[], const word_list *arguments, size_t *at,
+			struct cuobjdump_settings *settings, struct error *error)
 {
 	const char *typed = arguments->items[*at];
 	const char *value = strchr(typed, '=');
@@ -94,7 +64,7 @@ static bool take_option(const word_list *arguments, size_t *at, struct cuobjdump
 		return fail_usage(error, "fatscope does not support the option '%s' (%s); %s",
 				  spelling->brief, spelling->full, spelling->instead);
 
-	const struct option *option = option_of(spelling);
+	const struct option *option = option_of(options, spelling);
 	void *field = (char *)settings + option->offset;
 	if (option->type == OPTION_FLAG) {
 		*(bool *)field = true;
@@ -110,8 +80,8 @@ static bool take_option(const word_list *arguments, size_t *at, struct cuobjdump
 	return true;
 }
 
-bool cuobjdump_parse(const word_list *arguments, struct cuobjdump_settings *settings,
-		     struct error *error)
+bool cuobjdump_parse(const struct option options[], const word_list *arguments,
+		     struct cuobjdump_settings *settings, struct error *error)
 {
 	size_t paths = 0;
 	for (size_t at = 0; at < arguments->count; at++) {
@@ -119,7 +89,7 @@ bool cuobjdump_parse(const word_list *arguments, struct cuobjdump_settings *sett
 		if (typed[0] != '-' || !typed[1]) {
 			settings->path = typed;
 			paths++;
-		} else if (!take_option(arguments, &at, settings, error)) {
+		} else if (!take_option(options, arguments, &at, settings, error)) {
 			return false;
 		}
 	}

@@ -4,8 +4,6 @@
 #include "cmd/shell/options.h"
 #include "export/cuobjdump/job.h"
 
-extern const struct option cuobjdump_options[];
-
 // The settings borrow from the arguments.
-bool cuobjdump_parse(const word_list *arguments, struct cuobjdump_settings *settings,
-		     struct error *error);
+bool cuobjdump_parse(const struct option options[], const word_list *arguments,
+		     struct cuobjdump_settings *settings, struct error *error);

@@ -26,8 +26,7 @@ static bool takes_option(const struct command *command, const char *typed)
 static enum status refuse_options(struct session *session, const char *unknown,
 				  const struct error *error)
 {
-	struct commands commands = all_commands();
-	vector_each (other, &commands)
+	vector_each (other, &all_commands)
 		if (unknown && takes_option(*other, unknown))
 			return session_misuse(session,
 					      "unknown option '%s' for %s; 'fatscope %s' has it",
@@ -86,13 +85,12 @@ static const struct {
 static const char *meant_command(const char *word)
 {
 	AUTO_FREE word_list names = {0};
-	struct commands commands = all_commands();
 	if (word[0] == '-' || strpbrk(word, "./:\\*") || file_exists(word))
 		return NULL;
 	array_each (row, synonyms)
 		if (text_equal(row->word, word))
 			return row->command;
-	vector_each (command, &commands)
+	vector_each (command, &all_commands)
 		vector_add(&names, (*command)->name);
 	return nearest_word(word, &names);
 }
@@ -113,8 +111,7 @@ static enum status show_help(struct session *session, const char *topic)
 static bool takes_value(const char *word)
 {
 	AUTO_FREE option_list options = {0};
-	struct commands commands = all_commands();
-	vector_each (command, &commands)
+	vector_each (command, &all_commands)
 		command_options(*command, NULL, NULL, &options);
 	vector_each (bound, &options) {
 		const struct option *option = bound->option;

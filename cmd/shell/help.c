@@ -22,7 +22,6 @@ void help_overview(struct output *out)
 		{"fatscope diff old.whl new.whl", "what changed?"},
 		{0},
 	};
-	struct commands commands = all_commands();
 	print_line(out, PLAIN, "fatscope: objdump for CUDA fat binaries");
 	print_blank_line(out);
 	print(out, BOLD, "Usage:");
@@ -34,9 +33,8 @@ void help_overview(struct output *out)
 	print_blank_line(out);
 	print_line(out, BOLD, "Commands:");
 	struct table table = table_start(out, 2);
-	table_column(&table, "", LEFT);
-	table_column(&table, "", LEFT);
-	vector_each (command, &commands) {
+	table_columns(&table, LEFT, "", "");
+	vector_each (command, &all_commands) {
 		table_text(&table, ACCENT, (*command)->name);
 		table_text(&table, PLAIN, (*command)->summary);
 	}

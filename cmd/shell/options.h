@@ -22,6 +22,15 @@ struct option {
 	const char *implied; // the value when none is given, or NULL if one is required
 };
 
+#define FLAG(name, letter, offset, help)                                                           \
+	{                                                                                          \
+		name, letter, OPTION_FLAG, offset, NULL, help, NULL                                \
+	}
+#define VALUE(name, letter, type, offset, argument, help)                                          \
+	{                                                                                          \
+		name, letter, OPTION_##type, offset, argument, help, NULL                          \
+	}
+
 // A table, bound to the struct that its offsets are in.
 struct bound_option {
 	const struct option *option;

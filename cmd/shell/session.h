@@ -6,6 +6,9 @@
 #include "paste/arch_list.h"
 #include "scan/learn/learn.h"
 
+// Where an option lies in a command's settings.
+#define AT(field) offsetof(struct settings, field)
+
 // Applies the shared settings once they are parsed.
 bool session_prepare(struct session *session, struct error *error);
 void session_release(struct session *session);

@@ -49,8 +49,7 @@ static bool choose_placed(struct pass *pass, const struct host_file *file, enum 
 	vector_each (container, &file->containers) {
 		if (container->placement != placement)
 			continue;
-		struct entry_span entries = container_entries(file, container);
-		vector_each (entry, &entries)
+		entries_each (entry, file, container)
 			choose_entry(pass, entry);
 		any = true;
 	}

@@ -84,11 +84,8 @@ struct listing {
 	member_list *members;
 };
 
-static bool wants_every_member(void *context, size_t index, const char *name)
+static bool wants_every_member(void *context UNUSED, size_t index UNUSED, const char *name UNUSED)
 {
-	(void)context;
-	(void)index;
-	(void)name;
 	return true;
 }
 

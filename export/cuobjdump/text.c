@@ -144,8 +144,8 @@ static int compare_sections(const void *a, const void *b)
 {
 	const struct cubin_function *left = *(const struct cubin_function *const *)a;
 	const struct cubin_function *right = *(const struct cubin_function *const *)b;
-	return left->section != right->section ? COMPARE(left->section, right->section)
-					       : COMPARE(left->symbol, right->symbol);
+	return IN_TURN(COMPARE(left->section, right->section),
+		       COMPARE(left->symbol, right->symbol));
 }
 
 void page_add_resources(struct page *page, const struct elf_image *cubin,

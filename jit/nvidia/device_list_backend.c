@@ -7,11 +7,10 @@ struct device_list {
 	int next;
 };
 
-static bool open_list(void *state, const struct worker_setup *setup, struct tester *tester,
+static bool open_list(void *state, const struct worker_setup *setup UNUSED, struct tester *tester,
 		      struct error *error)
 {
 	struct device_list *list = state;
-	(void)setup;
 	bool has_started = libcuda_open(&list->driver, error);
 	tester->file = list->driver.file;
 	tester->cuda = list->driver.cuda;
@@ -19,11 +18,10 @@ static bool open_list(void *state, const struct worker_setup *setup, struct test
 	return has_started;
 }
 
-static void describe_next(void *state, const struct task *task, struct reply *reply)
+static void describe_next(void *state, const struct task *task UNUSED, struct reply *reply)
 {
 	struct device_list *list = state;
 	struct error error;
-	(void)task;
 	if (!libcuda_describe(&list->driver, list->next++, &reply->tester.device, &error))
 		reply_fail(reply, CAUSE_MACHINE, "%s", error.message);
 }

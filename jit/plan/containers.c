@@ -4,8 +4,7 @@
 static bool is_selected(const struct file_plan *plan, const struct trial *trial)
 {
 	const struct selection *selection = plan->jit->selection;
-	struct entry_span entries = container_entries(plan->file, trial->container);
-	vector_each (entry, &entries)
+	entries_each (entry, plan->file, trial->container)
 		if (selection_has(selection, entry->target))
 			return true;
 	return trial->entry && selection_has(selection, trial->entry->target);
@@ -13,8 +12,7 @@ static bool is_selected(const struct file_plan *plan, const struct trial *trial)
 
 static void skip_if_broken(const struct container *container, struct trial *trial)
 {
-	struct entry_span entries = container_entries(trial->file, container);
-	vector_each (entry, &entries)
+	entries_each (entry, trial->file, container)
 		if (entry->broken)
 			trial->result = skipped(CAUSE_UNREADABLE);
 }
@@ -42,7 +40,6 @@ static struct trial container_trial(const struct file_plan *plan, size_t index)
 	const struct platform *platform = &plan->jit->platform;
 	const struct container *container = &plan->file->containers.items[index];
 	const struct container_plan *role = &plan->containers[index];
-	struct entry_span entries = container_entries(plan->file, container);
 	struct image_choice prediction =
 		role->is_output
 			? device_link_predict(plan->verdict->needs, index, platform, plan->wants)
@@ -59,7 +56,7 @@ static struct trial container_trial(const struct file_plan *plan, size_t index)
 			      .bytes = chosen ? chosen->decoded_bytes : 0,
 			      .result = PENDING};
 	// A bare cubin or PTX file is its own image, whatever the GPU.
-	vector_each (entry, &entries)
+	entries_each (entry, plan->file, container)
 		if (!entry->header_bytes)
 			trial.entry = entry;
 	skip_if_broken(container, &trial);

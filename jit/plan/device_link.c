@@ -1,10 +1,5 @@
 #include "jit/plan/device_link.h"
 
-static int compare_indexes(const void *left, const void *right)
-{
-	return COMPARE(*(const size_t *)left, *(const size_t *)right);
-}
-
 void device_link_find(const struct file_requirements *needs, struct wants *wants,
 		      struct device_link *link)
 {
@@ -29,8 +24,8 @@ void device_link_find(const struct file_requirements *needs, struct wants *wants
 	if (!link->outputs.count && others.count == 1 &&
 	    container_may_be_linked(file, &file->containers.items[others.items[0]]))
 		vector_add(&link->outputs, others.items[0]);
-	vector_sort(&link->inputs, compare_indexes);
-	vector_sort(&link->outputs, compare_indexes);
+	vector_sort(&link->inputs, index_compare);
+	vector_sort(&link->outputs, index_compare);
 }
 
 void device_link_release(struct device_link *link)

@@ -50,7 +50,7 @@ static int compare_tickets(const void *left, const void *right)
 {
 	const struct ticket *a = left;
 	const struct ticket *b = right;
-	return a->rank != b->rank ? COMPARE(a->rank, b->rank) : COMPARE(a->trial, b->trial);
+	return IN_TURN(COMPARE(a->rank, b->rank), COMPARE(a->trial, b->trial));
 }
 
 // Depends on no folder or package name, so a library gives the same sample wherever it lies.

@@ -47,9 +47,8 @@ static void add_module(const struct file_plan *plan, const struct entry *entry)
 static const struct entry *nearest_ptx(const struct file_plan *plan,
 				       const struct container *container)
 {
-	struct entry_span entries = container_entries(plan->file, container);
 	const struct entry *nearest = NULL;
-	vector_each (entry, &entries)
+	entries_each (entry, plan->file, container)
 		if (is_selected_ptx(plan->jit->selection, entry->target) &&
 		    fits(plan->jit, entry) && (!nearest || entry->target.sm > nearest->target.sm))
 			nearest = entry;

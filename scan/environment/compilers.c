@@ -173,8 +173,7 @@ static void find_programs(struct objects *objects, const char *package,
 
 void compilers_find(struct objects *objects, const struct sites *sites)
 {
-	struct known_compilers all = all_compilers();
-	vector_each (known, &all) {
+	vector_each (known, &all_compilers) {
 		find_libraries(objects, known);
 		for (size_t i = 0; known->package && sites && i < sites->all.count; i++) {
 			AUTO_FREE char *package =

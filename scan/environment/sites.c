@@ -69,9 +69,8 @@ static void add_wheel_folders(struct file_system *system, const char *folder, st
 
 static void find_framework(const struct sites *sites, struct site *site)
 {
-	struct frameworks all = all_frameworks();
 	AUTO_BUFFER source = {0};
-	vector_each (framework, &all)
+	vector_each (framework, &all_frameworks)
 		if (!site->framework && framework->first_libraries &&
 		    (site->framework_folder = site_find_package(sites, site, framework->package)))
 			site->framework = framework;

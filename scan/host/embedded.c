@@ -60,11 +60,9 @@ static int compare_by_container(const void *a, const void *b)
 {
 	const struct placed_image *left = a;
 	const struct placed_image *right = b;
-	if (left->image->embedding != right->image->embedding)
-		return COMPARE(left->image->embedding, right->image->embedding);
-	if (left->container_offset != right->container_offset)
-		return COMPARE(left->container_offset, right->container_offset);
-	return COMPARE(left->image->offset, right->image->offset);
+	return IN_TURN(COMPARE(left->image->embedding, right->image->embedding),
+		       COMPARE(left->container_offset, right->container_offset),
+		       COMPARE(left->image->offset, right->image->offset));
 }
 
 // A program picks one of the PTX modules that define the same kernels, and the offload runtime one

@@ -19,11 +19,9 @@ static int compare_regions(const void *a, const void *b)
 {
 	const struct region *left = a;
 	const struct region *right = b;
-	if (left->from != right->from)
-		return COMPARE(left->from, right->from);
-	return left->only_containers != right->only_containers
-		       ? COMPARE(right->only_containers, left->only_containers)
-		       : COMPARE(left->to, right->to);
+	return IN_TURN(COMPARE(left->from, right->from),
+		       COMPARE(right->only_containers, left->only_containers),
+		       COMPARE(left->to, right->to));
 }
 
 static void remove_overlaps(region_list *regions)

@@ -7,13 +7,13 @@
 #define CHEAP_CUBIN (256 * KIB)
 
 // One target may have kernels that another lacks, so "none" needs every entry.
-static bool examine(void *context, struct payloads *payloads, size_t index, struct error *error)
+static bool examine(void *context UNUSED, struct payloads *payloads, size_t index,
+		    struct error *error)
 {
 	struct container *container = &payloads->file->containers.items[index];
 	struct entry_span entries = container_entries(payloads->file, container);
 	const struct entry *cheapest = NULL;
 	struct glance glance = {0};
-	(void)context;
 	vector_each (entry, &entries)
 		if (!entry_is_readable_code(entry) && entry->target.kind != KIND_INDEX)
 			return true;
@@ -46,11 +46,10 @@ void facts_examine(struct scan *scan, struct host_file *file, const index_list *
 static const struct entry *oldest_code(const struct host_file *file,
 				       const struct container *container)
 {
-	struct entry_span entries = container_entries(file, container);
 	const struct entry *oldest = NULL;
 	if (container_is_loadable(container) && !container_may_be_linked(file, container))
 		return NULL;
-	vector_each (entry, &entries)
+	entries_each (entry, file, container)
 		if (entry_is_readable_code(entry) &&
 		    (!oldest || target_compare(entry->target, oldest->target) < 0))
 			oldest = entry;
@@ -95,12 +94,11 @@ void facts_find_links(struct scan *scan, struct host_file *file)
 	}
 }
 
-static bool read_toolkit(void *context, struct payloads *payloads, size_t index,
+static bool read_toolkit(void *context UNUSED, struct payloads *payloads, size_t index,
 			 struct error *error)
 {
 	struct entry *entry = &payloads->file->entries.items[index];
 	struct bytes bytes;
-	(void)context;
 	if (!payloads_decode_front(payloads, entry, ELF_HEADER_BYTES, &bytes, error))
 		return false;
 	entry->toolkit = (uint16_t)cubin_toolkit_from_header(bytes);

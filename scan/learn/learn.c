@@ -12,8 +12,7 @@ static int compare_wants(const void *a, const void *b)
 	if (left->file != right->file)
 		return COMPARE((uintptr_t)left->file, (uintptr_t)right->file);
 	// More detail last, so that less never replaces it.
-	return left->wanted != right->wanted ? COMPARE(left->wanted, right->wanted)
-					     : COMPARE(left->index, right->index);
+	return IN_TURN(COMPARE(left->wanted, right->wanted), COMPARE(left->index, right->index));
 }
 
 static bool owns(const struct scan *scan, const struct host_file *file)

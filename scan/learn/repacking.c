@@ -41,13 +41,13 @@ static bool blank_debug_sections(struct bytes bytes, struct buffer *copy, uint64
 	return true;
 }
 
-static bool try_entry(void *context, struct payloads *payloads, size_t index, struct error *error)
+static bool try_entry(void *context UNUSED, struct payloads *payloads, size_t index,
+		      struct error *error)
 {
 	const struct entry *entry = &payloads->file->entries.items[index];
 	struct repacking tried = {.zstd_bytes = MAX(entry->stored_bytes, 1)};
 	AUTO_BUFFER stripped = {0};
 	struct bytes bytes;
-	(void)context;
 	if (!payloads_decode(payloads, entry, &bytes, error) ||
 	    (entry->target.kind == KIND_CUBIN &&
 	     !blank_debug_sections(bytes, &stripped, &tried.debug_bytes, error)))

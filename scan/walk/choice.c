@@ -152,26 +152,6 @@ static void rename_if_alias_is_chosen(const struct visit *visit, const struct al
 	}
 }
 
-static int compare_by_archive(const void *a, const void *b)
-{
-	return COMPARE((uintptr_t)(*(const struct node *const *)a)->parent,
-		       (uintptr_t)(*(const struct node *const *)b)->parent);
-}
-
-// `members` is sorted by archive.
-static size_t first_member_of(const node_refs *members, const struct node *archive)
-{
-	size_t low = 0;
-	for (size_t high = members->count; low < high;) {
-		size_t middle = low + (high - low) / 2;
-		if ((uintptr_t)members->items[middle]->parent < (uintptr_t)archive)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
 static void rename_by_links(const struct visit *visit, struct found_files *found)
 {
 	AUTO_MOVES moves = {.found = found};
@@ -183,7 +163,13 @@ static void rename_by_links(const struct visit *visit, struct found_files *found
 			if (!may_hold_files(file))
 				names_add(&plain_files, bytes_of(file->node->path));
 	found_members(found, &members);
-	vector_sort(&members, compare_by_archive);
+	AUTO_MAP MAP(node_refs) by_archive = {0};
+	vector_each (member, &members) {
+		node_refs *siblings =
+			map_at(&by_archive, ADDRESS((*member)->parent), (node_refs){0});
+		if (siblings)
+			vector_add(siblings, *member);
+	}
 
 	vector_each (listing, &found->listings) {
 		AUTO(aliases_release) struct aliases aliases = {0};
@@ -195,15 +181,17 @@ static void rename_by_links(const struct visit *visit, struct found_files *found
 					  name_bytes(listing->members.keys.all.items[i]));
 		if (asked.size)
 			add_alias(&aliases, listing, asked);
-		for (size_t i = first_member_of(&members, listing->archive);
-		     i < members.count && members.items[i]->parent == listing->archive; i++) {
-			const struct node *member = members.items[i];
-			bool holds_files = !names_find(&plain_files, bytes_of(member->path));
-			if (!moves_has(&moves, member) && !is_chosen(visit, member, holds_files))
-				rename_if_alias_is_chosen(visit, &aliases, member, holds_files,
+		node_refs *inside =
+			map_find(&by_archive, ADDRESS(listing->archive)) ?: &(node_refs){0};
+		vector_each (member, inside) {
+			bool holds_files = !names_find(&plain_files, bytes_of((*member)->path));
+			if (!moves_has(&moves, *member) && !is_chosen(visit, *member, holds_files))
+				rename_if_alias_is_chosen(visit, &aliases, *member, holds_files,
 							  &moves);
 		}
 	}
+	vector_each (siblings, &by_archive)
+		free(siblings->items);
 	moves_apply(&moves);
 }
 

@@ -24,11 +24,9 @@ static bool is_ptx(struct reader *input)
 }
 
 // clang's wrappings have no sections, and are searched whole.
-static bool read_offload_layout(const struct source *source, struct layout *layout,
-				struct error *error)
+static bool read_offload_layout(const struct source *source UNUSED, struct layout *layout,
+				struct error *error UNUSED)
 {
-	(void)source;
-	(void)error;
 	layout->format = BINARY_OFFLOAD;
 	return true;
 }

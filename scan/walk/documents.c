@@ -22,13 +22,11 @@ static bool is_in_package(const char *path, const char *package, const char *fil
 
 static bool describes_loading(const char *path)
 {
-	struct frameworks frameworks = all_frameworks();
-	struct known_compilers compilers = all_compilers();
-	vector_each (framework, &frameworks)
+	vector_each (framework, &all_frameworks)
 		if (framework->preloads->text &&
 		    is_in_package(path, framework->package, "__init__.py"))
 			return true;
-	vector_each (compiler, &compilers)
+	vector_each (compiler, &all_compilers)
 		if (compiler->source && is_in_package(path, compiler->package, compiler->source))
 			return true;
 	return strstr(path, "etc/ld.so.conf");

@@ -81,12 +81,11 @@ static void add_fault(struct collector *collector, const char *path, const struc
 	add_input(collector, (struct input){.node = node_for(collector, path)}, fault);
 }
 
-static void examine(void *context, size_t index, unsigned worker)
+static void examine(void *context, size_t index, unsigned worker UNUSED)
 {
 	const struct collector *collector = context;
 	struct candidate *candidate = &collector->batch.items[index];
 	AUTO_FILE file = {0};
-	(void)worker;
 	if (!file_open_regular(candidate->path, &file, &candidate->fault))
 		return;
 	struct source source = file_source(&file);

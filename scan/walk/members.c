@@ -215,10 +215,9 @@ struct shared_walks {
 	uint64_t start;
 };
 
-static void run_walk(void *context, size_t index, unsigned worker)
+static void run_walk(void *context, size_t index, unsigned worker UNUSED)
 {
 	const struct shared_walks *walks = context;
-	(void)worker;
 	if (!index) {
 		walk(&walks->descents[0], walks->input);
 		return;

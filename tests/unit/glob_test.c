@@ -2,10 +2,10 @@
 #include "base/text.h"
 #include "tests/support/test.h"
 
-bool windows_glob_matches(const char *glob, const char *text, bool stays_in_folder);
-#define glob_matches windows_glob_matches
+bool windows_text_matches(const char *glob, const char *text);
+#define text_matches windows_text_matches
 #include "base/windows/glob.c" // NOLINT(bugprone-suspicious-include)
-#undef glob_matches
+#undef text_matches
 
 // The words of `count` parts, by number.
 static void make_word(const char *const parts[], size_t count, size_t number, struct buffer *word)
@@ -26,12 +26,10 @@ TEST(short_globs_match_the_same_short_texts)
 	for (size_t g = 0; g < GLOBS_OF_FOUR; g++) {
 		make_word(tokens, COUNT_OF(tokens), g, &glob);
 		for (size_t t = 0; t < TEXTS_OF_THREE; t++) {
-			bool stays = (g + t) % 2;
 			make_word(letters, COUNT_OF(letters), t, &text);
-			bool wanted = glob_matches(buffer_text(&glob), buffer_text(&text), stays);
+			bool wanted = text_matches(buffer_text(&glob), buffer_text(&text));
 			matches += wanted;
-			if (windows_glob_matches(buffer_text(&glob), buffer_text(&text), stays) !=
-			    wanted)
+			if (windows_text_matches(buffer_text(&glob), buffer_text(&text)) != wanted)
 				fail_msg("%s on %s", buffer_text(&glob), buffer_text(&text));
 		}
 	}
@@ -40,10 +38,10 @@ TEST(short_globs_match_the_same_short_texts)
 
 TEST(a_character_is_not_a_byte_and_an_open_bracket_is_itself)
 {
-	assert_true(windows_glob_matches("?.[核心]", "核.心", false));
-	assert_false(windows_glob_matches("??", "核", false));
-	assert_true(windows_glob_matches("a[b", "a[b", false));
-	assert_false(windows_glob_matches("a[b", "ab", false));
+	assert_true(windows_text_matches("?.[核心]", "核.心"));
+	assert_false(windows_text_matches("??", "核"));
+	assert_true(windows_text_matches("a[b", "a[b"));
+	assert_false(windows_text_matches("a[b", "ab"));
 }
 
 int main(void)

@@ -114,12 +114,11 @@ static void print_libraries(const struct check_view *view,
 	struct output *out = &view->screen->out;
 	size_t shown = few_shown(count, FEW_ROWS, view->verbose);
 	struct table table = table_start(out, 2);
-	table_column(&table, "VERDICT", LEFT);
-	table_column(&table, "LIBRARY", LEFT);
+	table_columns(&table, LEFT, "VERDICT", "LIBRARY");
 	bool has_owner = false;
 	for (size_t i = 0; i < shown; i++)
 		has_owner |= distribution_of(results[i]->needs->file) != NULL;
-	table_column(&table, has_owner ? "FROM" : "", LEFT);
+	table_columns(&table, LEFT, has_owner ? "FROM" : "");
 	for (size_t i = 0; i < shown; i++) {
 		const struct file_verdict *result = results[i];
 		const char *owner = distribution_of(result->needs->file);
@@ -151,7 +150,7 @@ static void print_kernels(const struct check_view *view, const struct diagnosis 
 	print_labelled_format(out, "Kernels:", "%s without an image%s", as_count(names->count).text,
 			      shown < names->count ? " (-v names them all):" : ":");
 	AUTO_TABLE table = table_start(out, 11);
-	table_column(&table, "", LEFT);
+	table_columns(&table, LEFT, "");
 	for (size_t i = 0; i < shown; i++)
 		table_text(&table, PLAIN,
 			   demangled_to_fit(&demangler, names->items[i], table_room(&table)));
@@ -173,10 +172,8 @@ static void print_explanation(const struct check_view *view, const struct answer
 
 	text.size = 0;
 	diagnosis_list_reasons(answer, result, &reasons);
-	vector_each (reason, &reasons) {
-		buffer_separate(&text, " ");
-		buffer_add(&text, *reason);
-	}
+	vector_each (reason, &reasons)
+		buffer_join(&text, " ", "%s", *reason);
 	print_labelled(out, "Why:", buffer_text(&text));
 	if (result->verdict == VERDICT_PARTIAL)
 		print_kernels(view, result->diagnosis);

@@ -61,7 +61,7 @@ static void fold_absences(finding_refs *faults, struct buffer *names)
 	bool has_one = false;
 	vector_each (fault, faults) {
 		if (has_one && is_simply_absent(*fault))
-			buffer_printf(names, "%s%s", names->size ? ", " : "", (*fault)->link->name);
+			buffer_join(names, ", ", "%s", (*fault)->link->name);
 		else
 			faults->items[kept++] = *fault;
 		has_one |= is_simply_absent(*fault);
@@ -158,7 +158,7 @@ static void print_notes(const struct check_view *view, const struct gpu_check *g
 				 !names_add_new(&folders, bytes_of(note->link->folder));
 		if (note->kind == FINDING_MISSING_LIBRARY && cuda_part_of(note->link->name) &&
 		    !view->verbose) {
-			buffer_printf(&absent, "%s%s", absent.size ? ", " : "", note->link->name);
+			buffer_join(&absent, ", ", "%s", note->link->name);
 		} else if (view->verbose || is_cause || (!is_repeat && shown++ < FEW_LINES)) {
 			finding_describe(note, sm_of(gpu), &words);
 			print_labelled_format(out, "Note:", "%s%s%s", buffer_text(&words.why),
@@ -209,9 +209,7 @@ void check_print_loading(const struct check_view *view)
 		print_blank_line(out);
 		print_line(out, BOLD, "The copies that would be loaded:");
 		AUTO_TABLE table = table_start(out, 2);
-		table_column(&table, "LIBRARY", LEFT);
-		table_column(&table, "FOUND BY", LEFT);
-		table_column(&table, "FILE", LEFT);
+		table_columns(&table, LEFT, "LIBRARY", "FOUND BY", "FILE");
 		vector_each (link, &loaded) {
 			table_text(&table, PLAIN, (*link)->name);
 			table_text(&table, DIM, search_step_name(*link));
@@ -259,15 +257,13 @@ void check_write_environment(struct json *json, const struct check *check)
 	json_close(json);
 
 	list_loaded(check->requirements.model, &loaded);
-	json_array(json, "libraries");
-	vector_each (link, &loaded) {
+	json_each (json, "libraries", link, &loaded) {
 		json_row(json, NULL);
 		json_string(json, "name", (*link)->name);
 		json_string(json, "path", (*link)->library->path);
 		json_string(json, "found_by", search_step_name(*link));
 		json_close(json);
 	}
-	json_close(json);
 	json_short_array(json, "needs");
 	vector_each (name, &check->outside_needs.all)
 		json_string(json, NULL, (*name)->text);

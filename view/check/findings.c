@@ -67,7 +67,7 @@ static void describe_absence(const struct link *link, struct finding_words *word
 	AUTO_BUFFER others = {0};
 	array_each (name, link->other_versions.names)
 		if (*name)
-			buffer_printf(&others, "%s%s", others.size ? " and " : "", *name);
+			buffer_join(&others, " and ", "%s", *name);
 	if (link->off_path) {
 		buffer_printf(&words->why, ", and %s is on no search path.", link->off_path->path);
 		buffer_printf(&words->cure, "Add that folder to %s%s.", variable,
@@ -100,10 +100,9 @@ static void describe_shadowing(const struct link *link, struct finding_words *wo
 {
 	const char *setting = steps[link->step].setting;
 	const char *entry = link->step == STEP_PRELOAD ? link->library->path : link->folder;
-	buffer_separate(&words->why, " ");
-	buffer_printf(&words->why, "%s %s %s in place of %s: ", caller_name(link),
-		      link->step == STEP_SYSTEM ? "may load" : "loads", link->library->path,
-		      link->shadowed->path);
+	buffer_join(&words->why, " ", "%s %s %s in place of %s: ", caller_name(link),
+		    link->step == STEP_SYSTEM ? "may load" : "loads", link->library->path,
+		    link->shadowed->path);
 	if (setting) {
 		buffer_printf(&words->why, "%s has %s.", setting, entry);
 		buffer_printf(&words->cure, "Take %s out of %s.", entry, setting);

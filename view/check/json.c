@@ -27,16 +27,12 @@ static void write_result(struct json *json, struct demangler *demangler,
 	json_number(json, "doubtful", result->doubtful);
 	json_number(json, "missing", result->diagnosis->lacking);
 	json_number(json, "specialised", result->excused);
-	json_array(json, "reasons");
-	vector_each (reason, &reasons)
+	json_each (json, "reasons", reason, &reasons)
 		json_string(json, NULL, *reason);
-	json_close(json);
 	json_string(json, "error", diagnosis_error(result));
 	json_string(json, "cure", cure.size ? buffer_text(&cure) : NULL);
-	json_array(json, "missing_kernels");
-	vector_each (name, &result->diagnosis->kernels)
+	json_each (json, "missing_kernels", name, &result->diagnosis->kernels)
 		json_string(json, NULL, demangled(demangler, *name));
-	json_close(json);
 	json_close(json);
 }
 
@@ -110,27 +106,23 @@ static void write_all_stubs(struct json *json, struct demangler *demangler,
 			    const struct check *check)
 {
 	bool by_size_only = false;
-	json_array(json, "stubs");
-	vector_each (gpu, &check->gpus)
+	json_each (json, "stubs", gpu, &check->gpus)
 		vector_each (found, &gpu->stubs) {
 			write_stubs(json, demangler, gpu, found);
 			by_size_only |= found->by_size_only;
 		}
-	json_close(json);
 	json_bool(json, "stubs_by_size_only", by_size_only);
 }
 
 static void write_shadowings(struct json *json, const struct check *check)
 {
-	json_array(json, "shadowed");
-	vector_each (shadowing, &check->shadowings) {
+	json_each (json, "shadowed", shadowing, &check->shadowings) {
 		json_row(json, NULL);
 		json_string(json, "name", shadowing->name);
 		json_string(json, "imported", shadowing->imported);
 		json_string(json, "path", shadowing->path);
 		json_close(json);
 	}
-	json_close(json);
 }
 
 void check_write_json(const struct check_view *view)
@@ -140,10 +132,8 @@ void check_write_json(const struct check_view *view)
 	struct json json = json_start(&view->screen->out);
 	json_string(&json, "verdict", verdict_name(check->verdict));
 	json_version(&json, "driver_cuda", check->request->driver.cuda);
-	json_array(&json, "gpus");
-	vector_each (gpu, &check->gpus)
+	json_each (&json, "gpus", gpu, &check->gpus)
 		write_gpu(&json, gpu);
-	json_close(&json);
 
 	json_array(&json, "builds");
 	for (size_t row = 0; row < check->rows.count; row++)
@@ -151,18 +141,14 @@ void check_write_json(const struct check_view *view)
 			write_build(&json, check, gpu, row);
 	json_close(&json);
 
-	json_array(&json, "results");
-	vector_each (gpu, &check->gpus)
+	json_each (&json, "results", gpu, &check->gpus)
 		vector_each (result, &gpu->answer.files)
 			if (result->diagnosis)
 				write_result(&json, &demangler, gpu, result);
-	json_close(&json);
 
-	json_array(&json, "exceptions");
-	vector_each (gpu, &check->gpus)
+	json_each (&json, "exceptions", gpu, &check->gpus)
 		vector_each (exception, &gpu->answer.exceptions)
 			write_exception(&json, gpu, exception);
-	json_close(&json);
 
 	if (check->request->finds_stubs)
 		write_all_stubs(&json, &demangler, check);

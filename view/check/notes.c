@@ -110,8 +110,7 @@ static void print_file_stubs(const struct check_view *view, const struct file_st
 	print_labelled_format(out, "Stubs:", "%s%s", buffer_text(&text),
 			      shown < count ? " -v names them all." : "");
 	AUTO_TABLE table = table_start(out, 11);
-	table_column(&table, "", LEFT);
-	table_column(&table, "", LEFT);
+	table_columns(&table, LEFT, "", "");
 	for (size_t i = 0; i < shown; i++) {
 		table_text(&table, DOUBTFUL, signs[found->stubs.items[i].sign]);
 		table_text(&table, PLAIN,

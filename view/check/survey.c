@@ -12,10 +12,9 @@
 typedef bool likeness(const struct check *check, const struct gpu_check *a,
 		      const struct gpu_check *b);
 
-static bool same_in_generation(const struct check *check, const struct gpu_check *a,
+static bool same_in_generation(const struct check *check UNUSED, const struct gpu_check *a,
 			       const struct gpu_check *b)
 {
-	(void)check;
 	return a->verdict == b->verdict &&
 	       text_equal(architecture_of(a->answer.platform.sm)->generation,
 			  architecture_of(b->answer.platform.sm)->generation);
@@ -74,7 +73,7 @@ static void add_run_columns(struct table *table, const run_list *runs)
 {
 	AUTO_BUFFER text = {0};
 	vector_each (run, runs)
-		table_column(table, name_run(*run, &text), LEFT);
+		table_columns(table, LEFT, name_run(*run, &text));
 }
 
 static void print_generations(const struct check_view *view)
@@ -83,10 +82,7 @@ static void print_generations(const struct check_view *view)
 	AUTO_FREE run_list runs = {0};
 	AUTO_BUFFER text = {0};
 	find_runs(view->check, same_in_generation, &runs);
-	table_column(&table, "GENERATION", LEFT);
-	table_column(&table, "GPUS", LEFT);
-	table_column(&table, "VERDICT", LEFT);
-	table_column(&table, "FOR EXAMPLE", LEFT);
+	table_columns(&table, LEFT, "GENERATION", "GPUS", "VERDICT", "FOR EXAMPLE");
 	vector_each (run, &runs) {
 		const struct architecture *last = architecture_of(run->last->answer.platform.sm);
 		table_text(&table, PLAIN, last->generation);
@@ -114,7 +110,7 @@ static void print_files(const struct check_view *view)
 	print_blank_line(&view->screen->out);
 	AUTO_TABLE table = table_start(&view->screen->out, 2);
 	add_run_columns(&table, &runs);
-	table_column(&table, "FILE", LEFT);
+	table_columns(&table, LEFT, "FILE");
 	vector_each (needs, &requirements->files) {
 		if (!has_row_in_matrix(needs))
 			continue;
@@ -229,9 +225,8 @@ static void describe_stubs(const struct check *check, size_t row, struct buffer 
 	vector_each (gpu, &check->gpus)
 		stubs = MAX(stubs, gpu->rows[row].stubs);
 	if (stubs) {
-		buffer_separate(into, "; ");
-		buffer_printf(into, "%s%s", check->gpus.count > 1 ? "up to " : "",
-			      as_many(stubs, "stub").text);
+		buffer_join(into, "; ", "%s%s", check->gpus.count > 1 ? "up to " : "",
+			    as_many(stubs, "stub").text);
 	}
 }
 
@@ -279,9 +274,9 @@ static void print_builds(const struct check_view *view, bool with_reasons)
 	find_runs(check, same_for_every_row, &runs);
 	AUTO_TABLE table = table_start(&view->screen->out, 2);
 	add_run_columns(&table, &runs);
-	table_column(&table, "BUILD", LEFT);
+	table_columns(&table, LEFT, "BUILD");
 	if (with_reasons)
-		table_column(&table, "NOTE", LEFT);
+		table_columns(&table, LEFT, "NOTE");
 	for (size_t row = 0; row < check->rows.count; row++) {
 		if (!with_reasons && !check->gpus.items->rows[row].worst.has_kernels)
 			continue;

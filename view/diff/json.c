@@ -12,15 +12,13 @@ static void write_build(struct json *json, const struct compared_build *build)
 	json_optional(json, "packed_bytes", build->package_bytes, build->package_bytes);
 	json_version(json, "toolkit", build->coverage.toolkit.newest);
 	json_driver(json, "driver_floor", build->driver_floor);
-	json_array(json, "gpus");
-	vector_each (gpu, &build->support.gpus) {
+	json_each (json, "gpus", gpu, &build->support.gpus) {
 		json_row(json, NULL);
 		json_string(json, "gpu", capability_name(gpu->sm).text);
 		json_string(json, "verdict", verdict_name(gpu->verdict));
 		json_driver(json, "oldest_driver", gpu->oldest_driver);
 		json_close(json);
 	}
-	json_close(json);
 	json_coverage(json, &build->coverage);
 	json_close(json);
 }
@@ -64,8 +62,7 @@ static void write_changes(struct json *json, struct screen *screen, const char *
 			  const kernel_change_list *changes)
 {
 	AUTO_DEMANGLER demangler = {.job = &screen->demangling};
-	json_array(json, key);
-	vector_each (change, changes) {
+	json_each (json, key, change, changes) {
 		const struct name *name = (change->after ? change->after : change->before)->name;
 		json_row(json, NULL);
 		json_bytes(json, "name", name_bytes(name));
@@ -76,15 +73,13 @@ static void write_changes(struct json *json, struct screen *screen, const char *
 		write_side(json, "after", change->after, change->target);
 		json_close(json);
 	}
-	json_close(json);
 }
 
 static void write_kernels(struct json *json, struct screen *screen,
 			  const struct kernel_diff *kernels)
 {
 	json_object(json, "kernels");
-	json_array(json, "targets");
-	vector_each (counts, &kernels->targets) {
+	json_each (json, "targets", counts, &kernels->targets) {
 		json_row(json, NULL);
 		json_string(json, "target", target_name(counts->target).text);
 		json_number(json, "paired", counts->paired);
@@ -95,7 +90,6 @@ static void write_kernels(struct json *json, struct screen *screen,
 		json_bool(json, "complete", !counts->is_incomplete);
 		json_close(json);
 	}
-	json_close(json);
 	write_changes(json, screen, "added", &kernels->added);
 	write_changes(json, screen, "removed", &kernels->removed);
 	write_changes(json, screen, "changed", &kernels->changed);
@@ -128,10 +122,8 @@ void diff_write_json(const struct diff_view *view)
 	struct json json = json_start(&view->screen->out);
 	json_bool(&json, "same", !diff->differs && diff->is_whole);
 	json_version(&json, "driver_cuda", diff->request->driver.cuda);
-	json_array(&json, "violations");
-	vector_each (violation, &violations)
+	json_each (&json, "violations", violation, &violations)
 		json_string(&json, NULL, *violation);
-	json_close(&json);
 	diff_write_comparison(diff, &json);
 	if (diff->request->grouping != SIZE_BY_TARGET)
 		diff_write_sizes(diff, &json);

@@ -8,10 +8,10 @@ static void print_counts(struct output *out, const struct kernel_diff *kernels)
 {
 	static const char *const titles[] = {"PAIRED", "CHANGED", "ADDED", "REMOVED"};
 	AUTO_TABLE table = table_start(out, 2);
-	table_column(&table, "KERNELS", LEFT);
+	table_columns(&table, LEFT, "KERNELS");
 	array_each (title, titles)
-		table_column(&table, *title, RIGHT);
-	table_column(&table, "", LEFT);
+		table_columns(&table, RIGHT, *title);
+	table_columns(&table, LEFT, "");
 	vector_each (counts, &kernels->targets) {
 		size_t numbers[] = {counts->paired, counts->changed, counts->added,
 				    counts->removed};
@@ -50,11 +50,9 @@ static void print_list(const struct diff_view *view, const char *title, const ch
 
 	print_blank_line(&view->screen->out);
 	AUTO_TABLE table = table_start(&view->screen->out, 2);
-	table_column(&table, title, LEFT);
-	table_column(&table, "     CODE", RIGHT);
-	table_column(&table, "REGS", RIGHT);
-	table_column(&table, " STACK", RIGHT);
-	table_column(&table, "KERNEL", LEFT);
+	table_columns(&table, LEFT, title);
+	table_columns(&table, RIGHT, "     CODE", "REGS", " STACK");
+	table_columns(&table, LEFT, "KERNEL");
 	vector_each (change, picked) {
 		table_text(&table, PLAIN, target_name((*change)->target).text);
 		for (enum kernel_measure measure = 0; measure < MEASURES; measure++)

@@ -31,12 +31,12 @@ void diff_print_sizes(const struct diff_view *view)
 	for (size_t i = 0; i < diff->count; i++) {
 		char title[] = "       A";
 		*strchr(title, 'A') = build_letter(i);
-		table_column(&table, title, RIGHT);
+		table_columns(&table, RIGHT, title);
 	}
-	table_column(&table, "   CHANGE", RIGHT);
+	table_columns(&table, RIGHT, "   CHANGE");
 	if (sizes->is_packed)
-		table_column(&table, "   PACKED", RIGHT);
-	table_column(&table, grouping_title(sizes->grouping), LEFT);
+		table_columns(&table, RIGHT, "   PACKED");
+	table_columns(&table, LEFT, grouping_title(sizes->grouping));
 
 	for (const struct size_change *row = sizes->rows.items;
 	     row < sizes->rows.items + sizes->shown; row++) {
@@ -66,8 +66,7 @@ void diff_print_sizes(const struct diff_view *view)
 
 void diff_write_sizes(const struct diff *diff, struct json *json)
 {
-	json_array(json, "rows");
-	vector_each (row, &diff->sizes.rows) {
+	json_each (json, "rows", row, &diff->sizes.rows) {
 		json_row(json, NULL);
 		json_string(json, "name", row->label);
 		json_bool(json, "overhead", row->is_overhead);
@@ -80,5 +79,4 @@ void diff_write_sizes(const struct diff *diff, struct json *json)
 		json_close(json);
 		json_close(json);
 	}
-	json_close(json);
 }

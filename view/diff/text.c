@@ -3,7 +3,6 @@
 #include "view/diff/diff.h"
 #include "view/out/table.h"
 #include "view/out/units.h"
-#include "view/size/size.h"
 #include "view/words/few.h"
 #include "view/words/gpu_changes.h"
 #include "view/words/problems.h"
@@ -21,14 +20,14 @@ static bool has_coverage_columns(const struct table *table)
 static void start_table(const struct diff *diff, struct table *table, const char *title,
 			bool with_coverage)
 {
-	table_column(table, title, LEFT);
+	table_columns(table, LEFT, title);
 	for (size_t i = 0; i < diff->count; i++) {
-		table_column(table, (const char[]){build_letter(i), '\0'}, RIGHT);
+		table_columns(table, RIGHT, (const char[]){build_letter(i), '\0'});
 		if (with_coverage)
-			table_column(table, "CONTAINERS", RIGHT);
+			table_columns(table, RIGHT, "CONTAINERS");
 	}
-	table_column(table, diff->count > 2 ? "FIRST TO LAST" : "CHANGE", RIGHT);
-	table_column(table, "", LEFT);
+	table_columns(table, RIGHT, diff->count > 2 ? "FIRST TO LAST" : "CHANGE");
+	table_columns(table, LEFT, "");
 }
 
 // A build's cell in the table of targets. `containers` may be empty.
@@ -285,4 +284,7 @@ void diff_show(const struct diff_view *view)
 	if (diff->cannot_tell_size)
 		screen_note(view->screen, "cannot tell the size of a build that is neither a "
 					  "package nor one file");
+	if (diff->cannot_tell_removals)
+		screen_note(view->screen, "cannot tell whether kernels were removed from a library "
+					  "that has no target in both builds");
 }

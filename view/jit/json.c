@@ -93,8 +93,7 @@ static void write_totals(struct json *json, const struct jit *jit)
 static void write_untried(struct json *json, const struct jit *jit)
 {
 	AUTO_BUFFER text = {0};
-	json_array(json, "untried");
-	vector_each (file, &jit->files) {
+	json_each (json, "untried", file, &jit->files) {
 		if (!file->untried)
 			continue;
 		json_row(json, NULL);
@@ -103,7 +102,6 @@ static void write_untried(struct json *json, const struct jit *jit)
 		write_sentence(json, "reason", &text);
 		json_close(json);
 	}
-	json_close(json);
 }
 
 void jit_write_json(const struct jit_view *view)
@@ -123,19 +121,15 @@ void jit_write_json(const struct jit_view *view)
 	json_string(&json, "trouble",
 		    jit->pool.stop == POOL_BROKEN ? jit->pool.trouble.message : NULL);
 	write_totals(&json, jit);
-	json_array(&json, "results");
-	vector_each (trial, &jit->trials.all)
+	json_each (&json, "results", trial, &jit->trials.all)
 		if (trial_result_is_result(&trial->result))
 			write_result(&json, jit, trial);
-	json_close(&json);
-	json_array(&json, "probes");
-	vector_each (probe, &jit->trials.probes)
+	json_each (&json, "probes", probe, &jit->trials.probes)
 		if (trial_result_is_result(&probe->result)) {
 			json_row(&json, NULL);
 			write_subject(&json, jit, jit_probe_subject(probe));
 			json_close(&json);
 		}
-	json_close(&json);
 	write_untried(&json, jit);
 	json_finish(&json, jit->model);
 }

@@ -40,12 +40,9 @@ static void print_rows(const struct jit_view *view, const struct jit_file *file)
 		if (!has_row(view, trial))
 			continue;
 		if (!table.columns.count) {
-			table_column(&table, "CONTAINER", RIGHT);
-			table_column(&table, "TARGET", LEFT);
-			table_column(&table, "STATUS", LEFT);
-			table_column(&table, "KERNELS", RIGHT);
-			table_column(&table, "SIZE", RIGHT);
-			table_column(&table, "TIME", RIGHT);
+			table_columns(&table, RIGHT, "CONTAINER");
+			table_columns(&table, LEFT, "TARGET", "STATUS");
+			table_columns(&table, RIGHT, "KERNELS", "SIZE", "TIME");
 		}
 		add_row(&table, trial);
 	}

@@ -26,6 +26,11 @@ void json_array(struct json *json, const char *key);
 void json_row(struct json *json, const char *key);
 void json_short_array(struct json *json, const char *key);
 void json_close(struct json *json);
+// An array, which the statement that follows fills from each item of a vector.
+#define json_each(json, key, item, vector)                                                         \
+	for (bool item##_open = (json_array(json, key), true); item##_open;                        \
+	     json_close(json), item##_open = false)                                                \
+		vector_each (item, vector)
 
 // NULL gives null.
 void json_string(struct json *json, const char *key, const char *text);

@@ -3,9 +3,8 @@
 #include "view/out/escape.h"
 #include "view/out/writer.h"
 
-static size_t escape(const struct output *out, struct bytes text, struct buffer *into)
+static size_t escape(const struct output *out UNUSED, struct bytes text, struct buffer *into)
 {
-	(void)out;
 	return escape_for_markdown(text, into);
 }
 

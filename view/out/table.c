@@ -31,10 +31,11 @@ static void add_cell(struct table *table, enum style style, struct bytes text)
 		print_rows(table);
 }
 
-void table_column(struct table *table, const char *title, enum alignment alignment)
+void table_add_columns(struct table *table, enum alignment alignment, const char *const titles[])
 {
-	if (vector_add(&table->columns, (struct column){alignment, 0}))
-		add_cell(table, DIM, bytes_of(title));
+	words_each (title, titles)
+		if (vector_add(&table->columns, (struct column){alignment, 0}))
+			add_cell(table, DIM, bytes_of(*title));
 }
 
 void table_text(struct table *table, enum style style, const char *text)

@@ -2,6 +2,7 @@
 // in stretches, so that its memory stays bounded; a column may then widen on the way.
 #pragma once
 
+#include "base/text.h"
 #include "view/out/output.h"
 
 #define SPACING 2 // between the columns of text
@@ -39,7 +40,8 @@ static inline struct bytes cell_text(const struct table *table, const struct cel
 
 struct table table_start(struct output *out, unsigned indent);
 // Add all columns before the first cell. If every title is empty, text has no row of titles.
-void table_column(struct table *table, const char *title, enum alignment alignment);
+#define table_columns(table, alignment, ...) table_add_columns(table, alignment, WORDS(__VA_ARGS__))
+void table_add_columns(struct table *table, enum alignment alignment, const char *const titles[]);
 void table_text(struct table *table, enum style style, const char *text);
 PRINTF(3, 4) void table_cell(struct table *table, enum style style, const char *format, ...);
 // Gives the last column a line of its own, without a title, on a terminal that has less room for

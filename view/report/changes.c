@@ -25,15 +25,13 @@ static uint64_t bytes_of_target(const struct compared_build *build, struct targe
 static void write_targets(struct json *json, const struct diff *diff)
 {
 	const struct compared_build *after = &diff->builds[1];
-	json_array(json, "targets");
-	vector_each (target, &diff->targets)
+	json_each (json, "targets", target, &diff->targets)
 		write_pair(json, target_name(*target).text,
 			   target_list_has(&after->added, *target)		? "added"
 			   : target_list_has(&after->removed, *target)		? "removed"
 			   : target_list_has(&after->coverage_changed, *target) ? "coverage"
 										: "",
 			   bytes_of_target(diff->builds, *target), bytes_of_target(after, *target));
-	json_close(json);
 }
 
 static void write_libraries(struct json *json, const struct diff *diff)
@@ -61,8 +59,7 @@ static void write_templates(struct json *json, const struct report *report)
 	size_t count = 0;
 	if (diff->request->grouping != SIZE_BY_TEMPLATE)
 		return;
-	json_array(json, "templates");
-	vector_each (row, &diff->sizes.rows)
+	json_each (json, "templates", row, &diff->sizes.rows)
 		if (row->moved.stored && !row->is_overhead && count++ < MOST_ROWS)
 			write_pair(json, name_to_fit(report->demangler, row->label, SIZE_MAX),
 				   !diff->is_whole	   ? ""
@@ -70,7 +67,6 @@ static void write_templates(struct json *json, const struct report *report)
 				   : !row->costs[1].stored ? "removed"
 							   : "",
 				   row->costs[0].stored, row->costs[1].stored);
-	json_close(json);
 	json_number(json, "template_count", count);
 }
 

@@ -18,10 +18,8 @@ static void write_explanation(struct json *json, const struct answer *answer,
 	AUTO(string_list_release) string_list reasons = {0};
 	AUTO_BUFFER text = {0};
 	diagnosis_list_reasons(answer, result, &reasons);
-	vector_each (reason, &reasons) {
-		buffer_separate(&text, " ");
-		buffer_add(&text, *reason);
-	}
+	vector_each (reason, &reasons)
+		buffer_join(&text, " ", "%s", *reason);
 	json_string(json, "file", place_of(result->needs->file));
 	json_string(json, "why", buffer_text(&text));
 	text.size = 0;
@@ -42,8 +40,7 @@ static void write_exceptions(struct json *json, const struct answer *answer,
 {
 	AUTO_BUFFER text = {0};
 	size_t count = 0;
-	json_array(json, "exceptions");
-	vector_each (exception, &answer->exceptions) {
+	json_each (json, "exceptions", exception, &answer->exceptions) {
 		if (!row_has_build(row, exception->needs->build) || count++ >= FEW_NAMES)
 			continue;
 		text.size = 0;
@@ -51,7 +48,6 @@ static void write_exceptions(struct json *json, const struct answer *answer,
 		describe_reason(exception->reason, exception->needs, &text);
 		json_string(json, NULL, buffer_text(&text));
 	}
-	json_close(json);
 	json_number(json, "exception_count", count);
 }
 
@@ -85,10 +81,8 @@ static size_t write_rows(struct json *json, const struct check *check, bool is_b
 		json_object(json, NULL);
 		json_string(json, "name", check->rows.items[row].name);
 		json_bool(json, "baseline", is_baseline);
-		json_array(json, "cells");
-		vector_each (gpu, &check->gpus)
+		json_each (json, "cells", gpu, &check->gpus)
 			write_cell(json, check, gpu, row);
-		json_close(json);
 		json_close(json);
 	}
 	return count - MIN(count, MOST_ROWS);
@@ -96,8 +90,7 @@ static size_t write_rows(struct json *json, const struct check *check, bool is_b
 
 void report_write_verdicts(const struct report *report, struct json *json)
 {
-	json_array(json, "gpus");
-	vector_each (gpu, &report->check->gpus) {
+	json_each (json, "gpus", gpu, &report->check->gpus) {
 		const struct answer *answer = &gpu->answer;
 		const struct architecture *architecture = architecture_of(answer->platform.sm);
 		json_row(json, NULL);
@@ -110,7 +103,6 @@ void report_write_verdicts(const struct report *report, struct json *json)
 			      branch_of_cuda(answer->oldest_driver));
 		json_close(json);
 	}
-	json_close(json);
 	json_array(json, "builds");
 	size_t omitted = write_rows(json, report->check, false);
 	if (report->baseline)

@@ -1,5 +1,4 @@
 // Each saving in words: what to change, what that gives, and its price.
-#include "known/gpus.h"
 #include "view/out/units.h"
 #include "view/size/size.h"
 
@@ -31,8 +30,7 @@ static void describe_action(const struct advice *advice, const struct saving *sa
 		AUTO_BUFFER names = {0};
 		// With commas, as --drop takes them.
 		vector_each (target, &advice->trim.targets)
-			buffer_printf(&names, "%s%s", names.size ? "," : "",
-				      target_name(*target).text);
+			buffer_join(&names, ",", "%s", target_name(*target).text);
 		buffer_printf(into, "Drop %s, whose GPUs other targets serve", buffer_text(&names));
 	}
 }
@@ -109,8 +107,7 @@ void print_advice(struct output *out, const struct advice *advice, bool is_packe
 
 void write_advice(struct json *json, const struct advice *advice, bool is_packed)
 {
-	json_array(json, "advice");
-	vector_each (saving, &advice->savings) {
+	json_each (json, "advice", saving, &advice->savings) {
 		AUTO(sentences_release) struct sentences text = describe(advice, saving, is_packed);
 		json_object(json, NULL);
 		json_string(json, "kind", words[saving->kind].name);
@@ -127,5 +124,4 @@ void write_advice(struct json *json, const struct advice *advice, bool is_packed
 		json_bool(json, "sampled", saving->is_sampled);
 		json_close(json);
 	}
-	json_close(json);
 }

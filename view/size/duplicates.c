@@ -35,9 +35,8 @@ static void describe_places(const struct model *model, const struct duplicate *d
 static void start_table(const struct size_view *view, struct table *table)
 {
 	if (view->sizes->is_packed)
-		table_column(table, "  PACKED", RIGHT);
-	table_column(table, "  STORED", RIGHT);
-	table_column(table, "COPIES", RIGHT);
+		table_columns(table, RIGHT, "  PACKED");
+	table_columns(table, RIGHT, "  STORED", "COPIES");
 }
 
 static void add_waste(const struct size_view *view, struct table *table, struct cost wasted,
@@ -86,9 +85,7 @@ static void print_kernels(const struct size_view *view)
 		      duplicates->wasted_by_kernels);
 	struct table table = table_start(out, 2);
 	start_table(view, &table);
-	table_column(&table, "FOR", LEFT);
-	table_column(&table, "WHERE", LEFT);
-	table_column(&table, "KERNEL", LEFT);
+	table_columns(&table, LEFT, "FOR", "WHERE", "KERNEL");
 	table.last_is_below = out->format == FORMAT_TEXT;
 	for (size_t i = 0; i < count_shown(view, duplicates->kernels.count); i++)
 		add_kernel(view, &table, &duplicates->kernels.items[i]);
@@ -106,7 +103,7 @@ static void print_files(const struct size_view *view)
 	print_heading(view, as_many(duplicates->files.count, "file"), duplicates->wasted_by_files);
 	struct table table = table_start(&view->screen->out, 2);
 	start_table(view, &table);
-	table_column(&table, "FILES OF ONE SIZE, WITH THE SAME DEVICE CODE", LEFT);
+	table_columns(&table, LEFT, "FILES OF ONE SIZE, WITH THE SAME DEVICE CODE");
 	for (size_t i = 0; i < count_shown(view, duplicates->files.count); i++) {
 		const struct identical_files *set = &duplicates->files.items[i];
 		AUTO_FEW paths = {0};
@@ -155,15 +152,13 @@ static void write_duplicate(const struct size_view *view, struct json *json, con
 	json_number(json, "copies", duplicate->count);
 	write_waste(view, json, duplicate->wasted);
 	json_number(json, "wasted_decoded_bytes", duplicate->wasted.decoded);
-	json_array(json, "places");
-	vector_each (copy, duplicate) {
+	json_each (json, "places", copy, duplicate) {
 		json_row(json, NULL);
 		json_string(json, "path", copy->file->node->path);
 		json_number(json, "container", copy->entry->container + 1ULL);
 		json_string(json, "source", source_of(copy));
 		json_close(json);
 	}
-	json_close(json);
 	json_close(json);
 }
 
@@ -184,10 +179,8 @@ void write_duplicates(const struct size_view *view, struct json *json)
 		json_row(json, NULL);
 		json_number(json, "copies", set->files.count);
 		write_waste(view, json, set->wasted);
-		json_array(json, "paths");
-		vector_each (file, &set->files)
+		json_each (json, "paths", file, &set->files)
 			json_string(json, NULL, (*file)->node->path);
-		json_close(json);
 		json_close(json);
 	}
 	json_close(json);

@@ -54,14 +54,13 @@ static void print_sizes(const struct size_view *view)
 	vector_each (row, &sizes->rows)
 		largest = MAX(largest, cost_shipped(row->cost, sizes->is_packed));
 	// Padded to their full width, so that the room for names is known from the first row.
-	table_column(&table, sizes->is_packed ? "  PACKED" : "  STORED", RIGHT);
-	table_column(&table, "SHARE", RIGHT);
+	table_columns(&table, RIGHT, sizes->is_packed ? "  PACKED" : "  STORED", "SHARE");
 	if (output_draws_bars(table.out))
-		table_column(&table, "                ", LEFT);
+		table_columns(&table, LEFT, "                ");
 	if (sizes->is_packed)
-		table_column(&table, "  STORED", RIGHT);
-	table_column(&table, " DECODED", RIGHT);
-	table_column(&table, grouping_title(view->request->grouping), LEFT);
+		table_columns(&table, RIGHT, "  STORED");
+	table_columns(&table, RIGHT, " DECODED");
+	table_columns(&table, LEFT, grouping_title(view->request->grouping));
 
 	vector_each (row, &sizes->rows) {
 		add_row(sizes, &table, row, largest);
@@ -106,9 +105,9 @@ static void print_fallbacks(struct output *out, const struct drop *drop)
 		if (fallback == drop->fallbacks.items ||
 		    target_compare(fallback->before, fallback[-1].before) ||
 		    target_compare(fallback->after, fallback[-1].after)) {
-			buffer_separate(&text, "; ");
-			buffer_printf(&text, "from %s to %s on", target_name(fallback->before).text,
-				      target_name(fallback->after).text);
+			buffer_join(&text, "; ", "from %s to %s on",
+				    target_name(fallback->before).text,
+				    target_name(fallback->after).text);
 		}
 		buffer_printf(&text, " %s", capability_name(fallback->sm).text);
 	}
@@ -123,15 +122,13 @@ static void print_fallbacks(struct output *out, const struct drop *drop)
 
 static void write_fallbacks(struct json *json, const struct drop *drop)
 {
-	json_array(json, "fallbacks");
-	vector_each (fallback, &drop->fallbacks) {
+	json_each (json, "fallbacks", fallback, &drop->fallbacks) {
 		json_row(json, NULL);
 		json_string(json, "gpu", capability_name(fallback->sm).text);
 		json_string(json, "before", target_name(fallback->before).text);
 		json_string(json, "after", target_name(fallback->after).text);
 		json_close(json);
 	}
-	json_close(json);
 }
 
 static void print_drop(struct output *out, const struct drop *drop, const struct sizes *sizes)
@@ -211,15 +208,13 @@ static void write_sizes(const struct size_view *view)
 	const struct sizes *sizes = view->sizes;
 	struct json json = json_start(&view->screen->out);
 	json_cost(&json, sizes->total, sizes->is_packed);
-	json_array(&json, "rows");
-	vector_each (row, &sizes->rows) {
+	json_each (&json, "rows", row, &sizes->rows) {
 		json_row(&json, NULL);
 		json_string(&json, "name", row->label);
 		json_bool(&json, "overhead", row->is_overhead);
 		json_cost(&json, row->cost, sizes->is_packed);
 		json_close(&json);
 	}
-	json_close(&json);
 	if (view->drop) {
 		json_object(&json, "drop");
 		json_targets(&json, "targets", view->drop->targets);

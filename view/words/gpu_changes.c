@@ -45,9 +45,9 @@ static void describe_drivers(const struct gpu_changes *changes, struct buffer *i
 	vector_each (change, &changes->drivers) {
 		if (change == changes->drivers.items || change->before != change[-1].before ||
 		    change->after != change[-1].after) {
-			buffer_separate(into, "; ");
-			buffer_printf(into, "from %s to %s on", driver_name(change->before).text,
-				      driver_name(change->after).text);
+			buffer_join(into, "; ", "from %s to %s on",
+				    driver_name(change->before).text,
+				    driver_name(change->after).text);
 		}
 		buffer_printf(into, " %s", capability_name(change->sm).text);
 	}
@@ -97,13 +97,11 @@ void write_gpu_changes(struct json *json, const struct gpu_changes *changes)
 	json_close(json);
 	write_files(json, "lost_in", &changes->losers);
 	write_files(json, "gained_without", &changes->obstacles);
-	json_array(json, "drivers");
-	vector_each (change, &changes->drivers) {
+	json_each (json, "drivers", change, &changes->drivers) {
 		json_row(json, NULL);
 		json_string(json, "gpu", capability_name(change->sm).text);
 		json_driver(json, "before", change->before);
 		json_driver(json, "after", change->after);
 		json_close(json);
 	}
-	json_close(json);
 }

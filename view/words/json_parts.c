@@ -1,7 +1,7 @@
 // The pieces that the JSON of several commands has in common.
 #include "fatbin/codec.h"
 #include "fatbin/cubin.h"
-#include "known/gpus.h"
+#include "known/cuda_releases.h"
 #include "view/out/json.h"
 #include "view/words/problems.h"
 
@@ -16,10 +16,8 @@ void json_file_keys(struct json *json, const struct host_file *file)
 	AUTO_BUFFER text = {0};
 	json_string(json, "path", file->node->path);
 	json_bool(json, "complete", !file->problems.count);
-	json_array(json, "problems");
-	vector_each (problem, &file->problems)
+	json_each (json, "problems", problem, &file->problems)
 		json_string(json, NULL, problem_text(problem, &text));
-	json_close(json);
 }
 
 static void write_problem_details(struct json *json, const struct host_file *file)
@@ -41,8 +39,7 @@ void json_finish_all(struct json *json, const model_list *models)
 	AUTO_BUFFER cause = {0};
 	AUTO_BUFFER text = {0};
 	bool is_complete = true;
-	json_array(json, "problems");
-	vector_each (model, models)
+	json_each (json, "problems", model, models)
 		vector_each (file, &(*model)->files)
 			vector_each (problem, &file->problems) {
 				text.size = 0;
@@ -51,12 +48,9 @@ void json_finish_all(struct json *json, const model_list *models)
 				json_bytes(json, NULL, buffer_view(&text));
 				is_complete = false;
 			}
-	json_close(json);
-	json_array(json, "problem_details");
-	vector_each (model, models)
+	json_each (json, "problem_details", model, models)
 		vector_each (file, &(*model)->files)
 			write_problem_details(json, file);
-	json_close(json);
 	json_bool(json, "complete", is_complete);
 	json_close(json);
 	output_raw(json->out, LITERAL("\n"));
@@ -92,8 +86,7 @@ void json_coverage(struct json *json, const struct coverage *coverage)
 			json_string(json, NULL, codec_name(codec));
 	json_close(json);
 
-	json_array(json, "targets");
-	vector_each (row, &coverage->targets) {
+	json_each (json, "targets", row, &coverage->targets) {
 		json_row(json, NULL);
 		json_string(json, "target", target_name(row->target).text);
 		json_string(json, "kind", kind_of(row->target.kind)->name);
@@ -105,7 +98,6 @@ void json_coverage(struct json *json, const struct coverage *coverage)
 		json_number(json, "decoded_bytes", row->decoded_bytes);
 		json_close(json);
 	}
-	json_close(json);
 }
 
 void json_resources(struct json *json, const struct kernel *kernel, struct target target)

@@ -32,8 +32,7 @@ const char *problem_text(const struct problem *problem, struct buffer *text)
 		buffer_printf(text, "offset 0x%" PRIx64, problem->offset);
 	if (problem->section)
 		buffer_printf(text, " in %s", problem->section);
-	buffer_separate(text, ": ");
-	buffer_printf(text, "%s%s", problem->message, remedies[problem->remedy]);
+	buffer_join(text, ": ", "%s%s", problem->message, remedies[problem->remedy]);
 	return buffer_text(text);
 }
 

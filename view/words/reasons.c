@@ -124,14 +124,13 @@ static void add_row(struct table *table, const struct file_requirements *needs,
 		    const struct requirement *row)
 {
 	const struct container *container = requirement_container(needs, row);
-	struct entry_span entries = container_entries(needs->file, container);
 	AUTO_FREE target_list targets = {0};
 	AUTO_BUFFER text = {0};
 	table_text(table, PLAIN, as_count(row->containers.count).text);
 	describe_numbers(&row->containers, &text);
 	table_text(table, DIM, buffer_text(&text));
 	table_text(table, DIM, *container->section ? container->section : "-");
-	vector_each (entry, &entries)
+	entries_each (entry, needs->file, container)
 		target_list_add(&targets, entry->target);
 	text.size = 0;
 	target_list_describe(&targets, &text);
@@ -159,10 +158,8 @@ static void print_rows_with(struct output *out, const struct file_requirements *
 			continue;
 		if (!table.columns.count) {
 			print_heading(out, needs, row);
-			table_column(&table, "CONTAINERS", RIGHT);
-			table_column(&table, "NUMBERS", LEFT);
-			table_column(&table, "SECTION", LEFT);
-			table_column(&table, "TARGETS", LEFT);
+			table_columns(&table, RIGHT, "CONTAINERS");
+			table_columns(&table, LEFT, "NUMBERS", "SECTION", "TARGETS");
 		}
 		add_row(&table, needs, row);
 	}
