@@ -9,7 +9,7 @@ TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard tests/support/*.c)
 TEST_ENVIRONMENT = FATSCOPE='$(abspath $(PROGRAM))' FIXTURES='$(abspath fixtures)' \
 	BUILD_DIR='$(abspath $(BUILD))'
 
-.PHONY: test sanitize-test
+.PHONY: test sanitize-test transcripts release-test
 
 $(BUILD)/test-deps-checked: | $(AFTER_DEPS)
 	$(Q)CC='$(CC) $(CPPFLAGS)' scripts/deps check test
@@ -27,7 +27,17 @@ $(UNIT_TESTS): %: %.o $(TEST_SUPPORT) $(LIBRARY)
 test: $(PROGRAM) $(UNIT_TESTS) $$(TEST_PREREQUISITES) | $(BUILD)/test-deps-checked ## run the tests
 	$(Q)$(TEST_ENVIRONMENT) tests/run $(UNIT_TESTS) $(CLI_TESTS)
 
-SANITIZE_CFLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined \
+transcripts: $(PROGRAM) $$(TEST_PREREQUISITES) ## renew the wording in tests/transcripts
+	$(Q)$(if $(ONLY),,rm -rf tests/transcripts)
+	$(Q)$(TEST_ENVIRONMENT) RENEW_TRANSCRIPTS=1 tests/run $$(grep -lw transcribe $(CLI_TESTS))
+
+release-test: ## run what CI only samples: whole sweeps, TSan and all tests under wine
+	$(Q)EXHAUSTIVE=1 $(MAKE) --no-print-directory test
+	$(Q)EXHAUSTIVE=1 $(MAKE) --no-print-directory sanitize-test
+	$(Q)$(MAKE) --no-print-directory tsan-test
+	$(Q)$(MAKE) --no-print-directory windows-test
+
+SANITIZE_CFLAGS := -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined \
 	-fno-sanitize-recover=all
 
 sanitize-test: ## run the tests under ASan and UBSan

@@ -12,7 +12,7 @@ WINDOWS_CPPFLAGS := -I. -isystem $(WINDOWS_LIBRARIES)/include -D_GNU_SOURCE -D_W
 WINDOWS_CFLAGS := $(filter-out -ffunction-sections,$(OWN_CFLAGS)) -O2
 WINDOWS_OBJECTS := $(patsubst %.c,$(WINDOWS_BUILD)/%.o,$(call sources_for,windows))
 
-TESTS_WINDOWS := $(filter windows-test,$(MAKECMDGOALS))
+TESTS_WINDOWS := $(filter windows-test windows-quick-test,$(MAKECMDGOALS))
 
 .PHONY: windows windows-deps
 

@@ -30,7 +30,14 @@ $(WINDOWS_BUILD)/python/python.exe:
 WINDOWS_TEST_PREREQUISITES := $(WINDOWS_DOUBLE) $(addprefix $(WINDOWS_BUILD)/,double/ptxas.exe \
 	downloads/fetched python/python.exe)
 
-.PHONY: windows-test
+.PHONY: windows-test windows-quick-test
+
+# What differs most on Windows: paths, the loader and the output. It needs no download.
+WINDOWS_QUICK_TESTS := $(addprefix tests/windows/,paths.bats hostile-names.bats console.bats) \
+	$(addprefix tests/cli/,check.bats hosts.bats extract.bats jit_containers.bats)
+
+windows-quick-test: $(PROGRAM) $(DOUBLES) $(WINDOWS_PROGRAM) $(WINDOWS_DOUBLE) ## run a few of those
+	$(Q)$(TEST_ENVIRONMENT) tests/windows/run $(WINDOWS_BUILD) $(WINDOWS_QUICK_TESTS)
 
 windows-test: $(PROGRAM) $(DOUBLES) $(WINDOWS_PROGRAM) $(WINDOWS_TEST_PREREQUISITES) ## test fatscope.exe under wine
 	$(Q)rm -rf $(WINDOWS_BUILD)/dist

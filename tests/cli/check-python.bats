@@ -22,9 +22,7 @@ package() {
 	package old/torch no-sm_35
 	package "$SITE/torch" sm_35
 	PYTHONPATH=$PWD/old expect 1 check --gpu 3.5 --python venv/bin/python
-	assert_line "Imported: +$PWD/old/torch$"
-	assert_line "Shadowed: +$SITE/torch$"
-	assert_contains "$output" 'The shadowed copy would be native on 3.5'
+	transcribe
 	PYTHONPATH=$PWD/old expect 1 check --json --gpu 3.5 --python venv/bin/python
 	assert_json '.shadowed[] | .name' torch
 	expect 0 check --gpu 3.5 --python venv/bin/python
@@ -72,20 +70,19 @@ package() {
 	cp "$FIXTURES/cpu-only.so" cpu/torch
 	package "$SITE/torch" sm_80
 	PYTHONPATH=$PWD/cpu expect 3 check --gpu 8.0 --python venv/bin/python
-	assert_contains "$stderr" CPU-only
-	assert_line "Shadowed: +$SITE/torch$"
+	transcribe
 }
 
 @test "an environment without CUDA is not called a build" {
 	expect 3 check --gpu 8.0 --python venv/bin/python
-	assert_contains "$stderr" 'what it can import is CPU-only; is this the right interpreter?'
+	transcribe
 }
 
 @test "a program that is not Python is an error" {
 	expect 2 check --gpu 8.0 --python ./absent
-	assert_contains "$stderr" 'cannot run'
+	transcribe
 	expect 2 check --gpu 8.0 --python false
-	assert_contains "$stderr" 'could not list its packages'
+	transcribe
 }
 
 @test "an editable extension module, and a compiled half beside its sources, are found" {
@@ -103,7 +100,7 @@ package() {
 	package "$SITE/pkg" sm_35
 	zip -qj "$SITE/pkg/data.zip" "$FIXTURES/situations/sm_80.fatbin"
 	expect 0 check --gpu 3.5 --python venv/bin/python
-	assert_contains "$stderr" 'left out 1 archive in the environment,'
+	transcribe
 	mkdir named
 	cp "$SITE/pkg/data.zip" named
 	expect 1 check --gpu 3.5 --python venv/bin/python named
@@ -123,17 +120,17 @@ package() {
 	done
 	echo 'import os, site; site.addsitedir(os.environ["MORE"])' >"$SITE/more.pth"
 	expect 4 check --gpu 3.5 --python venv/bin/python
-	assert_contains "$output" "A line of $SITE/more.pth may add folders"
+	transcribe
 	echo 'import helper' >"$SITE/more.pth"
 	echo 'import sys; sys.path.append(find())' >"$SITE/helper.py"
 	expect 0 check --gpu 3.5 --python venv/bin/python
-	assert_contains "$output" 'helper.py runs when Python starts'
+	transcribe
 }
 
 @test "an environment that is named as a plain path gets a hint" {
 	package "$SITE/torch" sm_35
 	expect 0 check --gpu 3.5 venv
-	assert_contains "$stderr" 'venv was read as plain files'
+	transcribe
 	expect 0 check --gpu 3.5 "$SITE"
 	assert_lacks "$stderr" --python
 }
@@ -161,7 +158,7 @@ package() {
 	package "$SITE/cv2" sm_35
 	assemble elf "$SITE/cv2/_ops.cpython-35m-x86_64-linux-gnu.so" ".nv_fatbin=$FIXTURES/situations/sm_80.fatbin"
 	expect 0 check --gpu 3.5 --python venv/bin/python
-	assert_contains "$output" 'is for another Python, and was left out'
+	transcribe
 	package "$SITE/opencv_python.libs" sm_80
 	mkdir "$SITE/opencv_python-4.0.dist-info" && echo 'cv2/__init__.py,,' >"$SITE/opencv_python-4.0.dist-info/RECORD"
 	expect 1 check --gpu 3.5 --python venv/bin/python
@@ -184,7 +181,7 @@ package() {
 	rm "$SITE/__editable___o_finder.py"
 	mkdir "$SITE/o-1.dist-info" && echo '{"dir_info": {"editable": tr' >"$SITE/o-1.dist-info/direct_url.json"
 	expect 4 check --gpu 3.5 --python venv/bin/python
-	assert_contains "$output" 'o-1.dist-info/direct_url.json'
+	transcribe
 	rm -r "$SITE/o-1.dist-info"
 	echo "import sys as s; s.path.insert(0, '$PWD/project')" >"$SITE/alias.pth"
 	expect 4 check --gpu 3.5 --python venv/bin/python

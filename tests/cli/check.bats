@@ -14,10 +14,7 @@ setup() {
 @test "sm_37 does not serve a 3.5 GPU" {
 	expect 1 verify --arch sm_35 "$SITUATIONS/no-sm_35.fatbin"
 	expect 1 check --gpu 3.5 "$SITUATIONS/no-sm_35.fatbin"
-	assert_line '^No: this build will not load on 3\.5 \(Kepler\)\. \[none\]$'
-	assert_contains "$output" 'Even sm_37 is newer than this GPU'
-	assert_contains "$output" '"no kernel image is available for execution on the device"'
-	assert_contains "$output" '-DCMAKE_CUDA_ARCHITECTURES=35 (nvcc: -arch=sm_35) and CUDA 5.0 to 11.8'
+	transcribe
 }
 
 @test "a gap in the list is no range" {
@@ -28,7 +25,7 @@ setup() {
 
 @test "CPU-only and ROCm builds get status 3, and are told apart" {
 	expect 3 check --gpu 8.6 "$FIXTURES/cpu-only.so"
-	assert_contains "$stderr" CPU-only
+	transcribe
 	expect 3 check --gpu 8.6 --json "$FIXTURES/rocm.so"
 	assert_contains "$stderr" ROCm
 	assert_json '[.verdict, .results]' '["uncertain",[]]'
@@ -54,7 +51,7 @@ setup() {
 	verdict native --gpu 10.0 --gpu 9.0 "$SITUATIONS/a-targets.fatbin"
 	verdict native --gpu 12.1 "$SITUATIONS/sm_120f.fatbin"
 	expect 0 check --gpu 12.1 "$SITUATIONS/sm_120f.fatbin"
-	assert_contains "$output" sm_120f
+	transcribe
 	verdict uncertain --gpu 12.5 "$SITUATIONS/sm_120f.fatbin"
 }
 
@@ -105,7 +102,7 @@ setup() {
 	verdict partial --gpu 7.5 "$SITUATIONS/partial-sm_75.fatbin"
 	assert_json '.results[0] | [.native, .missing, (.missing_kernels | length)]' '[1,1,3]'
 	expect 1 check --gpu 7.5 "$SITUATIONS/partial-sm_75.fatbin"
-	assert_contains "$output" 'demo::fill(int*, int)'
+	transcribe
 	assert_lacks "$output" scale
 }
 
@@ -126,9 +123,8 @@ setup() {
 	mkdir site/torchvision-0.20.dist-info
 	echo 'torchvision/_C.so,,' >site/torchvision-0.20.dist-info/RECORD
 	expect 1 check --gpu 8.6 site
-	assert_line 'File: +torchvision/_C.so \(torchvision 0.20\)'
+	transcribe
 	assert_lacks "$output" libtorch_cuda
-	assert_contains "$output" '1 other file'
 }
 
 @test "NVIDIA's single-GPU containers are no alarm, by name or by soname" {
@@ -207,7 +203,7 @@ setup() {
 @test "--no-jit fails a build that needs the JIT" {
 	verdict jit --gpu 9.0 "$FIXTURES/libdemo.so"
 	expect 1 check --no-jit --gpu 9.0 "$FIXTURES/libdemo.so"
-	assert_line '^No: this build needs the JIT'
+	transcribe
 	expect 0 check --no-jit --gpu 8.6 "$FIXTURES/libdemo.so"
 }
 
@@ -228,21 +224,17 @@ setup() {
 @test "with no GPU it shows the generations and cannot tell; --gpu all shows them on request" {
 	use_no_driver
 	expect 4 check "$FIXTURES/libdemo.so"
-	assert_line 'Kepler +3\.5-3\.7 +native'
-	assert_line 'Hopper +9\.0 +jit'
-	assert_contains "$stderr" 'no GPU to ask'
+	transcribe
 	expect 0 check --gpu all "$FIXTURES/libdemo.so" "$FIXTURES/libdemo-next.so"
-	assert_line '2\.0-3\.0 +3\.5-3\.7 +5\.0-7\.0 +7\.5 +8\.0 +8\.6-8\.9 '
-	assert_line 'none +none +none +native .*libdemo-next.so'
+	transcribe
 }
 
 @test "an unknown GPU or driver is refused, with the nearest names" {
 	expect 2 check --gpu 'RTX 3065' "$FIXTURES/libdemo.so"
-	assert_contains "$stderr" 'RTX 3060'
-	assert_contains "$stderr" nvidia-smi
+	transcribe
 	assert_equal "$output" ''
 	expect 2 check --gpu 8.6 --driver latest "$FIXTURES/libdemo.so"
-	assert_contains "$stderr" 'not a driver version'
+	transcribe
 }
 
 @test "gpus looks up names, and lists the capabilities" {
@@ -299,7 +291,7 @@ setup() {
 	cp "$FIXTURES/lto.fatbin" both
 	expect 1 verify --arch sm_80 both
 	expect 0 check --gpu 8.6 "$FIXTURES/rdc.o"
-	assert_contains "$output" 'must be device-linked'
+	transcribe
 	assemble fatbin odd.fatbin sm_75,kind=77
 	expect 4 check --gpu all odd.fatbin
 }

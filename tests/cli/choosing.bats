@@ -15,17 +15,13 @@ wheel() {
 	wheel demo-1.0 'sm_60 sm_80'
 	wheel demo-2.0 'sm_80 compute_80'
 	expect 1 check --each --gpu 6.1,9.0 demo-*.whl "$FIXTURES/cpu-only.so"
-	assert_line '^0 of 2 builds will load on all these GPUs:$'
-	assert_line '^  6\.1 +9\.0 +BUILD +NOTE$'
-	assert_line '^  native +none +demo-1.0-py3-none-any.whl +9\.0: no cubin fits, and no PTX$'
-	assert_line '^  none +jit +demo-2.0-py3-none-any.whl +6\.1: starts at sm_80$'
-	assert_line '^  - +- +.*cpu-only.so +no device code$'
+	transcribe
 	verdict none --each --gpu 6.1 demo-*.whl
 	assert_json '[.builds[] | .gpu, .verdict]' '["6.1","native","6.1","none"]'
 	expect 1 check --each --gpu 6.1 demo-*.whl
-	assert_line '^1 of 2 builds will load on 6\.1 \(Pascal\):$'
+	transcribe
 	expect 0 check --each --gpu all demo-*.whl
-	assert_line '2\.0-5\.2: starts at sm_60; 7\.0-7\.5: '
+	transcribe
 }
 
 @test "--each reads a folder of snapshots or wheels, an environment, and a software tree" {
@@ -59,9 +55,7 @@ wheel() {
 	library x/ptx.so compute_80,isa=9.0
 	expect 1 check --gpu 8.6 --driver 550 x
 	assert_equal "$(grep -c Why: <<<"$output")" 3
-	assert_line 'File: +new(er)?.so, and 1 more for the same cause'
-	assert_contains "$output" 'no PTX to fall back on'
-	assert_contains "$output" 'error 222'
+	transcribe
 }
 
 @test "the cure fits the package and the driver" {
@@ -95,15 +89,14 @@ wheel() {
 	assert_json .stubs '[]'
 	assemble fatbin sound.fatbin sm_80
 	expect 0 check --each --kernels --gpu 8.6 sound.fatbin "$stubs"
-	assert_line 'sound.fatbin +driver [^;]*$'
-	assert_line "${stubs##*/} +driver .*; [0-9]+ stubs?$"
+	transcribe
 	expect 0 check --kernels --gpu 8.6 "$stubs"
-	assert_line 'Stubs: +3 of 5 kernels in .* are stubs on this GPU'
+	transcribe
 	expect 0 check --gpu 8.6 "$stubs"
 	assert_lacks "$output" Stubs
 	fatscope snapshot --kernels -o saved "$stubs"
 	expect 0 check --kernels --gpu 8.6 saved
-	assert_contains "$output" 'A snapshot has only the sizes of kernels'
+	transcribe
 }
 
 @test "a GPU is lost when code stops loading on it, whatever the verdict was" {
@@ -166,10 +159,10 @@ wheel() {
 
 @test "an answer from a snapshot of version 1 says what it lacks" {
 	expect 1 check --gpu 6.1 "$FIXTURES/version-1.snapshot"
-	assert_contains "$output" 'Its snapshot is of version 1'
+	transcribe
 	fatscope snapshot -o again "$FIXTURES/version-1.snapshot"
 	expect 1 check --gpu 6.1 again
-	assert_contains "$output" 'Its snapshot is of version 1'
+	transcribe
 }
 
 @test "-v shows the role of each file and container, with the reason" {
@@ -206,13 +199,11 @@ requiring() {
 	assert_json '[.builds[].requires]' \
 		'["torch==2.3.1","Torch==2.8.0 if os_name == \"posix\"; jax[cuda12]>=0.4",null]'
 	expect 0 check --each --gpu 8.0 demo-*.whl
-	assert_line '^3 of 3 builds will load on .*, if what they require does too:'
-	assert_line 'native +demo-1-.*; requires torch==2.3.1$'
-	assert_line 'Next: .*pip download'
+	transcribe
 	fatscope snapshot -o saved demo-1-*.whl
 	for input in demo-1-*.whl saved; do
 		expect 0 check --gpu 8.0 "$input"
-		assert_line 'Next: +The device code of torch==2.3.1 must load too'
+		transcribe
 	done
 	expect 1 check --gpu 7.0 saved
 	assert_lacks "$output" Next:
@@ -230,17 +221,16 @@ requiring() {
 	expect 1 check --each --gpu 6.1 --json demo-*.whl
 	assert_json '[.builds[].requires_lacks_gpu]' '[false,true,false,false]'
 	expect 0 check --each --gpu 12.0 --gpu 8.0 demo-*.whl
-	assert_line '^4 of 4 builds will load .*, but 1 requires a torch whose'
-	assert_line 'demo-1-.*requires torch==2.7.1, which on PyPI lacks 12.0$'
+	transcribe
 	expect 0 check --gpu 12.0 demo-1-*.whl
-	assert_line 'But: +It requires torch==2.7.1'
+	transcribe
 }
 
 @test "a requirement is only text" {
 	requiring demo-1 $'Requires-Dist: torch==1\e[2J'
 	for flag in --each -v; do
 		expect 0 check "$flag" --gpu 8.0 demo-1-*.whl
-		assert_contains "$output" torch==1
+		transcribe
 		assert_lacks "$output" $'\e'
 	done
 }
@@ -282,5 +272,5 @@ requiring() {
 	library site/b/_C.so sm_90
 	package site/a && package site/b
 	expect 0 check --each --gpu 8.0 --optional 'b/*' site
-	assert_line '^1 of 1 build will load on .*, not counting 1 excused:$'
+	transcribe
 }

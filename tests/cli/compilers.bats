@@ -31,7 +31,7 @@ ptxas_from() {
 	TRITON_PTXAS_PATH=wrapper verdict native "${SPARK[@]}"
 	found unknown_compiler:null
 	expect 0 check --gpu all --python env/bin/python
-	assert_contains "$output" 'stands in the way on 12.1.'
+	transcribe
 	save_image env
 	verdict uncertain --gpu 12.1 image.tar
 }
@@ -72,10 +72,9 @@ ptxas_from() {
 @test "the driver that was loaded is named, and cuda-compat is told from a pending reboot" {
 	use_libcuda_double 9.0
 	expect 0 check "$SITE"
-	assert_line "Driver: +$LD_LIBRARY_PATH/libcuda.so.1$"
+	transcribe
 	DOUBLE_FAULTS=cuInit=803 expect 4 check "$SITE"
-	assert_contains "$stderr" 'after a driver upgrade, reboot'
-	assert_contains "$stderr" "it was loaded from $LD_LIBRARY_PATH"
+	transcribe
 	cp -r "$LD_LIBRARY_PATH" compat
 	LD_LIBRARY_PATH=compat DOUBLE_FAULTS=cuInit=803 expect 4 check --json "$SITE"
 	assert_contains "$stderr" 'compat/libcuda.so.1 is from cuda-compat'
@@ -87,7 +86,7 @@ ptxas_from() {
 	shared gone/libcudart.so.77 && shared "$SITE/a/_C.so" code=sm_90 gone/libcudart.so.77
 	use_no_driver
 	expect 1 check --python env/bin/python
-	assert_line '^On any GPU, the environment is at fault:'
+	transcribe
 }
 
 @test "the variables that disable and force the JIT are heeded on this machine" {
@@ -106,7 +105,7 @@ ptxas_from() {
 @test "a prohibited compute mode is explained" {
 	use_libcuda_double 9.0
 	DOUBLE_PROHIBITED=0 expect 1 check "$SITE"
-	assert_contains "$output" "nvidia-smi --compute-mode=DEFAULT"
+	transcribe
 	DOUBLE_PROHIBITED=0 expect 4 jit "$FIXTURES/scale.ptx"
 	assert_contains "$output$stderr" 'compute mode is Prohibited'
 	DOUBLE_PROHIBITED=0 DOUBLE_GPUS=9.0,9.0 verdict native "$SITE"

@@ -230,6 +230,20 @@ ptx() {
 	assert_json .under.ok false
 }
 
+@test "--under compresses before it gives up a GPU" {
+	heavy ptx 100 1 >heavy.ptx
+	assemble fatbin a '40* sm_80 compute_90,file=heavy.ptx'
+	expect 0 size --json --under $(($(wc -c <a) * 9 / 10)) a
+	assert_json '[.under.ok, .under.compresses, .drop.gpus.lost // []]' '[true,true,[]]'
+}
+
+@test "a drop from a library that picks its kernels loses only the GPUs of that target" {
+	assemble fatbin code '5* sm_80 sm_90 sm_100 sm_120' '9* sm_80 sm_90 sm_120' '9* sm_90 sm_100 sm_120'
+	assemble elf libcusparseLt.so.0 .nv_fatbin=code
+	expect 0 size --json --drop sm_120 libcusparseLt.so.0
+	assert_json '.drop.gpus.lost' '["12.0"]'
+}
+
 @test "a drop says when its targets' GPUs cannot load the build anyway" {
 	assemble fatbin x 'sm_35 sm_80' sm_80
 	expect 0 size --drop sm_35 x

@@ -31,7 +31,7 @@ load verdicts
 	assemble fatbin image sm_75,empty 'sm_90 compute_90'
 	assemble elf y.so .nv_fatbin=image __nv_relfatbin=inputs
 	expect 1 check --gpu 10.0 y.so
-	assert_contains "$output" 'built for sm_90. It was done for sm_75.'
+	transcribe
 	expect 1 verify --arch sm_90 y.so
 }
 

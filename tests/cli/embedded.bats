@@ -38,7 +38,7 @@ lists_everywhere() {
 	assemble elf x.so .rodata=data
 	lists_everywhere x.so 1:compute_90:gzip:embedded
 	expect 1 check --gpu 7.5 x.so
-	assert_contains "$output" compute_90
+	transcribe
 	expect 0 kernels x.so.zip
 	assert_line blur
 }
@@ -74,7 +74,7 @@ lists_everywhere() {
 @test "embedded PTX that is newer than the driver names the driver that it needs" {
 	ptx 86 twice 9.0 >data && assemble elf server .rodata=data
 	expect 1 check --gpu 'RTX 3090' --driver 550 server
-	assert_contains "$output" 'driver 580'
+	transcribe
 }
 
 @test "modules with the same kernels are alternatives, and others are each needed" {
@@ -83,7 +83,7 @@ lists_everywhere() {
 	expect 0 check --gpu 7.5 same.so
 	{ ptx 90 gemm && ptx 70 fill; } >data && assemble elf differ.so .rodata=data
 	expect 1 check --gpu 7.5 differ.so
-	assert_contains "$output" '[partial]'
+	transcribe
 }
 
 @test "a compiler's templates and helpers only look like PTX" {
@@ -162,7 +162,7 @@ lists_everywhere() {
 	printf 'BC\xc0\xde\0\0\0\0__cudaRegisterFatBinary' >clang.o
 	for pair in 'k.optixir OptiX' 'k.ltoir LTO' 'gcc.o host' 'clang.o host'; do
 		expect 4 check --gpu 7.5 "${pair% *}"
-		assert_contains "$stderr" "${pair#* }"
+		transcribe
 		expect 4 check --gpu 7.5 "$FIXTURES/scale.ptx" "${pair% *}"
 	done
 	fatscope snapshot -o both "$FIXTURES/scale.ptx" gcc.o
@@ -182,7 +182,7 @@ lists_everywhere() {
 	expect 1 check --gpu 7.5 marked.ptx
 	{ ptx 75 a && ptx 90 b; } >two.ptx
 	expect 2 check --gpu 7.5 two.ptx
-	assert_contains "$stderr" 'a second PTX module starts here'
+	transcribe
 }
 
 @test "against a snapshot of version 1, code outside containers is no change, and that is said" {

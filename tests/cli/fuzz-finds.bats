@@ -14,7 +14,11 @@ replay() {
 @test "every seed passes every fuzz target" {
 	"$ROOT/tests/fuzz/make-seeds" "$FATSCOPE" "$FIXTURES" seeds
 	run -2 replay
+	local turn=0 every seeds
+	every=$(sampled 4 1)
 	for target in ${output#*:}; do
-		replay "$target" seeds/*.* seeds/text-* seeds/entries/* >/dev/null
+		mapfile -t seeds < <(printf '%s\n' seeds/*.* seeds/text-* seeds/entries/* |
+			sed -n "$((++turn % every + 1))~${every}p")
+		replay "$target" "${seeds[@]}" >/dev/null
 	done
 }

@@ -38,9 +38,27 @@ assemble() {
 expect() {
 	local wanted=$1
 	shift
+	last_call=$*
 	run --separate-stderr "$FATSCOPE" "$@"
 	[ "$status" = "$wanted" ] ||
 		complain "fatscope $*: status $status, not $wanted" "$output" "$stderr"
+}
+
+# Adds what the last `expect` printed to this test's transcript, which is compared when the test
+# ends. Wording belongs there, and not in assertions: `make transcripts` renews it.
+transcribe() {
+	printf '%s\n' "\$ fatscope $last_call" "$output" ${stderr:+"-- standard error:" "$stderr"} '' |
+		sed -E "s|$BATS_TEST_TMPDIR/work|WORK|g; s|$BATS_TEST_TMPDIR|TMP|g; s|$FIXTURES|FIXTURES|g; s|$BUILD_DIR|BUILD|g
+			s|python3\.[0-9]+|python3.N|g; s|([^ ])  +|\1  |g" >>"$BATS_TEST_TMPDIR/transcript"
+}
+
+# fatscope.exe has other paths; tests/windows/same-output.bats compares its words.
+teardown() {
+	[ -f "$BATS_TEST_TMPDIR/transcript" ] && [ -n "${BATS_TEST_COMPLETED-}" ] && [ -z "${POSIX_ONLY-}" ] || return 0
+	local name=${BATS_TEST_DESCRIPTION//[^a-zA-Z0-9]/-} kept
+	kept=$ROOT/tests/transcripts/$(basename "$BATS_TEST_FILENAME" .bats)/${name:0:60}.txt
+	[ -z "${RENEW_TRANSCRIPTS-}" ] || install -D -m 644 "$BATS_TEST_TMPDIR/transcript" "$kept"
+	diff -u "$kept" "$BATS_TEST_TMPDIR/transcript" || complain "If that is meant, run 'make transcripts'."
 }
 
 # usage: sampled QUICK EXHAUSTIVE. Prints the second under `make release-test`, and else the first.

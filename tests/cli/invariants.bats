@@ -10,6 +10,7 @@ holds() {
 
 @test "containers without kernels change no verdict" { holds empty-containers; }
 @test "the working directory and the path's spelling change no verdict" { holds spelling-of-the-path; }
+@test "respelling a library's name, or changing ELF for PE, changes no verdict" { holds spelling-of-a-library; }
 @test "a snapshot has the verdicts of its build" { holds snapshot-of-the-build; }
 @test "a library named beside --python counts as it does alone" { holds named-beside-python; }
 @test "the format does not change the status, even with damage" { holds output-format; }

@@ -219,7 +219,7 @@ load jit_helpers
 @test "long lists of failures are cut, unless -v" {
 	assemble fatbin a.fatbin "7* compute_30,isa=3.1,file=$GPU_INPUTS/broken.ptx"
 	expect 1 jit a.fatbin
-	assert_line '-v explains the other 2 failures'
+	assert_line '-v shows 2 more failures'
 	expect 1 jit -v a.fatbin
 	assert_line 'Container 7 \(compute_30\) failed'
 }

@@ -26,13 +26,14 @@ refused() {
 }
 
 # usage: survives RECIPE [ARGUMENT]... Every command reads the input and answers yes or no, within
-# the caps. extract reads it too, but is kept from writing.
+# the caps. extract reads it too, but is kept from writing. A quick run takes every fourth command.
 survives() {
-	local command status
+	local command status turn=$BATS_TEST_NUMBER
 	hostile "$1" input "${@:2}"
 	touch out
 	for command in "${READING_COMMANDS[@]}"; do
 		status=0
+		((turn++ % $(sampled 4 1) == 0)) || continue
 		# shellcheck disable=SC2086
 		confined $command -j2 input >/dev/null 2>errors || status=$?
 		if [[ $command == extract* ]]; then

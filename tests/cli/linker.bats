@@ -52,8 +52,7 @@ print(*{line.split()[-1] for line in open("/proc/self/maps") if line.strip().end
 	verdict native "${PY[@]}"
 	export LD_LIBRARY_PATH=$PWD/old
 	expect 1 check "${PY[@]}"
-	assert_line "File: +$PWD/old/libcurand.so.77"
-	assert_contains "$output" "Take $PWD/old out of LD_LIBRARY_PATH."
+	transcribe
 	verdict native --gpu 3.5 --python env/bin/python
 	verdict native "${PY[@]}" --exclude 'old/*'
 }
@@ -96,7 +95,7 @@ print(*{line.split()[-1] for line in open("/proc/self/maps") if line.strip().end
 	shared gone/libcudart.so.77 && shared "$SITE/nvidia/cu78/lib/libcudart.so.78"
 	shared "$SITE/a/_C.so" code=sm_75 gone/libcudart.so.77
 	expect 1 check "${PY[@]}"
-	assert_contains "$output" 'needs libcudart.so.77; this environment has libcudart.so.78.'
+	transcribe
 	verdict none "${PY[@]}" --each
 	assert_json '.builds[] | [.verdict, .reason] | join(": ")' 'none: needs libcudart.so.77'
 	shared "$SITE/nvidia/cuda_runtime/lib/libcudart.so.77"
@@ -109,7 +108,7 @@ print(*{line.split()[-1] for line in open("/proc/self/maps") if line.strip().end
 	shared gone/libnppc.so.77 && shared gone/libnvjpeg.so.77 && shared gone/libcudss.so.77
 	shared "$SITE/a/_C.so" code=sm_90 gone/*
 	expect 1 check --gpu 7.5 --root env
-	assert_line 'Absent: +libnppc.so.77, libnvjpeg.so.77 too'
+	transcribe
 	assert_contains "$(grep -m1 Why: <<<"$output")" 'It has no image for 7.5'
 }
 
@@ -156,7 +155,7 @@ print(*{line.split()[-1] for line in open("/proc/self/maps") if line.strip().end
 	verdict native --gpu 7.5 --follow "$SITE/vision/_C.so"
 	rm "$SITE"/torch/lib/*
 	expect 1 check "${PY[@]}"
-	assert_contains "$output" 'needs libtorch_cuda.so, which only a CUDA build of PyTorch has'
+	transcribe
 }
 
 @test "cuDNN's parts are judged, though nothing links them" {
@@ -171,13 +170,12 @@ print(*{line.split()[-1] for line in open("/proc/self/maps") if line.strip().end
 	shared app/bin/server program app/lib/lib{kernels.so,cublas.so.77} 'runpath=$ORIGIN/../lib'
 	ln -s app/bin/server link
 	expect 3 check --gpu 7.5 link
-	assert_line 'Needs: +libcublas.so.77, from outside'
+	transcribe
 	verdict none --gpu 7.5 --follow link
 	verdict native --gpu 9.0 --follow link
 	rm app/lib/*
 	expect 1 check --gpu 9.0 --follow link
-	assert_line 'Error: +"libcublas.so.77: cannot open shared object file"'
-	assert_contains "$output" 'starts with nvidia-cublas.'
+	transcribe
 	expect 2 check --follow
 }
 
@@ -191,12 +189,12 @@ print(*{line.split()[-1] for line in open("/proc/self/maps") if line.strip().end
 	done
 	found missing_symbol:none
 	LD_LIBRARY_PATH=old:new expect 1 check --gpu 7.5 --follow app
-	assert_contains "$output" 'Take old out of LD_LIBRARY_PATH.'
+	transcribe
 	rm -r old env
 	verdict none --gpu 7.5 --follow .
 	assert_contains "$output" 'new/libk.so is on no search path'
 	expect 3 check --gpu 7.5 --follow app
-	assert_contains "$output" 'any device code in it was not checked'
+	transcribe
 }
 
 @test "names and folders that are long, relative or beside the caller are followed" {
@@ -252,7 +250,7 @@ print(*{line.split()[-1] for line in open("/proc/self/maps") if line.strip().end
 		verdict native --gpu 7.5 "$flag" a-1-py3-none-any.whl
 		assert_json .needs '["libcudart.so.77"]'
 		expect 0 check --gpu 7.5 "$flag" a-1-py3-none-any.whl
-		assert_line 'Needs: +libcudart.so.77, from outside. Those were not checked'
+		transcribe
 	done
 }
 
@@ -326,7 +324,7 @@ both() {
 	tar -C root -cf layer.tar . && echo '[{"Layers": ["layer.tar"]}]' >manifest.json
 	tar -cf image.tar manifest.json layer.tar
 	expect 1 check --gpu 7.5 image.tar
-	assert_contains "$output" 'needs libcudart.so.77; this environment has libcudart.so.78.'
+	transcribe
 	mkdir root/opt/conda/conda-meta && touch root/opt/conda/conda-meta/history
 	cp gone/libcudart.so.77 root/opt/conda/lib
 	save_image root

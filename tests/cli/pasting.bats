@@ -18,10 +18,10 @@ GPU 2: Tesla K80 (UUID: GPU-3)'
 		'NVIDIA RTX A2000 Embedded GPU' \
 		'01:00.0 VGA compatible controller: NVIDIA Corporation GA106 [GeForce RTX 3060] (rev a1)'; do
 		expect 0 check --gpu "$gpu" turing
-		assert_line '^Yes'
+		transcribe
 	done
 	expect 0 check --gpu $'ALL\r\n' turing
-	assert_line 'Turing +7\.5 +native'
+	transcribe
 }
 
 @test "gpus lists every GPU of a paste, and jit refuses to choose among them" {
@@ -33,7 +33,7 @@ GPU 2: Tesla K80 (UUID: GPU-3)'
 
 @test "a CUDA version given as a GPU is answered, with a warning" {
 	expect 0 check --gpu 12.4 turing
-	assert_contains "$stderr" '12.4 looks like a CUDA version'
+	transcribe
 	for gpu in 12.0 sm_124 15.2; do
 		expect 0 check --gpu $gpu turing
 		assert_equal "$stderr" ''
@@ -47,7 +47,7 @@ GPU 2: Tesla K80 (UUID: GPU-3)'
 		--driver '| NVIDIA-SMI 470.57.02   Driver Version: 470.57.02   CUDA Version: 11.4 |'
 	assert_equal "$output" "$typed"
 	expect 2 check --gpu 7.5 --driver 470-1 turing
-	assert_contains "$stderr" "'470-1' is not a driver version"
+	transcribe
 	expect 2 check --gpu 8.7 --driver 35.4.1 turing
-	assert_contains "$stderr" L4T
+	transcribe
 }

@@ -10,7 +10,7 @@ load verdicts
 	verdict native --gpu 8.6 sound.so
 	assert_json '.exceptions[] | [.path, .gpu, .kind, .containers]' '["sound.so","8.6","suffixed",12]'
 	expect 0 check --gpu 8.6 sound.so
-	assert_line 'Except: +12 containers of sound.so will not load'
+	transcribe
 	library stray.so 'sm_80 sm_90' '5* sm_90a'
 	verdict partial --gpu 8.6 stray.so
 	library sliver.so '3* sm_80 sm_90' '60* sm_90a'
@@ -24,7 +24,7 @@ load verdicts
 	verdict native --gpu 8.6 pkg
 	assert_json '[.exceptions[] | .path, .containers]' '["pkg/_hopper.so",null]'
 	expect 0 verify --arch sm_80 pkg
-	assert_line 'Except: +_hopper.so'
+	transcribe
 	verdict none --gpu 8.6 pkg/_hopper.so
 	verdict none --gpu 8.6 --strict pkg
 	rm pkg/__init__.py
@@ -108,10 +108,9 @@ load verdicts
 @test "a file without an image is shown with all its targets, and the cure with two that serve" {
 	library a.so '8* sm_75 sm_80' sm_100f
 	expect 1 check --gpu 6.1 a.so
-	assert_contains "$output" 'no image for 6.1, only sm_75 sm_80 sm_100f.'
-	assert_contains "$output" 'that has sm_61 or sm_60,'
+	transcribe
 	expect 1 check --gpu 6.0 a.so
-	assert_contains "$output" 'that has sm_60,'
+	transcribe
 }
 
 @test "a yes names an optional file that needs the JIT" {
@@ -119,14 +118,12 @@ load verdicts
 	library pkg/a.so 'sm_80 sm_90'
 	library pkg/b.so 'sm_80 compute_80'
 	expect 0 check --gpu 9.0 --optional b.so pkg
-	assert_line '^Yes: .*\[native\]'
-	assert_line 'JIT: .*b.so is optional, and would be compiled from PTX'
+	transcribe
 	expect 0 check --gpu 8.0 --optional b.so pkg
 	assert_lacks "$output" JIT:
 	library pkg/a.so 'sm_80 compute_80'
 	expect 0 check --gpu 9.0 --optional b.so pkg
-	assert_line '^Yes: .*\[jit\]'
-	assert_line 'JIT: .*b.so is optional.*--kernels'
+	transcribe
 }
 
 @test "a row of the table excuses a file, with its evidence; without one it is uncertain" {
@@ -197,8 +194,7 @@ load verdicts
 	library pkg/libs/libside.so '20* sm_80'
 	verdict uncertain --gpu 7.5 pkg
 	expect 4 check --gpu 7.5 pkg
-	assert_line '^Cannot tell: the main code will load on 7.5 \(Turing\), but 1 other file will fail if used'
-	assert_contains "$output" '--optional libside.so'
+	transcribe
 	expect 1 verify --arch sm_75 pkg
 
 	assemble fatbin code sm_75
@@ -241,7 +237,7 @@ load verdicts
 	verdict none --gpu 8.6 site
 	assert_json '[.builds[] | .name, .verdict]' '["torch","native","vision","none"]'
 	expect 1 check --gpu 8.6 site
-	assert_line '^No: 1 of 2 builds will not load'
+	transcribe
 	# A RECORD makes them one.
 	mkdir site/both-1.0.dist-info
 	printf '%s,,\n' torch/_C.so vision/_ops.so >site/both-1.0.dist-info/RECORD
@@ -303,16 +299,14 @@ load verdicts
 	cubin_of cudnn
 	library app '2* sm_60 sm_80' 'sm_50,file=cudnn sm_70 sm_80' 'sm_50 sm_70 sm_80' 'sm_70,file=cudnn'
 	expect 1 verify --arch sm_50 app
-	assert_line "$note"
-	assert_line 'sm_50 +partial +in 2 containers of static libraries; 2 with'
+	transcribe
 	assert_lacks "$output" --any
 	expect 0 verify --any --arch sm_50 app
-	assert_line '^Yes: the build has sm_50, though not in all of its code'
-	assert_line "$note"
+	transcribe
 	expect 1 verify --arch sm_60 app
 	assert_lacks "$output" static
 	expect 0 verify --any --arch sm_80 app
-	assert_line '^Yes: the build has sm_80 \(1 file'
+	transcribe
 }
 
 @test "cuFFT and cuSOLVER, linked into PyTorch as in 1.13, are no fault" {

@@ -5,7 +5,7 @@ RESULTS='[.results[] | "\(.target) \(.status) \(.containers)"] | join(", ")'
 
 @test "targets that are in every container pass" {
 	expect 0 verify --arch sm_35 "$FIXTURES/libdemo.so"
-	assert_line "^Yes: the build has sm_35"
+	transcribe
 	expect 0 verify --json --arch '3.5;7.5+PTX' "$FIXTURES/libdemo.so"
 	assert_json .ok true
 	assert_json "$RESULTS" "sm_35 present 4, sm_75 present 4, compute_75 present 4"
@@ -13,8 +13,7 @@ RESULTS='[.results[] | "\(.target) \(.status) \(.containers)"] | join(", ")'
 
 @test "a missing target fails, with what is there instead" {
 	expect 1 verify --arch sm_35 "$FIXTURES/situations/no-sm_35.fatbin"
-	assert_line "^No: sm_35 is missing"
-	assert_line "It has: +sm_37 sm_50 sm_60 sm_70 sm_75 sm_80 sm_86$"
+	transcribe
 	expect 1 verify --json --arch sm_35,sm_75 "$FIXTURES/libdemo-next.so"
 	assert_json .ok false
 	assert_json "$RESULTS" "sm_35 missing 0, sm_75 present 4"
@@ -31,10 +30,8 @@ RESULTS='[.results[] | "\(.target) \(.status) \(.containers)"] | join(", ")'
 @test "a target in only some containers fails, unless --any" {
 	partial=$FIXTURES/situations/partial-sm_75.fatbin
 	expect 1 verify --arch sm_75 "$partial"
-	assert_line "^No: sm_75 is in only some containers"
-	assert_line "sm_75 +partial +in 1 container; 1 with kernels lacks it"
+	transcribe
 	assert_lacks "$(grep Others: <<<"$output")" sm_75
-	assert_line "Others: +sm_"
 	expect 0 verify --any --json --arch sm_75 "$partial"
 	assert_json "$RESULTS" "sm_75 partial 1"
 	expect 1 verify --any --arch sm_75,sm_86 "$partial"
@@ -67,9 +64,9 @@ RESULTS='[.results[] | "\(.target) \(.status) \(.containers)"] | join(", ")'
 
 @test "--exact also fails on targets that were not asked for" {
 	expect 0 verify --exact --arch '7.5 8.6+PTX' "$FIXTURES/lz4.fatbin"
-	assert_line "and nothing else"
+	transcribe
 	expect 1 verify --exact --arch '7.5 8.6' "$FIXTURES/lz4.fatbin"
-	assert_line "Extra: +compute_86$"
+	transcribe
 	expect 1 verify --exact --json --arch '8.6 9.0' "$FIXTURES/lz4.fatbin"
 	assert_json '.files[0].unexpected' '["sm_75","compute_86"]'
 }
@@ -99,19 +96,18 @@ RESULTS='[.results[] | "\(.target) \(.status) \(.containers)"] | join(", ")'
 
 @test "a list that makes no sense is refused" {
 	expect 2 verify "$FIXTURES/libdemo.so"
-	assert_contains "$stderr" "say which targets to look for"
+	transcribe
 	expect 2 verify --arch ' ; ' "$FIXTURES/libdemo.so"
-	assert_contains "$stderr" "the list of targets is empty"
+	transcribe
 	expect 2 verify --arch 'sm_75 gfx90a' "$FIXTURES/libdemo.so"
-	assert_contains "$stderr" "'gfx90a' is not a target"
+	transcribe
 }
 
 @test "every library of a wheel must have the target, and the one without it is named" {
 	zip -qj x.whl "$FIXTURES"/{libdemo,libdemo-next,cpu-only}.so
 	expect 0 verify --arch sm_86 x.whl
 	expect 1 verify --arch sm_35 x.whl
-	assert_contains "$output" "(1 of 2 files fails)"
-	assert_line "^x.whl:libdemo-next.so"
+	transcribe
 	assert_lacks "$output" x.whl:libdemo.so
 	expect 0 verify --any --arch sm_35 - < <(cat x.whl)
 }
@@ -131,7 +127,7 @@ RESULTS='[.results[] | "\(.target) \(.status) \(.containers)"] | join(", ")'
 @test "an unknown kind may hide the target, so the answer is 'cannot tell'" {
 	assemble fatbin x 'sm_75 sm_80,kind=0x4000'
 	expect 4 verify --arch sm_80 x
-	assert_line "^Cannot tell"
+	transcribe
 	expect 0 verify --arch sm_75 x
 	expect 4 verify --exact --arch sm_75 x
 }
@@ -148,12 +144,12 @@ RESULTS='[.results[] | "\(.target) \(.status) \(.containers)"] | join(", ")'
 
 @test "a path with no device code is named, even when another path passes" {
 	expect 0 verify --arch sm_35 "$FIXTURES/libdemo.so" "$FIXTURES/cpu-only.so"
-	assert_contains "$stderr" "cpu-only.so: no CUDA device code"
+	transcribe
 }
 
 @test "a bare number that fails for its PTX is explained" {
 	expect 1 verify --arch 35 "$FIXTURES/libdemo.so"
-	assert_contains "$stderr" 'sm_35 asks for the cubin alone'
+	transcribe
 }
 
 @test "a name that PyTorch reads in two ways says which was used" {
@@ -161,24 +157,21 @@ RESULTS='[.results[] | "\(.target) \(.status) \(.containers)"] | join(", ")'
 	expect 0 verify --arch Hopper+PTX x
 	assert_equal "$stderr" ''
 	expect 0 verify --arch Hopper x
-	assert_contains "$stderr" "Hopper was read as 9.0+PTX, as in the build of a PyTorch extension"
+	transcribe
 	expect 1 verify --arch 'Ada Hopper+PTX' x
-	assert_contains "$stderr" "Ada was read as 8.9, as in PyTorch's own build"
+	transcribe
 }
 
 @test "a missing target names the one that differs from it by a suffix" {
 	assemble fatbin x 'sm_90a sm_100'
 	expect 1 verify --arch '9.0 10.0f 12.0' x
-	assert_line 'sm_90 +missing +sm_90a is there'
-	assert_line 'sm_100f +missing +sm_100 is there'
-	assert_line 'sm_120 +missing *$'
+	transcribe
 }
 
 @test "a target that one file lacks and another has in part is named once, with a next step" {
 	assemble fatbin lacks.fatbin sm_80
 	expect 1 verify --arch sm_75,sm_90 lacks.fatbin "$FIXTURES/situations/partial-sm_75.fatbin"
-	assert_line '^No: sm_90 is missing, and sm_75 is missing from whole files, and from parts of others'
-	assert_line 'Next: +--any accepts'
+	transcribe
 	expect 1 verify --arch sm_75 lacks.fatbin
 	assert_lacks "$output" Next:
 }
@@ -188,9 +181,7 @@ RESULTS='[.results[] | "\(.target) \(.status) \(.containers)"] | join(", ")'
 	assemble fatbin lacks.fatbin sm_80
 	head -c $(($(wc -c <has.fatbin) - 10)) has.fatbin >cut.fatbin
 	expect 1 verify --arch sm_75 has.fatbin lacks.fatbin
-	assert_line '^  yes +has.fatbin$'
-	assert_line '^  no +lacks.fatbin$'
+	transcribe
 	expect 2 verify --arch sm_75 cut.fatbin has.fatbin
-	assert_line '^  cannot tell +cut.fatbin$'
-	assert_line '^  yes +has.fatbin$'
+	transcribe
 }

@@ -37,3 +37,9 @@ published() {
 	expect 0 report -o torch.html "$(package torch-2.16)"
 	(($(wc -c <torch.html) < 2000000))
 }
+
+@test "xformers fits a limit by compression alone, and loses no GPU" {
+	published pypi-xformers-0.0.32.post2
+	expect 0 size --json --under 100M "$wheel"
+	assert_json '[.under.compresses, .drop.gpus.lost // []]' '[true,[]]'
+}

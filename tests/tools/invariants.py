@@ -21,6 +21,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import assemble
+import linked_dll
 
 GPUS = ["6.1", "7.0", "7.5", "8.0", "8.6", "8.9", "9.0", "10.0", "12.0"]
 CUBINS = ["sm_60", "sm_70", "sm_75", "sm_80", "sm_86", "sm_90", "sm_100", "sm_120"]
@@ -326,6 +327,36 @@ def predicting_a_drop(trial):
     return predicted
 
 
+SPELLINGS = {
+    "cublas": ["libcublas.so.12", "libcublas.so.12.9.1", "libcublas-0123abcd.so.12.1.3", "cublas64_12.dll"],
+    "cusparselt": ["libcusparseLt.so.0", "libcusparseLt-0123abcd.so.0", "cusparseLt.dll", "CUSPARSELT.DLL"],
+    "nvinfer": ["libnvinfer.so.10", "libnvinfer.so", "nvinfer.dll", "nvinfer_10.dll"],
+    "torch": ["libtorch_cuda.so", "torch_cuda.dll"],
+    "own": ["libkernels.so", "libkernels.so.1", "kernels.dll"],
+}
+
+
+@invariant(seeds=60)
+def spelling_of_a_library(trial):
+    """Each spelling is written in its own format, and links the runtime as that format does."""
+    spellings = SPELLINGS[trial.random.choice(sorted(SPELLINGS))]
+    runtime, driver = trial.random.choice(["12", "13"]), trial.random.choice(["535", "580"])
+    Path("code").write_bytes(b"".join(map(bytes, trial.library())))
+    beside_main = {"pkg/_C.so": serving_all(trial)} if trial.random.random() < 0.5 else None
+    answers = []
+    for number, name in enumerate(spellings):
+        folder = Path(trial.write(f"site{number}", beside_main) if beside_main else f"site{number}")
+        folder.mkdir(exist_ok=True)
+        if name.lower().endswith(".dll"):
+            linked_dll.main(str(folder / name), "code=code", f"import=cudart64_{runtime}.dll")
+        else:
+            links = ["--soname", name, "--needed", f"libcudart.so.{runtime}"]
+            (folder / name).write_bytes(assemble.elf([*links, ".nv_fatbin=code"]))
+        answers.append(trial.verdicts("--driver", driver, str(folder)))
+        require_equal(f"{spellings[0]}, and {name}", answers[0], answers[-1])
+    return answers[0]
+
+
 def try_seed(name, seed):
     function, _ = INVARIANTS[name]
     trial = Trial(random.Random(seed))
@@ -351,7 +382,8 @@ def main(name=""):
     if name not in INVARIANTS:
         sys.exit(__doc__)
     os.environ.pop("PYTHONPATH", None)
-    count = int(os.environ.get("SEEDS", INVARIANTS[name][1]))
+    usual = INVARIANTS[name][1]
+    count = int(os.environ.get("SEEDS", usual * 5 if "EXHAUSTIVE" in os.environ else max(usual // 2, 15)))
     seeds = [int(os.environ["SEED"])] if "SEED" in os.environ else range(1, count + 1)
     outcomes = {try_seed(name, seed) for seed in seeds}
     if len(seeds) >= 10 and len(outcomes) == 1:

@@ -72,4 +72,5 @@ def main(output, *items):
         file.write(head.ljust(HEADERS, b"\0") + b"".join(body for _, body in sections))
 
 
-main(*sys.argv[1:])
+if __name__ == "__main__":
+    main(*sys.argv[1:])
