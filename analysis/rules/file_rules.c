@@ -147,8 +147,8 @@ static void find_builds(struct requirements *requirements, struct wants *wants)
 		suffixed_weigh(requirements, wants);
 }
 
-// The first that fits decides, and a file that none fits is judged alone. docs/compatibility.md has
-// them in this order. A rule may first look at all the files that those before it have left.
+// The first that fits decides, and a file that none fits is judged alone. docs/compatibility.md
+// explains them. A rule may first look at all the files that those before it have left.
 static const struct {
 	bool (*fits)(const struct company *company, const struct file_requirements *needs);
 	enum reason reason;
