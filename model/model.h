@@ -168,6 +168,11 @@ struct model {
 
 typedef VECTOR(const struct model *) model_list;
 
+// The files with device code, and then those without. A `break` ends only one of the two.
+#define binaries_each(file, owner)                                                                 \
+	for (int file##_list = 0; file##_list < 2; file##_list++)                                  \
+		vector_each (file, (file##_list ? &(owner)->hosts : &(owner)->files))
+
 void model_release(struct model *model);
 bool model_has_errors(const struct model *model);
 // Whether everything was read and understood.

@@ -154,20 +154,17 @@ static bool is_in_environment(const struct model *model, const struct host_file 
 void list_outside_needs(const struct model *model, struct names *needs)
 {
 	AUTO(names_release) struct names held = {0};
-	const host_file_list *lists[] = {&model->files, &model->hosts};
-	array_each (list, lists)
-		vector_each (file, *list) {
-			// A wheel's tools may rename a file and leave its soname.
-			names_add(&held, bytes_of(host_file_name(file)));
-			names_add(&held, bytes_of(file->soname ? file->soname : ""));
-		}
-	array_each (list, lists)
-		vector_each (file, *list) {
-			if (is_in_environment(model, file))
-				continue;
-			vector_each (name, &file->needed)
-				if (cuda_part_of(*name) > CUDA_PART_DRIVER &&
-				    !names_find(&held, bytes_of(*name)))
-					names_add(needs, bytes_of(*name));
-		}
+	binaries_each (file, model) {
+		// A wheel's tools may rename a file and leave its soname.
+		names_add(&held, bytes_of(host_file_name(file)));
+		names_add(&held, bytes_of(file->soname ? file->soname : ""));
+	}
+	binaries_each (file, model) {
+		if (is_in_environment(model, file))
+			continue;
+		vector_each (name, &file->needed)
+			if (cuda_part_of(*name) > CUDA_PART_DRIVER &&
+			    !names_find(&held, bytes_of(*name)))
+				names_add(needs, bytes_of(*name));
+	}
 }

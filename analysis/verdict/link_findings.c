@@ -153,12 +153,10 @@ void findings_of_links(const struct requirements *requirements, struct driver dr
 {
 	const struct model *model = requirements->model;
 	struct scales scales = {.requirements = requirements};
-	const host_file_list *lists[] = {&model->files, &model->hosts};
 	if (!model->environments.count || !model->knows_builds)
 		return;
-	array_each (list, lists)
-		vector_each (file, *list)
-			map_at(&scales.files, ADDRESS(file->node), (struct burden){.file = file});
+	binaries_each (file, model)
+		map_at(&scales.files, ADDRESS(file->node), (struct burden){.file = file});
 	vector_each (environment, &model->environments) {
 		AUTO_FREE struct burden *burdens =
 			memory_array(environment->links.count, sizeof(*burdens));

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "cmd/shell/help.h"
 #include "cmd/shell/session.h"
-#include "cmd/shell/worker.h"
+#include "jit/worker/worker.h"
 
 static bool takes_option(const struct command *command, const char *typed)
 {

@@ -10,6 +10,13 @@
 // The worker's side: opens the backend, and performs tasks until the channel ends.
 void worker_serve(int channel);
 
+// Does not return if the arguments, with argv[0] first, are a worker's. Any main() that calls
+// fatscope_main() with arguments of its own must call this first.
+static inline void become_worker_if_asked(const char *const arguments[], size_t count)
+{
+	child_serve_if_asked(WORKER_ROLE, arguments, count, worker_serve);
+}
+
 struct worker {
 	struct child child;
 	struct file errors; // what it has written to standard error

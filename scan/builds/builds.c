@@ -215,11 +215,9 @@ void builds_find(struct scan *scan)
 	AUTO(installed_release) struct installed disk = {0};
 	AUTO_FREE VECTOR(struct host_file *) files = {0};
 	AUTO(string_list_release) string_list paths = {0}; // by file; NULL unless it is on disk
-	host_file_list *lists[] = {&scan->model.files, &scan->model.hosts};
-	array_each (list, lists)
-		vector_each (file, *list)
-			if (!file->place && vector_add(&files, file) && vector_add(&paths, NULL))
-				*vector_last(&paths) = absolute_path(placed_node(file));
+	binaries_each (file, &scan->model)
+		if (!file->place && vector_add(&files, file) && vector_add(&paths, NULL))
+			*vector_last(&paths) = absolute_path(placed_node(file));
 	index_landmarks(&finder);
 	installed_survey(&disk, &paths);
 	for (size_t i = 0; i < paths.count; i++)

@@ -157,11 +157,9 @@ static void rename_by_links(const struct visit *visit, struct found_files *found
 	AUTO_MOVES moves = {.found = found};
 	AUTO_FREE node_refs members = {0};
 	AUTO(names_release) struct names plain_files = {0}; // their paths
-	const host_file_list *lists[] = {&found->files, &found->hosts};
-	array_each (list, lists)
-		vector_each (file, *list)
-			if (!may_hold_files(file))
-				names_add(&plain_files, bytes_of(file->node->path));
+	binaries_each (file, found)
+		if (!may_hold_files(file))
+			names_add(&plain_files, bytes_of(file->node->path));
 	found_members(found, &members);
 	AUTO_MAP MAP(node_refs) by_archive = {0};
 	vector_each (member, &members) {

@@ -16,7 +16,7 @@
 #include "base/spool.h"
 #include "base/text.h"
 #include "cmd/shell/command.h"
-#include "cmd/shell/worker.h"
+#include "jit/worker/worker.h"
 #include "tests/faults/failing_calls.h"
 
 #define OUTPUT_FOLDER "out"

@@ -3,7 +3,7 @@
 #include <time.h>
 
 #include "base/memory.h"
-#include "cmd/shell/worker.h"
+#include "jit/worker/worker.h"
 #include "tests/fuzz/targets.h"
 
 #define SLOWEST_SECONDS 20

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/file.h"
-#include "cmd/shell/worker.h"
+#include "jit/worker/worker.h"
 #include "tests/fuzz/targets.h"
 
 int main(int argc, char *argv[])
