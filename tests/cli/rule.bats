@@ -295,7 +295,6 @@ load verdicts
 }
 
 @test "verify says when only NVIDIA's static libraries have a target" {
-	local note="Note: +In the main code, sm_50 is only in static libraries"
 	cubin_of cudnn
 	library app '2* sm_60 sm_80' 'sm_50,file=cudnn sm_70 sm_80' 'sm_50 sm_70 sm_80' 'sm_70,file=cudnn'
 	expect 1 verify --arch sm_50 app

@@ -231,7 +231,8 @@ def freeze_inputs(inputs):
     pins = "Requires-Dist: torch==2.5.1\nRequires-Dist: jax (>=0.4); sys_platform == 'linux'\n"
     write_wheel(inputs / "pinned.whl", pins, {"_C.so": library})
     # Large enough to be worth advice.
-    write_wheel(inputs / "padded.whl", "", {"plain.fatbin": (ROOT / "fixtures/plain.fatbin").read_bytes() * 99})
+    padding = (ROOT / "fixtures/plain.fatbin").read_bytes() * 99
+    write_wheel(inputs / "padded.whl", "", {"plain.fatbin": padding})
     freeze_root(inputs / "root/lib", inputs / "libdemo.so")
 
 
