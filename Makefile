@@ -27,7 +27,7 @@ LLVM_CONFIG ?= $(shell scripts/find-llvm-config)
 LLVM_CPPFLAGS = $(eval LLVM_CPPFLAGS := -isystem $(shell $(LLVM_CONFIG) --includedir))$(LLVM_CPPFLAGS)
 # Linked statically: the shared libLLVM costs 24 ms at every start.
 LLVM_LIBS = $(shell $(LLVM_CONFIG) --link-static --ldflags --libs object)
-SYSTEM_LIBS ?= -larchive -ljson-c -lelf -lisal -lzstd -llz4 -lz -liberty -lstdc++ -Wl,--as-needed -ltinfo -lm -ldl
+SYSTEM_LIBS ?= -larchive -ljson-c -lelf -lnettle -lisal -lzstd -llz4 -lz -liberty -lstdc++ -Wl,--as-needed -ltinfo -lm -ldl
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wcast-qual -Wvla -Wundef -Wwrite-strings

@@ -7,12 +7,19 @@
 #define LONGEST_LIBRARY 256
 #define MOST_IMPORTS 50000
 
+static struct bytes take_name(struct symbols *symbols, struct bytes text)
+{
+	struct bytes name = bytes_until(bytes_slice(text, 0, LONGEST_SYMBOL), '\0');
+	symbols->has_cxx11 =
+		symbols->has_cxx11 || bytes_find(name, LITERAL("__cxx11")) != NOT_FOUND;
+	return name;
+}
+
 bool symbols_import(struct symbols *symbols, struct bytes name, struct bytes library)
 {
 	library = bytes_until(bytes_slice(library, 0, LONGEST_LIBRARY), '\0');
-	struct imported_symbol symbol = {
-		string_from(bytes_until(bytes_slice(name, 0, LONGEST_SYMBOL), '\0')),
-		library.size ? string_from(library) : NULL};
+	struct imported_symbol symbol = {string_from(take_name(symbols, name)),
+					 library.size ? string_from(library) : NULL};
 	if (symbol.name && symbols->imports.count < MOST_IMPORTS &&
 	    vector_add(&symbols->imports, symbol))
 		return true;
@@ -23,8 +30,7 @@ bool symbols_import(struct symbols *symbols, struct bytes name, struct bytes lib
 
 bool symbols_export(struct symbols *symbols, struct bytes name)
 {
-	return vector_add(&symbols->exports,
-			  bytes_hash(bytes_until(bytes_slice(name, 0, LONGEST_SYMBOL), '\0')));
+	return vector_add(&symbols->exports, bytes_hash(take_name(symbols, name)));
 }
 
 static int compare_hashes(const void *a, const void *b)

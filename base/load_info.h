@@ -12,6 +12,7 @@ struct imported_symbol {
 struct symbols {
 	VECTOR(struct imported_symbol) imports; // without the weak ones
 	VECTOR(uint64_t) exports;		// hashes of their names
+	bool has_cxx11; // some name has libstdc++'s mark of the ABI that came with C++11
 	bool is_sorted; // at the first question, since most files are only asked for their imports
 };
 

@@ -116,14 +116,12 @@ static bool looks_like_python(const char *path)
 }
 
 // It is not taken as --python, since what is only named is never run.
-static void suggest_python(struct session *session, const struct settings *settings)
+static const char *find_plain_python(const struct session *session, const struct settings *settings)
 {
 	vector_each (operand, &session->operands)
 		if (!settings->root && !settings->python && looks_like_python(*operand))
-			screen_note(&session->screen,
-				    "%s was read as plain files; to check it as an environment, "
-				    "give it to --python",
-				    *operand);
+			return *operand;
+	return NULL;
 }
 
 static bool parse_request(const struct settings *settings, struct check_request *request,
@@ -150,7 +148,7 @@ static void scan_all(struct session *session, const struct settings *settings, s
 	if (!job->scans)
 		return;
 	job->scan_count = 1;
-	options->decodes_little = true;
+	session_expect_verdict(session);
 	vector_each (import, &job->imports.all)
 		if (import->winner)
 			session_scan_paths(session, &import->path, 1, WITH_PAYLOADS,
@@ -159,6 +157,7 @@ static void scan_all(struct session *session, const struct settings *settings, s
 	options->interpreter = job->python;
 	options->python = &job->imports;
 	options->finds_environments = true;
+	options->stacks_wheels = !settings->each;
 	options->follows = settings->follow;
 	options->root = settings->root;
 	options->imports = imported;
@@ -181,6 +180,39 @@ static void ask(void *context, struct wants *wants)
 					    &shadowed++->model, wants);
 }
 
+static enum status answer(struct session *session, const struct settings *settings, struct job *job)
+{
+	const struct model *model = &job->scans->model;
+	AUTO(causes_release) cause_list causes = {0};
+	causes_find(&job->check, &causes);
+	if (memory_ran_out())
+		return STATUS_ERROR;
+	check_show(&(struct check_view){
+		.check = &job->check,
+		.causes = &causes,
+		.leading = check_leading_file(&job->check),
+		.screen = &session->screen,
+		.python = job->python && file_is_readable(job->python, FILE_DIRECTORY)
+				  ? job->imports.executable
+				  : job->python,
+		.plain_folder = find_plain_python(session, settings),
+		.verbose = settings->verbose,
+		.chose_python = job->python && !settings->python});
+	if (job->request.has_no_gpu && model_has_device_code(model))
+		screen_note(&session->screen, "no GPU to ask: %s; name one with --gpu",
+			    job->no_gpu.message);
+	session->screen.is_brief = !settings->verbose && !job->request.is_survey &&
+				   !settings->each && model_has_device_code(model);
+	session->screen.has_explained = causes.count && !screen_wants_json(&session->screen);
+	enum status status = status_of(job->check.conclusion);
+	// What is missing may be the very library that has the code.
+	bool may_hide_code = false;
+	vector_each (cause, &causes)
+		may_hide_code |= cause->finding && cause->finding->kind != FINDING_CPU_FRAMEWORK;
+	enum status concluded = session_conclude(session, model, status);
+	return concluded == STATUS_NO_CODE && may_hide_code && status ? status : concluded;
+}
+
 static enum status run(struct session *session, void *given)
 {
 	const struct settings *settings = given;
@@ -194,8 +226,6 @@ static enum status run(struct session *session, void *given)
 	    !settle_operands(session, settings, &job, &error))
 		return session_misuse(session, "%s", error.message);
 	note_cuda_versions(&session->screen, &job.request.questions);
-	if (job.python && !settings->python)
-		screen_note(&session->screen, "checking what %s would import", job.python);
 	if (!settings->gpus.count)
 		ask_about_this_machine(&job);
 	if (job.request.is_survey)
@@ -205,18 +235,7 @@ static enum status run(struct session *session, void *given)
 
 	scan_all(session, settings, &job);
 	learn_and_ask(job.scans, job.scan_count, ask, &job);
-	if (memory_ran_out())
-		return STATUS_ERROR;
-	const struct model *model = &job.scans->model;
-	check_show(&(struct check_view){&job.check, &session->screen, settings->verbose});
-	if (job.request.has_no_gpu && model_has_device_code(model))
-		screen_note(&session->screen, "no GPU to ask: %s; name one with --gpu",
-			    job.no_gpu.message);
-	suggest_python(session, settings);
-	enum status answer = status_of(job.check.conclusion);
-	enum status status = session_conclude(session, model, answer);
-	// What is missing may be the very library that has the code.
-	return status == STATUS_NO_CODE && job.check.on_any_gpu && answer ? answer : status;
+	return memory_ran_out() ? STATUS_ERROR : answer(session, settings, &job);
 }
 
 const struct command check_command = {

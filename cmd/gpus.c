@@ -20,7 +20,7 @@ static enum status run(struct session *session, void *given)
 
 	if (session->operands.count) {
 		if (!questions_parse(buffer_text(&name), &questions, &error))
-			return session_fail(session, "%s", error.message);
+			return session_misuse(session, "%s", error.message);
 		note_cuda_versions(&session->screen, &questions);
 		questions_list_gpus(&questions, &gpus);
 	} else if (settings->all) {

@@ -77,7 +77,7 @@ static enum status run(struct session *session, void *given)
 	}
 	if (!needs_scan && !parse_targets(settings, 0, &job, &error))
 		return session_misuse(session, "%s", error.message);
-	session->shared.scan.decodes_little = true;
+	session_expect_verdict(session);
 	session_scan(session, WITH_PAYLOADS, &job.scan);
 	if (needs_scan && model_has_device_code(model)) {
 		learn_and_ask(&job.scan, 1, ask_for_toolkits, NULL);

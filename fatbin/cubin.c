@@ -133,6 +133,15 @@ uint64_t cubin_extent(const struct elf_image *cubin)
 	return extent;
 }
 
+// Dynamic shared memory is undefined too, but no object defines it.
+bool cubin_symbol_is_shared_variable(const struct elf_symbol *symbol)
+{
+	enum { LOCAL = 0, WEAK = 2, IN_SHARED_MEMORY = 0x40 };
+	return symbol->binding != LOCAL && (symbol->section || symbol->binding != WEAK) &&
+	       symbol->type != SYMBOL_TYPE_FUNCTION && !(symbol->other & IN_SHARED_MEMORY) &&
+	       symbol->name.size && symbol->name.data[0] != '.';
+}
+
 struct gathering {
 	const struct elf_image *cubin;
 	struct cubin_resources *resources;

@@ -23,6 +23,9 @@ unsigned cubin_toolkit_from_header(struct bytes header);
 // The bytes that the cubin's own headers account for.
 uint64_t cubin_extent(const struct elf_image *cubin);
 
+// Whether it is a variable that several objects can share, and not one of the compiler's own.
+bool cubin_symbol_is_shared_variable(const struct elf_symbol *symbol);
+
 // The banks that have a section, in the order of those sections.
 struct bank_order {
 	uint8_t count, banks[CONSTANT_BANKS];

@@ -41,6 +41,8 @@ static const char *const globs[] = {
 	"pegasus_*",
 	"cuds_*_kernel",
 	"*syevj_*",
+	"ipiv_lower_*",
+	"getrf_pivot",
 	"gen_sequenced",
 	"regular_fft*",
 	"vector_fft*",

@@ -47,14 +47,26 @@ static void widen(struct version_range *range, unsigned version)
 	range->newest = MAX(range->newest, version);
 }
 
-static void add_entry(struct coverage *coverage, const struct container *container,
-		      const struct entry *entry)
+// nvcc adds a container without code to every link. The limits lie between its cubins and the
+// smallest with a kernel, which have 1.2 KB for sm_35 and 2.8 KB for sm_75. They are only for show.
+static bool is_substantial(const struct host_file *file, const struct container *container)
+{
+	entries_each (entry, file, container)
+		if (entry->target.kind != KIND_CUBIN ||
+		    entry->decoded_bytes > (entry->target.sm < 75 ? 1024 : 1700))
+			return true;
+	return false;
+}
+
+static void add_entry(struct coverage *coverage, bool substantial,
+		      const struct container *container, const struct entry *entry)
 {
 	struct target_coverage *row = row_for(coverage, entry->target);
 	if (!row)
 		return;
 	row->containers += row->last != container;
 	row->registered += row->last != container && container->placement == PLACED_REGISTERED;
+	row->substantial += row->last != container && substantial;
 	row->last = container;
 	row->entries++;
 	row->obfuscated_entries += entry->obfuscated;
@@ -128,6 +140,7 @@ static void add_link_ptx(struct coverage *coverage, const struct host_file *file
 			return;
 		row->containers++;
 		row->registered++;
+		row->substantial++;
 		row->relinked++;
 	}
 }
@@ -141,12 +154,14 @@ void coverage_add(struct coverage *coverage, const struct host_file *file,
 	vector_each (container, &file->containers) {
 		bool counts = container_is_loadable(container) || !has_loadable;
 		coverage->by_placement[container->placement]++;
+		bool substantial = is_substantial(file, container);
 		coverage->containers += counts;
+		coverage->substantial += counts && substantial;
 		entries_each (entry, file, container)
 			if (!counts)
 				coverage->uncounted_bytes += entry->stored_bytes;
 			else if (!selection || selection_has(selection, entry->target))
-				add_entry(coverage, container, entry);
+				add_entry(coverage, substantial, container, entry);
 	}
 	if (coverage->by_placement[PLACED_RELOCATABLE] > inputs_before)
 		add_link_ptx(coverage, file, selection);

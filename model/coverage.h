@@ -8,7 +8,8 @@ struct target_coverage {
 	struct target target;
 	size_t containers, entries, obfuscated_entries;
 	size_t relinked; // those of its containers that have it only in their device link's inputs
-	size_t registered; // those of its containers that the runtime loads by itself
+	size_t substantial; // those of its containers that are large enough for a kernel
+	size_t registered;  // those of its containers that the runtime loads by itself
 	uint64_t stored_bytes, decoded_bytes;
 	const struct container *last; // the last one counted
 };
@@ -16,7 +17,7 @@ struct target_coverage {
 // Counts the loadable containers; or the relocatable ones, for a file that has no others.
 struct coverage {
 	VECTOR(struct target_coverage) targets; // in target order
-	size_t files, containers;
+	size_t files, containers, substantial;
 	size_t by_placement[PLACEMENT_COUNT];
 	uint64_t stored_bytes, decoded_bytes;
 	uint64_t uncounted_bytes; // stored in relocatable containers beside loadable ones

@@ -30,12 +30,12 @@ void dependency_add(struct dependency **first, struct bytes requirement, struct 
 			*end++ = (char)requirement.data[i];
 	added->marker = memcpy(end + 1, marker.data, marker.size);
 	const char *text = added->requirement;
-	added->framework =
-		framework_of_project(bytes_slice(bytes_of(text), 0, strcspn(text, "[<>=!~@")));
+	added->project = project_name(bytes_slice(bytes_of(text), 0, strcspn(text, "[<>=!~@")));
+	added->framework = framework_of_project(added->project.text);
 	added->release = pinned_release(bytes_of(text + strcspn(text, "<>=!~@")));
 	while (*first)
 		first = &(*first)->next;
-	if (added->framework)
+	if (added->framework && stem_is_any(added->project.text, added->framework->projects))
 		*first = added;
 	else
 		free(added);
@@ -61,12 +61,14 @@ static bool has(struct bytes text, const char *part)
 	return bytes_find(text, bytes_of(part)) != NOT_FOUND;
 }
 
-static bool leaves_out_linux(struct bytes comparison)
+static bool leaves_out(struct bytes comparison, bool is_windows, bool is_arm)
 {
-	static const char *const facts[][2] = {{"platform_system", "Linux"},
-					       {"sys_platform", "linux"},
-					       {"os_name", "posix"},
-					       {"platform_machine", "x86_64"}};
+	const char *facts[][2] = {{"platform_system", is_windows ? "Windows" : "Linux"},
+				  {"sys_platform", is_windows ? "win32" : "linux"},
+				  {"os_name", is_windows ? "nt" : "posix"},
+				  {"platform_machine", is_arm	    ? "aarch64"
+						       : is_windows ? "AMD64"
+								    : "x86_64"}};
 	array_each (fact, facts)
 		if (has(comparison, (*fact)[0]))
 			return has(comparison, (*fact)[1]) ==
@@ -75,16 +77,80 @@ static bool leaves_out_linux(struct bytes comparison)
 }
 
 // Brackets are ignored, which errs towards yes.
-bool dependency_may_hold_on_linux(const struct dependency *dependency)
+bool dependency_may_hold(const struct dependency *dependency, enum binary_format format,
+			 enum cpu cpu)
 {
 	struct bytes alternatives = bytes_of(dependency->marker);
 	bool may_hold;
 	do {
 		may_hold = true;
 		for (struct bytes all = take_before(&alternatives, " or "); all.size;)
-			may_hold &= !leaves_out_linux(take_before(&all, " and "));
+			may_hold &= !leaves_out(take_before(&all, " and "), format == BINARY_PE,
+						!cpu_is_x86(cpu));
 	} while (!may_hold && alternatives.size);
 	return may_hold;
+}
+
+// The numbers of a release: "2.8.0a0+git1" is 2.8.0.
+struct release {
+	uint64_t numbers[4];
+	size_t count;
+	bool is_pattern; // ".*" follows
+};
+
+static struct release release_of(struct bytes text)
+{
+	struct release release = {0};
+	while (release.count < COUNT_OF(release.numbers) &&
+	       (!release.count || bytes_take(&text, ".")) &&
+	       bytes_take_number(&text, &release.numbers[release.count]))
+		release.count++;
+	release.is_pattern = bytes_take(&text, "*");
+	return release;
+}
+
+static int compare_releases(const struct release *a, const struct release *b, size_t count)
+{
+	int order = 0;
+	for (size_t i = 0; i < count && !order; i++)
+		order = COMPARE(a->numbers[i], b->numbers[i]);
+	return order;
+}
+
+// What is not understood is taken as met.
+static bool meets(const struct release *have, struct bytes clause)
+{
+	size_t length = 0;
+	while (length < clause.size && strchr("<>=!~", clause.data[length]))
+		length++;
+	struct bytes sign = bytes_slice(clause, 0, length);
+	struct release wanted = release_of(bytes_from(clause, length));
+	int order = compare_releases(have, &wanted,
+				     wanted.is_pattern ? wanted.count : COUNT_OF(wanted.numbers));
+	if (!wanted.count || !have->count)
+		return true;
+	if (has(sign, "~"))
+		return order >= 0 && !compare_releases(have, &wanted, wanted.count - 1);
+	if (has(sign, "!"))
+		return order != 0;
+	return order ? has(sign, order < 0 ? "<" : ">") : has(sign, "=");
+}
+
+bool dependency_accepts(const struct dependency *dependency, const char *version)
+{
+	struct release have = release_of(bytes_of(version));
+	const char *text = dependency->requirement;
+	for (struct bytes rest = bytes_of(strchr(text, '@') ? "" : text + strcspn(text, "<>=!~"));
+	     rest.size;)
+		if (!meets(&have, bytes_split(&rest, ',')))
+			return false;
+	return true;
+}
+
+unsigned release_number(const char *version)
+{
+	struct release release = release_of(bytes_of(version));
+	return (unsigned)VERSION(MIN(release.numbers[0], 9999), MIN(release.numbers[1], 99));
 }
 
 void dependencies_encode(const struct dependency *first, struct buffer *into)

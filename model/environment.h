@@ -35,6 +35,7 @@ struct link {
 	const struct node *library; // the copy that wins; NULL if there is none
 	enum search_step step;
 	const char *folder;
+	const char *library_path; // the variable's value, if this process has it; else NULL
 	const struct framework *framework; // that the process imports first, or NULL
 	const struct node *first_caller;   // for which it was loaded; NULL if by no link
 	const struct node *shadowed; // the copy that was installed for the caller, if it loses

@@ -12,6 +12,10 @@ void host_file_keep_containers(struct host_file *file, size_t count)
 		free(file->kernels[i].items);
 		free(file->kernels[i].bodies);
 	}
+	for (size_t i = entries; file->variables && i < file->entries.count; i++) {
+		free(file->variables[i].defined.items);
+		free(file->variables[i].undefined.items);
+	}
 	file->containers.count = count;
 	file->entries.count = entries;
 }
@@ -36,6 +40,7 @@ void host_file_release(struct host_file *file)
 	free(file->entries.items);
 	free(file->kernels);
 	free(file->repackings);
+	free(file->variables);
 	free(file->entries_in_package);
 	free(file->problems.items);
 	free(file->origin);
@@ -53,6 +58,12 @@ void host_file_list_release(host_file_list *files)
 
 void model_release(struct model *model)
 {
+	vector_each (package, &model->packages) {
+		if (*package)
+			dependencies_release(&(*package)->requires);
+		free(*package);
+	}
+	map_release(&model->packages);
 	host_file_list_release(&model->files);
 	host_file_list_release(&model->hosts);
 	node_list_release(&model->nodes);

@@ -9,7 +9,7 @@
 #include "fatbin/sections.h"
 #include "fatbin/stub.h"
 #include "model/environment.h"
-#include "model/node.h"
+#include "model/package.h"
 
 // Where a container lies. Snapshots store these by name.
 enum placement {
@@ -70,6 +70,14 @@ struct repacking {
 	uint64_t debug_bytes, zstd_bytes_without_debug;
 };
 
+typedef VECTOR(const struct name *) name_list;
+
+// The device variables that a relocatable cubin shares with the others of its link.
+struct variables {
+	bool are_known;
+	name_list defined, undefined;
+};
+
 struct problem {
 	enum error_kind kind;
 	enum remedy remedy;
@@ -118,12 +126,15 @@ struct host_file {
 	// Learned on request. Neither depends on how the file was named to us.
 	const struct node *build; // NULL for a file that is a build of its own
 	char *place;		  // its path in that build; without one, from the nearest folder on
+	struct overwriting overwriting;
+	struct unmet_symbols unmet;
 
 	unsigned lacks; // enum lack
 	VECTOR(struct container) containers;
 	entry_list entries;
 	struct kernel_set *kernels;   // by entry, or NULL
 	struct repacking *repackings; // by entry, or NULL
+	struct variables *variables;  // by entry, or NULL
 	// What it takes up in the package around it, and what each entry does, with its header.
 	uint64_t in_package;
 	uint64_t *entries_in_package; // NULL unless that was measured
@@ -161,6 +172,7 @@ struct model {
 	host_file_list files; // operand by operand
 	host_file_list hosts; // without device code; they tell what links what
 	VECTOR(struct environment) environments;
+	MAP(struct package *) packages;
 	struct names kernel_names;
 	bool knows_builds, knows_toolkits;
 	bool has_uncompared_code; // it was dropped, since an old snapshot cannot show its like
@@ -211,6 +223,11 @@ static inline bool host_file_is_bare_cubin(const struct host_file *file)
 static inline const struct node *host_file_operand(const struct host_file *file)
 {
 	return node_above(file->node, NODE_OPERAND);
+}
+
+static inline const struct package *host_file_package(const struct host_file *file)
+{
+	return file && file->build ? file->build->package : NULL;
 }
 
 static inline bool host_file_is_saved(const struct host_file *file)

@@ -53,6 +53,13 @@ const struct node *node_above(const struct node *node, enum node_kind kind)
 	return node;
 }
 
+bool node_is_within(const struct node *node, const char *path)
+{
+	while (node->parent && !text_equal(node->path, path))
+		node = node->parent;
+	return node->parent;
+}
+
 bool node_matches(const struct node *node, const char *glob)
 {
 	return text_matches_tail(glob, node->path) ||

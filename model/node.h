@@ -24,6 +24,7 @@ enum node_kind {
 struct node {
 	const struct node *parent;	 // NULL for an operand of this run
 	struct dependency *dependencies; // of a packed wheel; or NULL
+	struct package *package;	 // of a build, in check; or NULL
 	enum node_kind kind;
 	bool in_static_library;
 	const char *name; // its own; the end of `path`
@@ -41,6 +42,8 @@ void node_list_release(node_list *nodes);
 
 // Whether the glob matches its whole path, or the end of it from any folder or member on.
 bool node_matches(const struct node *node, const char *glob);
+// Whether it, or a folder or archive around it, has that path.
+bool node_is_within(const struct node *node, const char *path);
 // The nearest of that kind, from the node itself upwards; or NULL.
 const struct node *node_above(const struct node *node, enum node_kind kind);
 

@@ -13,6 +13,7 @@ enum wanted {
 	WANT_CODE,
 	WANT_BODIES,
 	WANT_REPACKING, // of an entry
+	WANT_VARIABLES, // of a cubin
 };
 
 struct want {

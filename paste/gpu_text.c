@@ -260,6 +260,9 @@ static bool take_torch_warning(struct reader *reader, struct bytes line)
 	size_t at = shape_find(line, middle);
 	struct bytes rest = bytes_from(line, at);
 	struct gpu_mention mention = {.name = text_trim(bytes_slice(line, 0, at))};
+	size_t label = shape_find(mention.name, "warning:");
+	if (label != NOT_FOUND)
+		mention.name = text_trim(bytes_from(mention.name, label + strlen("warning:")));
 	if (!shape_take(&rest, middle) || shape_find(rest, middle) != NOT_FOUND ||
 	    !gpu_parse_number(pasted_take_word(&rest, " "), &mention.sm) ||
 	    !shape_starts(rest, " is not compatible"))
@@ -271,7 +274,9 @@ static bool take_torch_warning(struct reader *reader, struct bytes line)
 // The rest of that warning lists the build's targets, which are not GPUs to ask about.
 static bool is_torch_advice(struct bytes line)
 {
-	return shape_starts(line, "the current pytorch install supports") ||
+	size_t at = shape_find(line, "warning:");
+	return (at != NOT_FOUND && shape_is(bytes_from(line, at), "warning:")) ||
+	       shape_starts(line, "the current pytorch install supports") ||
 	       shape_starts(line, "if you want to use the") || shape_is(line, "warnings.warn(");
 }
 

@@ -70,6 +70,8 @@ static void begin(const char *const paths[], size_t count, const struct scan_opt
 {
 	scan->reading = options->reading;
 	scan->lock = LOCK_INIT;
+	scan->finds_packages = options->finds_environments;
+	scan->stacks_wheels = options->stacks_wheels;
 	if (options->interpreter)
 		add_operand(&scan->model, options->interpreter,
 			    (struct operand){.is_interpreter = true});
@@ -190,6 +192,8 @@ void scan_paths(const char *const paths[], size_t count, const struct scan_optio
 		scan_inputs(&pass);
 		sort_by_operand(&scan->model.files, sorted);
 	}
+	vector_each (image, &pass.images)
+		documents_to_landmarks(image, &scan->landmarks);
 	listing_list_release(&pass.images);
 	bound_targets(&scan->model);
 }

@@ -18,15 +18,20 @@ struct reading_options {
 	struct progress *progress;
 };
 
+// The bare cubins beside containers that a verdict needs. NVIDIA's own are slow to decode, and
+// count only where nothing is excused.
+enum judged_cubins { JUDGES_NO_CUBINS, JUDGES_OTHERS_CUBINS, JUDGES_ALL_CUBINS };
+
 struct scan_options {
 	struct reading_options reading;
 	word_list include, exclude; // globs
 	// For scan/learn/learn.h and scan/learn/payload.h. It costs a temporary copy of streamed
 	// code.
 	bool will_decode;
-	bool decodes_little;	 // so a wheel is better inflated again in places than copied
-	bool may_go_undecoded;	 // so a copy that cannot be kept is no problem
-	bool deep;		 // list bare cubins in files that have containers too
+	bool decodes_little;   // so a wheel is better inflated again in places than copied
+	bool may_go_undecoded; // so a copy that cannot be kept is no problem
+	bool deep;	       // list bare cubins in files that have containers too
+	enum judged_cubins judges_cubins;
 	bool only_containers;	 // look for nothing outside them, as cuobjdump does not
 	bool weighs_packages;	 // measure what each entry takes up in its package
 	bool snapshots_anywhere; // read those in folders too, and not only those that are named
@@ -37,7 +42,8 @@ struct scan_options {
 
 	// Follow the loader in the interpreter's environment, in images, and as these two ask.
 	bool finds_environments;
-	bool follows;	  // from each operand
+	bool stacks_wheels; // they are to be installed together
+	bool follows;	    // from each operand
 	const char *root; // of the system that the operands lie in; one of them may be that folder
 };
 
@@ -50,14 +56,14 @@ struct origin {
 // A member whose name tells what kind of package lies around it, such as "torch/__init__.py".
 struct landmark {
 	const struct node *archive;
-	char *name;			 // NULL for a wheel's METADATA
-	struct dependency *dependencies; // which that names
+	char *name;
+	char *text; // what scan/walk/metadata.h keeps of it, or NULL
 };
 
 static inline void landmark_release(struct landmark *landmark)
 {
 	free(landmark->name);
-	dependencies_release(&landmark->dependencies);
+	free(landmark->text);
 }
 
 typedef VECTOR(struct landmark) landmark_list;
@@ -67,6 +73,7 @@ struct scan {
 	struct model model;
 	struct reading_options reading;
 	landmark_list landmarks;
+	bool finds_packages, stacks_wheels;
 	VECTOR(struct spool *) spools, idle_spools;
 	struct lock lock; // over the spools and the model's kernel names
 };

@@ -8,53 +8,58 @@
 
 #define BAR_COLUMNS 10
 #define COLUMNS_FOR_BARS 74
-#define COMPLETE "complete"
 // Fewer like files, such as the libraries of a toolkit, are each worth a table.
 #define FEWEST_FOLDED 10
 
-// Beside containers in data sections, "88%" would look like a build that lacks something.
+// Beside containers in data sections, "some" would look like a build that lacks something.
 static bool has_code_in_data(const struct coverage *coverage)
 {
 	const size_t *placed = coverage->by_placement;
 	return placed[PLACED_REGISTERED] > 1 && (placed[PLACED_IN_DATA] || placed[PLACED_BARE]);
 }
 
+static bool is_in_all(const struct coverage *coverage, const struct target_coverage *row)
+{
+	return row->containers == coverage->containers ||
+	       (row->substantial && row->substantial >= coverage->substantial);
+}
+
+static bool is_in_all_registered(const struct coverage *coverage, const struct target_coverage *row)
+{
+	return has_code_in_data(coverage) &&
+	       row->registered == coverage->by_placement[PLACED_REGISTERED];
+}
+
+// A share would mislead: headers do not say which containers a GPU needs.
 static void print_targets(struct output *out, const struct coverage *coverage)
 {
 	AUTO_TABLE table = table_start(out, 2);
-	size_t registered = coverage->by_placement[PLACED_REGISTERED];
-	bool is_mixed = has_code_in_data(coverage);
-	size_t width = COLUMNS_FOR_BARS + (is_mixed ? sizeof(COMPLETE) : 0);
-	bool bars = output_draws_bars(out) && (!out->columns || out->columns >= width);
 	if (!coverage->targets.count)
 		return;
 	table_columns(&table, LEFT, "TARGET", "KIND");
+	bool bars = output_draws_bars(out) && (!out->columns || out->columns >= COLUMNS_FOR_BARS);
 	table_columns(&table, RIGHT, "CONTAINERS");
 	if (bars)
 		table_columns(&table, LEFT, "");
 	table_columns(&table, RIGHT, "COVERAGE", "STORED", "DECODED");
-	if (is_mixed)
-		table_columns(&table, LEFT, "");
-
 	vector_each (row, &coverage->targets) {
-		bool in_all = row->containers == coverage->containers;
-		bool in_all_registered = is_mixed && !in_all && row->registered == registered;
-		enum style style = in_all || in_all_registered ? GOOD : DOUBTFUL;
-		table_text(&table, in_all ? BOLD : PLAIN, target_name(row->target).text);
+		bool in_all = is_in_all(coverage, row);
+		bool in_main = is_in_all_registered(coverage, row);
+		table_text(&table, in_all || in_main ? BOLD : PLAIN, target_name(row->target).text);
 		table_text(&table, row->target.kind == KIND_CUBIN ? PLAIN : ACCENT,
 			   kind_of(row->target.kind)->label);
 		table_text(&table, PLAIN, as_count(row->containers).text);
 		if (bars)
-			table_text(&table, style,
-				   as_bar(row->containers, coverage->containers, BAR_COLUMNS,
-					  out->unicode)
+			table_text(&table, in_all || in_main ? GOOD : DIM,
+				   as_bar(in_all ? coverage->containers : row->containers,
+					  coverage->containers, BAR_COLUMNS, out->unicode)
 					   .text);
-		table_text(&table, style,
-			   in_all ? "all" : as_share(row->containers, coverage->containers).text);
+		table_text(&table, in_all || in_main ? GOOD : PLAIN,
+			   in_all    ? "all"
+			   : in_main ? "all main"
+				     : "some");
 		table_text(&table, PLAIN, as_size(row->stored_bytes).text);
 		table_text(&table, DIM, as_size(row->decoded_bytes).text);
-		if (is_mixed)
-			table_text(&table, DIM, in_all_registered ? COMPLETE : "");
 	}
 }
 
@@ -105,8 +110,14 @@ static void print_notes(struct output *out, const struct host_file *file,
 			   as_many(placed[PLACED_BARE], "bare cubin").text);
 	if (has_code_in_data(coverage))
 		print_line(out, DIM,
-			   "  '%s' means that every container in .nv_fatbin has the target.",
-			   COMPLETE);
+			   "  'all main' means that every container in .nv_fatbin has the target.");
+	bool overlooks_empty = false;
+	vector_each (row, &coverage->targets)
+		overlooks_empty |=
+			is_in_all(coverage, row) && row->containers < coverage->containers;
+	if (overlooks_empty)
+		print_line(out, DIM,
+			   "  'all' leaves out containers that are too small for a kernel.");
 	if (placed[PLACED_RELOCATABLE] && host_file_has_loadable(file))
 		print_link_inputs(out, coverage);
 	else if (placed[PLACED_RELOCATABLE])
@@ -170,6 +181,13 @@ static void print_summary(struct output *out, const struct summary_view *view)
 		print_facts(out, total);
 		print_targets(out, total);
 	}
+	bool has_some = false;
+	vector_each (row, &total->targets)
+		has_some |= !is_in_all(total, row) && !is_in_all_registered(total, row);
+	if (has_some)
+		print_line(out, DIM,
+			   "  A target in 'some' may still be all that a GPU needs: 'fatscope "
+			   "check' tells.");
 }
 
 static void write_summary(struct output *out, const struct model *model,

@@ -47,10 +47,13 @@ static void print_other_targets(struct output *out, const struct file_verificati
 	print_targets(out, others.count < file->held.count ? "Others:" : "It has:", &others);
 }
 
-static void print_file(struct output *out, const struct file_verification *result)
+static void print_file(struct output *out, const struct model *model,
+		       const struct file_verification *result)
 {
 	print_blank_line(out);
-	print(out, BOLD, "%s", result->needs->file->node->path);
+	print(out, BOLD, "%s", short_path(model, result->needs->file));
+	if (distribution_of(result->needs->file))
+		print(out, DIM, " (%s)", distribution_of(result->needs->file));
 	print_line(out, DIM, "%s",
 		   result->counts		? ""
 		   : result->needs->has_kernels ? "  (excused, so it does not count)"
@@ -135,6 +138,10 @@ static void print_refusal(struct output *out, const struct verify_totals *totals
 	print(out, BAD, "No:");
 	print_line(out, PLAIN, " %s.", buffer_text(&text));
 	print_only_nvidias(out, totals);
+	if (totals->absent.count || totals->partial.count || totals->mixed.count)
+		print_labelled(
+			out, "Cure:",
+			"Add the target to the build's list, and build again in a clean folder.");
 	if (!totals->only_nvidias.count && (totals->partial.count || totals->mixed.count))
 		print_labelled(
 			out, "Next:",
@@ -234,15 +241,19 @@ static void print_operands(struct output *out, const struct verification *verifi
 {
 	AUTO_TABLE table = table_start(out, 2);
 	table_columns(&table, LEFT, "", "");
-	vector_each (operand, &verification->operands) {
-		if (operand->conclusion == CONCLUSION_YES)
-			table_text(&table, GOOD, "yes");
-		else if (operand->conclusion == CONCLUSION_NO)
-			table_text(&table, BAD, "no");
-		else
-			table_text(&table, DOUBTFUL, "cannot tell");
-		table_text(&table, PLAIN, operand->node->path);
-	}
+	static const struct {
+		enum conclusion conclusion;
+		enum style style;
+		const char *word;
+	} order[] = {{CONCLUSION_NO, BAD, "no"},
+		     {CONCLUSION_CANNOT_TELL, DOUBTFUL, "cannot tell"},
+		     {CONCLUSION_YES, GOOD, "yes"}};
+	array_each (kind, order)
+		vector_each (operand, &verification->operands)
+			if (operand->conclusion == kind->conclusion) {
+				table_text(&table, kind->style, kind->word);
+				table_text(&table, PLAIN, operand->node->path);
+			}
 }
 
 static void print_verification(const struct verify_view *view)
@@ -256,9 +267,18 @@ static void print_verification(const struct verify_view *view)
 		print_blank_line(out);
 		print_operands(out, verification);
 	}
+	size_t failing = 0;
 	vector_each (result, &verification->files)
-		if (view->verbose || verification->files.count == 1 || result->fails)
-			print_file(out, result);
+		failing += result->fails;
+	size_t shown = few_shown(failing, FEW_LINES, view->verbose);
+	size_t left = shown;
+	vector_each (result, &verification->files)
+		if (result->fails && left && left--)
+			print_file(out, verification->requirements.model, result);
+	print_rest(out, failing, shown, "file", "-v");
+	vector_each (result, &verification->files)
+		if (!result->fails && (view->verbose || verification->files.count == 1))
+			print_file(out, verification->requirements.model, result);
 	if (view->verbose)
 		print_requirements(out, &verification->requirements);
 }

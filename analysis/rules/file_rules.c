@@ -9,8 +9,11 @@
 struct company {
 	struct requirements *requirements;
 	struct wants *wants;
-	struct names with_kernels;  // builds, by address
-	struct names with_own_code; // operands that have more than optional libraries
+	struct names with_kernels;     // builds, by address
+	struct names with_own_code;    // operands that have more than optional libraries
+	struct names with_hosted_code; // operands
+	struct names for_taken,
+		for_untaken; // libraries, by which copies for CUDA versions load them
 	bool has_code_not_named_optional;
 	MAP(unsigned) widest; // by static library
 };
@@ -30,6 +33,8 @@ static void look_around(struct company *company)
 		if (!needs->has_kernels || needs->library.is_optional_by_user)
 			continue;
 		company->has_code_not_named_optional = true;
+		if (file->cpu)
+			names_add(&company->with_hosted_code, ADDRESS(host_file_operand(file)));
 		if (!needs->library.optional_because)
 			names_add(&company->with_own_code, ADDRESS(host_file_operand(file)));
 	}
@@ -89,6 +94,45 @@ static const struct build *build_of(const struct company *company,
 	return &company->requirements->builds.items[needs->build];
 }
 
+static bool is_for_other_cuda(const struct company *company, const struct file_requirements *needs)
+{
+	return copy_fate_of(company->requirements, needs) == COPY_PASSED_OVER;
+}
+
+static void follow_copies(struct company *company)
+{
+	AUTO(names_release) struct names untaken = {0};
+	vector_each (needs, &company->requirements->files)
+		if (needs->reason == REASON_OTHER_CUDA)
+			names_add(&untaken, ADDRESS(needs->file->node));
+	vector_each (environment, &company->requirements->model->environments)
+		for (size_t i = 0; untaken.all.count && i < environment->loads.count; i++) {
+			const struct load *load = &environment->loads.items[i];
+			vector_each (index, &load->links)
+				names_add(names_find(&untaken, ADDRESS(load->root))
+						  ? &company->for_untaken
+						  : &company->for_taken,
+					  ADDRESS(environment->links.items[*index].library));
+		}
+}
+
+static bool serves_only_other_cuda(const struct company *company,
+				   const struct file_requirements *needs)
+{
+	return names_find(&company->for_untaken, ADDRESS(needs->file->node)) &&
+	       !names_find(&company->for_taken, ADDRESS(needs->file->node));
+}
+
+// FlashInfer, which compiles its other kernels at run time, ships some as PTX and cubins.
+static bool is_bare_fast_path(const struct company *company, const struct file_requirements *needs)
+{
+	const struct host_file *file = needs->file;
+	return !file->cpu && file->build && file->build->kind != NODE_STATIC_LIBRARY &&
+	       !company->requirements->rules.strict &&
+	       names_find(&company->with_hosted_code, ADDRESS(host_file_operand(file))) &&
+	       file_has_suffixed_kernels(needs, company->wants);
+}
+
 // The module that the build is named for is needed on every GPU.
 static bool is_fast_path(const struct company *company, const struct file_requirements *needs)
 {
@@ -124,8 +168,9 @@ static bool is_beside_main(const struct company *company, const struct file_requ
 }
 
 // Files of one set that are in no package are judged together.
-static void find_builds(struct requirements *requirements, struct wants *wants)
+static void find_builds(struct company *company)
 {
+	struct requirements *requirements = company->requirements;
 	if (!requirements->rules.strict)
 		file_sets_find(requirements);
 	vector_each (needs, &requirements->files) {
@@ -144,7 +189,12 @@ static void find_builds(struct requirements *requirements, struct wants *wants)
 		vector_add(&build->files, (size_t)(needs - requirements->files.items));
 	}
 	if (!requirements->rules.strict)
-		suffixed_weigh(requirements, wants);
+		suffixed_weigh(requirements, company->wants);
+}
+
+static void find_main_code(struct company *company)
+{
+	main_code_find(company->requirements, company->wants);
 }
 
 // The first that fits decides, and a file that none fits is judged alone. docs/compatibility.md
@@ -152,7 +202,7 @@ static void find_builds(struct requirements *requirements, struct wants *wants)
 static const struct {
 	bool (*fits)(const struct company *company, const struct file_requirements *needs);
 	enum reason reason;
-	void (*first)(struct requirements *requirements, struct wants *wants);
+	void (*first)(struct company *company);
 } file_rules[] = {
 	{is_compiler_input, REASON_COMPILER_INPUT, NULL},
 	{is_shadowed, REASON_SHADOWED, NULL},
@@ -161,8 +211,11 @@ static const struct {
 	{is_known_optional, REASON_OPTIONAL_BY_TABLE, NULL},
 	{is_nvidias_narrow_member, REASON_NVIDIA_SINGLE_GPU, NULL},
 	{is_narrow_member, REASON_DISPATCHER_SINGLE_GPU, NULL},
-	{is_fast_path, REASON_SUFFIXED, find_builds},
-	{is_packages_module, REASON_NAMED_FOR_BUILD, main_code_find},
+	{is_for_other_cuda, REASON_OTHER_CUDA, find_builds},
+	{serves_only_other_cuda, REASON_OTHER_CUDA, follow_copies},
+	{is_bare_fast_path, REASON_SUFFIXED, NULL},
+	{is_fast_path, REASON_SUFFIXED, NULL},
+	{is_packages_module, REASON_NAMED_FOR_BUILD, find_main_code},
 	{is_top_level, REASON_TOP_LEVEL, NULL},
 	{is_main, REASON_NO_BETTER_MAIN, NULL},
 	{is_linked_by_main, REASON_LINKED_BY_MAIN, NULL},
@@ -175,7 +228,7 @@ void file_rules_apply(struct requirements *requirements, struct wants *wants)
 	look_around(&company);
 	array_each (rule, file_rules) {
 		if (rule->first)
-			rule->first(requirements, wants);
+			rule->first(&company);
 		if (memory_ran_out())
 			break;
 		vector_each (needs, &requirements->files)
@@ -184,6 +237,9 @@ void file_rules_apply(struct requirements *requirements, struct wants *wants)
 	}
 	names_release(&company.with_kernels);
 	names_release(&company.with_own_code);
+	names_release(&company.with_hosted_code);
+	names_release(&company.for_taken);
+	names_release(&company.for_untaken);
 	map_release(&company.widest);
 }
 
@@ -210,6 +266,8 @@ enum standing file_standing(const struct requirements *requirements, const struc
 	if (index >= requirements->files.count || !requirements->files.items[index].has_kernels)
 		return standing_by_name(&requirements->rules, file);
 	enum reason reason = requirements->files.items[index].reason;
+	if (reason == REASON_OTHER_CUDA)
+		return STANDING_NONE;
 	if (reason == REASON_OPTIONAL_BY_USER || reason == REASON_OPTIONAL_BY_TABLE)
 		return STANDING_OPTIONAL;
 	return role_of(reason) == ROLE_SIDE ? STANDING_SIDE : STANDING_MAIN;

@@ -8,7 +8,7 @@ void file_rules_apply(struct requirements *requirements, struct wants *wants);
 
 // How surely a program loads a file.
 enum standing {
-	STANDING_NONE, // it was filtered out
+	STANDING_NONE, // it was filtered out, or is a copy that is not taken
 	STANDING_OPTIONAL,
 	STANDING_SIDE,
 	STANDING_TOP_LEVEL, // a module without device code, at the top of its package

@@ -1,11 +1,13 @@
 #include "analysis/rules/file_sets.h"
 
 #include "base/text.h"
+#include "known/cuda_releases.h"
 
 // A part of a place that names a GPU or a CUDA version.
 struct mark {
 	size_t from, to;
 	uint32_t number;
+	bool has_minor;
 };
 
 struct tallied_set {
@@ -27,7 +29,7 @@ static bool take_joint(struct bytes *rest)
 }
 
 // sm90, sm_100a, compute_80, cc86.
-static bool take_gpu(struct bytes *rest, uint32_t *number)
+static bool take_gpu(struct bytes *rest, struct mark *mark)
 {
 	struct target target;
 	if (!text_take_any_case(rest, "sm") && !text_take_any_case(rest, "compute") &&
@@ -36,12 +38,12 @@ static bool take_gpu(struct bytes *rest, uint32_t *number)
 	take_joint(rest);
 	if (!target_take_number(rest, &target) || target.sm < 20 || target.sm > 999)
 		return false;
-	*number = target.sm;
+	mark->number = target.sm;
 	return true;
 }
 
 // cuda118, cuda_v12, cuda-12.4, cu12, cuda12x.
-static bool take_cuda(struct bytes *rest, uint32_t *number)
+static bool take_cuda(struct bytes *rest, struct mark *mark)
 {
 	uint64_t digits = 0;
 	if (!text_take_any_case(rest, "cuda") && !text_take_any_case(rest, "cu"))
@@ -50,21 +52,50 @@ static bool take_cuda(struct bytes *rest, uint32_t *number)
 	text_take_any_case(rest, "v");
 	if (!bytes_take_number(rest, &digits) || digits < 8 || digits > 999)
 		return false;
-	*number = (uint32_t)digits;
-	while (is_digit(bytes_u8(*rest, 1)) && (bytes_take(rest, ".") || take_joint(rest)))
+	mark->has_minor = digits > 31;
+	mark->number = (uint32_t)(mark->has_minor ? VERSION(digits / 10, digits % 10)
+						  : VERSION(digits, 0));
+	while (is_digit(bytes_u8(*rest, 1)) && (bytes_take(rest, ".") || take_joint(rest))) {
 		bytes_take_number(rest, &digits);
+		mark->number += mark->has_minor ? 0 : (uint32_t)MIN(digits, 99);
+		mark->has_minor = true;
+	}
 	text_take_any_case(rest, "x");
 	return true;
 }
 
+// _75_C: a bare number names a GPU only if the file has code for that one.
+static bool take_own_target(const struct host_file *file, struct bytes *rest, struct mark *mark)
+{
+	uint64_t number;
+	if (!file || !bytes_take_number(rest, &number) || number < 30)
+		return false;
+	mark->number = (uint32_t)number;
+	vector_each (entry, &file->entries)
+		if (entry->target.sm == number)
+			return true;
+	return false;
+}
+
+static bool take_mark(const struct host_file *file, enum set_kind kind, uint8_t before,
+		      struct bytes *rest, struct mark *mark)
+{
+	if (kind == SET_BY_CUDA)
+		return take_cuda(rest, mark);
+	return is_digit(bytes_u8(*rest, 0))
+		       ? (before == '_' || before == '/') && take_own_target(file, rest, mark)
+		       : take_gpu(rest, mark);
+}
+
 // The next mark from `mark->to` on.
-static bool next_mark(const char *place, enum set_kind kind, struct mark *mark)
+static bool next_mark(const struct host_file *file, const char *place, enum set_kind kind,
+		      struct mark *mark)
 {
 	struct bytes all = bytes_of(place);
 	for (size_t at = mark->to; at < all.size; at++) {
 		struct bytes rest = bytes_from(all, at);
 		if ((at && is_letter(place[at - 1])) ||
-		    !(kind == SET_BY_GPU ? take_gpu : take_cuda)(&rest, &mark->number) ||
+		    !take_mark(file, kind, bytes_u8(all, at - 1), &rest, mark) ||
 		    is_letter(bytes_u8(rest, 0)))
 			continue;
 		mark->from = at;
@@ -77,7 +108,7 @@ static bool next_mark(const char *place, enum set_kind kind, struct mark *mark)
 void describe_without_cuda_version(const char *place, struct buffer *into)
 {
 	size_t from = 0;
-	for (struct mark mark = {0}; next_mark(place, SET_BY_CUDA, &mark); from = mark.to)
+	for (struct mark mark = {0}; next_mark(NULL, place, SET_BY_CUDA, &mark); from = mark.to)
 		buffer_printf(into, "%.*s*", (int)(mark.from - from), place + from);
 	buffer_add(into, place + from);
 }
@@ -118,7 +149,7 @@ static void join_by_name(struct finder *finder, struct file_requirements *needs,
 {
 	struct bytes place = bytes_of(needs->file->place);
 	enum reason reason = kind == SET_BY_GPU ? REASON_NAMED_FOR_GPU : REASON_CUDA_COPY;
-	for (struct mark mark = {0}; next_mark(needs->file->place, kind, &mark);) {
+	for (struct mark mark = {0}; next_mark(needs->file, needs->file->place, kind, &mark);) {
 		start_key(finder, needs->file, reason);
 		buffer_append(&finder->key, bytes_slice(place, 0, mark.from));
 		buffer_add_char(&finder->key, '\0');
@@ -126,7 +157,8 @@ static void join_by_name(struct finder *finder, struct file_requirements *needs,
 		buffer_append(&finder->key, bytes_until(bytes_from(place, mark.to), '/'));
 		buffer_add_char(&finder->key, '\0');
 		join(finder, bytes_slice(place, mark.from, mark.to - mark.from),
-		     (struct set_place){.reason = reason, .number = mark.number},
+		     (struct set_place){
+			     .reason = reason, .number = mark.number, .has_minor = mark.has_minor},
 		     places ? &needs->sets[kind] : NULL);
 	}
 }
@@ -157,4 +189,39 @@ void file_sets_find(struct requirements *requirements)
 	names_release(&finder.variant_keys);
 	map_release(&finder.sets);
 	buffer_release(&finder.key);
+}
+
+// The lower, the better; UINT32_MAX if the package would not take it.
+static uint32_t distance_from_wanted(const struct package *package, const struct set_place *copy)
+{
+	const struct copy_picker *picker = copy_picker_of(package->project.text);
+	unsigned wanted = package->chosen_cuda ?: package_cuda(package->base);
+	bool takes_nearest = picker && !package->chosen_cuda &&
+			     release_number(package->version) >= picker->takes_nearest_from;
+	if (copy->number / 100 != wanted / 100)
+		return UINT32_MAX;
+	if (!copy->has_minor || !package->base->states_minor || copy->number == wanted)
+		return 0;
+	if (!takes_nearest)
+		return UINT32_MAX;
+	return copy->number < wanted ? wanted - copy->number : copy->number;
+}
+
+enum copy_fate copy_fate_of(const struct requirements *requirements,
+			    const struct file_requirements *needs)
+{
+	const struct package *package = host_file_package(needs->file);
+	const struct set_place *own = &needs->sets[SET_BY_CUDA];
+	uint32_t best = UINT32_MAX;
+	if (!own->set || !package || !package->base || !package_cuda(package->base))
+		return COPY_MAY_BE_TAKEN;
+	vector_each (index, &requirements->builds.items[needs->build].files) {
+		const struct set_place *other =
+			&requirements->files.items[*index].sets[SET_BY_CUDA];
+		if (other->set == own->set)
+			best = MIN(best, distance_from_wanted(package, other));
+	}
+	if (best == UINT32_MAX)
+		return COPY_NONE_FITS;
+	return distance_from_wanted(package, own) == best ? COPY_MAY_BE_TAKEN : COPY_PASSED_OVER;
 }

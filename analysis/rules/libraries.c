@@ -14,6 +14,16 @@ static bool is_named_by(const word_list *globs, const struct host_file *file,
 	return false;
 }
 
+bool package_is_named_by(const word_list *globs, const struct package *package)
+{
+	vector_each (glob, globs)
+		if (package &&
+		    (text_matches(*glob, package->project.text) ||
+		     text_equal(project_name(bytes_of(*glob)).text, package->project.text)))
+			return true;
+	return false;
+}
+
 struct library library_of(const struct host_file *file, const word_list *dispatching,
 			  const word_list *optional)
 {
@@ -29,7 +39,8 @@ struct library library_of(const struct host_file *file, const word_list *dispatc
 	struct library library = {known->rule, known->is_nvidias, false, known->optional_because};
 	if (is_named_by(dispatching, file, &names))
 		library.rule = RULE_DISPATCHING;
-	library.is_optional_by_user = is_named_by(optional, file, &names);
+	library.is_optional_by_user = is_named_by(optional, file, &names) ||
+				      package_is_named_by(optional, host_file_package(file));
 	return library;
 }
 
@@ -39,5 +50,6 @@ const struct framework *framework_of_file(const struct host_file *file)
 		framework_of_library(file->soname ? file->soname : host_file_name(file));
 	vector_each (name, &file->needed)
 		framework = framework ? framework : framework_of_library(*name);
-	return framework;
+	const struct package *package = host_file_package(file);
+	return framework ?: package && package->framework ? package->framework : NULL;
 }

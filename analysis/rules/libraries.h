@@ -15,3 +15,5 @@ struct library library_of(const struct host_file *file, const word_list *dispatc
 			  const word_list *optional);
 // The one that it is a part of, or is built against; or NULL.
 const struct framework *framework_of_file(const struct host_file *file);
+// `package` may be NULL.
+bool package_is_named_by(const word_list *globs, const struct package *package);

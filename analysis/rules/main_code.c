@@ -11,6 +11,7 @@
 enum rank {
 	RANK_NAMED,
 	RANK_TOP_LEVEL,
+	RANK_MODULE,
 	RANK_ELSEWHERE,
 	RANK_HELPER,
 	RANK_NOT_LOADED,
@@ -138,7 +139,13 @@ static enum rank rank_by_place(const struct member *member)
 	size_t depth = file->place ? place_depth(file->place) : 0;
 	bool is_sorted = member->needs && (member->needs->sets[SET_BY_GPU].set ||
 					   member->needs->sets[SET_BY_CUDA].set);
-	return depth <= 1U + is_sorted ? RANK_TOP_LEVEL : RANK_ELSEWHERE;
+	if (depth <= 1U + is_sorted)
+		return RANK_TOP_LEVEL;
+	// Python imports these, while a library beside them waits for someone to load it.
+	const char *name = host_file_name(file);
+	return strstr(name, ".cpython-") || strstr(name, ".abi3.") || text_ends_with(name, ".pyd")
+		       ? RANK_MODULE
+		       : RANK_ELSEWHERE;
 }
 
 static void demote_helpers(struct linkage *linkage, struct wants *wants)
@@ -170,18 +177,53 @@ static void make_main(struct linkage *linkage, struct member *entry)
 			(*member)->needs->linked_by = head;
 }
 
+// "nixl_ep" beside "nixl" or "nixl_cu12". Folders such as "nixl_libs" hold the core's own
+// libraries.
+static bool is_add_on_of(const struct host_file *file, const struct host_file *core)
+{
+	struct bytes own = bytes_until(bytes_of(file->place), '/');
+	struct bytes other = bytes_until(bytes_of(core->place), '/');
+	return place_depth(file->place) && !bytes_equal(own, other) &&
+	       bytes_equal(bytes_until(own, '_'), bytes_until(other, '_')) &&
+	       bytes_find(own, LITERAL("lib")) == NOT_FOUND &&
+	       bytes_until(own, '.').size == own.size;
+}
+
+// A module of the package that the build is named for, if it reaches no kernels; or NULL.
+static const struct host_file *find_plain_core(struct linkage *linkage)
+{
+	vector_each (member, &linkage->members) {
+		const struct host_file *file = member->file;
+		if (!member->needs && file->place && place_depth(file->place) == 1 &&
+		    library_name_parse(file->place).form == NAME_MODULE &&
+		    text_equal(project_name(bytes_until(bytes_of(file->place), '/')).text,
+			       project_name(bytes_until(bytes_of(file->build->name), ' ')).text) &&
+		    !head_of(linkage, member))
+			return file;
+	}
+	return NULL;
+}
+
 static enum main_code choose(struct linkage *linkage, struct wants *wants)
 {
 	enum rank best = RANK_NONE;
+	const struct host_file *core = find_plain_core(linkage);
 	size_t with_code = 0;
-	vector_each (member, &linkage->members)
+	size_t add_ons = 0;
+	vector_each (member, &linkage->members) {
 		with_code += member->needs != NULL;
+		add_ons += member->needs && core && is_add_on_of(member->file, core);
+	}
+	if (add_ons && add_ons == with_code)
+		return MAIN_WITHOUT_KERNELS;
 	if (with_code < 2)
 		return MAIN_UNSOUGHT;
 	vector_each (member, &linkage->members) {
 		enum rank rank = rank_by_place(member);
 		member->head =
 			member->needs || rank <= RANK_TOP_LEVEL ? head_of(linkage, member) : NULL;
+		if (member->head && core && is_add_on_of(member->head->file, core))
+			member->head = NULL;
 		member->rank = member->head ? rank : RANK_NONE;
 	}
 	demote_helpers(linkage, wants);

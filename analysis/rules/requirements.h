@@ -46,6 +46,7 @@ enum role {
 	X(NOT_LINKED, ROLE_SIDE)                                                                   \
 	X(OPTIONAL_BY_USER, ROLE_EXCUSED)                                                          \
 	X(OPTIONAL_BY_TABLE, ROLE_EXCUSED)                                                         \
+	X(OTHER_CUDA, ROLE_EXCUSED)                                                                \
 	X(COMPILER_INPUT, ROLE_EXCUSED)                                                            \
 	X(SHADOWED, ROLE_IGNORED)                                                                  \
 	X(NO_KERNELS, ROLE_IGNORED)                                                                \
@@ -101,6 +102,7 @@ struct set_place {
 	size_t variant; // unique among all sets; the files of one folder share it
 	enum reason reason;
 	uint32_t number; // in its name: the SM, or the CUDA version
+	bool has_minor;
 };
 
 struct file_requirements {
@@ -116,13 +118,20 @@ struct file_requirements {
 	MAP(struct requirement) rows; // by their shape
 	bool has_kernels;
 	bool is_relocatable;	    // it has only relocatable containers, and is judged by those
+	bool has_unseen_cubins;	    // which would count, but were not listed, as in a snapshot
 	bool has_only_lto;	    // so its kernels must be linked for a GPU first
 	target_list linked_targets; // what its device link may have been for
 	unsigned runtime; // the oldest CUDA runtime that it can have been linked with, or 0
 };
 
 // What a build's main code is known by.
-enum main_code { MAIN_UNSOUGHT, MAIN_NAMED, MAIN_TOP_LEVEL, MAIN_FOR_WANT_OF_BETTER };
+enum main_code {
+	MAIN_UNSOUGHT,
+	MAIN_NAMED,
+	MAIN_TOP_LEVEL,
+	MAIN_FOR_WANT_OF_BETTER,
+	MAIN_WITHOUT_KERNELS
+};
 
 struct build {
 	const char *name;

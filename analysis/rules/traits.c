@@ -139,6 +139,10 @@ void traits_find(const struct rules *rules, struct wants *wants, struct file_req
 	// Link inputs come last: most hold only device functions.
 	needs->has_kernels = file_count_with_kernels(wants, needs, container_must_load, 1) ||
 			     file_count_with_kernels(wants, needs, has_code, 1);
+	needs->has_unseen_cubins =
+		needs->file->has_unlisted_cubins &&
+		(rules->strict || (!needs->has_kernels && !needs->library.is_nvidias));
+	needs->has_kernels |= needs->has_unseen_cubins;
 	find_linked_targets(needs);
 	find_runtime(rules, needs);
 }

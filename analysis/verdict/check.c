@@ -32,8 +32,10 @@ static void make_rows(struct check *check)
 			       (struct check_row){.name = node ? node->path : build->name});
 		if (!row)
 			return;
-		row->dependency =
-			build->node && !row->builds.count ? build->node->dependencies : NULL;
+		// A framework that is there is judged itself.
+		bool depends = build->node && !row->builds.count &&
+			       !(build->node->package && build->node->package->base);
+		row->dependency = depends ? build->node->dependencies : NULL;
 		vector_add(&row->builds, (size_t)(build - requirements->builds.items));
 	}
 	vector_each (operand, &model->operands)
@@ -148,17 +150,20 @@ static void check_gpu(struct check *check, struct wants *wants, struct gpu_check
 		stubs_find(&result->answer, wants, &result->stubs);
 	findings_of_compilers(check->requirements.model, result->answer.platform.sm,
 			      &result->findings);
+	if (!request->is_survey)
+		findings_of_variables(&result->answer, wants, &result->findings);
 	findings_of_jit_settings(&check->requirements, &result->answer,
 				 request->machine ? &request->machine->jit : NULL, wants,
 				 &result->findings);
 	enum verdict by_findings = worst_finding(check, result, NULL, VERDICT_NATIVE).effect;
-	result->verdict = MAX(result->answer.verdict, by_findings);
+	bool has_code = model_has_device_code(check->requirements.model);
+	result->verdict = MAX(has_code ? result->answer.verdict : VERDICT_UNCERTAIN, by_findings);
 	result->rows = memory_array(check->rows.count, sizeof(*result->rows));
 	for (size_t i = 0; result->rows && i < check->rows.count; i++)
 		result->rows[i] = judge_row(check, result, &check->rows.items[i]);
 	findings_group(&result->findings);
 	// A library that merely needs the JIT is no news beside one that fails.
-	if (!request->is_survey && !request->for_each)
+	if (!request->is_survey)
 		blame_make(&result->answer,
 			   result->verdict > VERDICT_JIT && !request->refuses_jit
 				   ? VERDICT_UNCERTAIN
@@ -246,6 +251,7 @@ void check_make(const struct model *model, const struct check_request *request, 
 	requirements_make(model, &request->rules, wants, &check->requirements);
 	make_rows(check);
 	findings_of_links(&check->requirements, request->driver, &check->findings);
+	findings_of_stacks(&check->requirements, &check->findings);
 	findings_of_remarks(model, &check->findings);
 	if (request->machine)
 		add_machine_findings(request->machine, &check->findings);
@@ -267,13 +273,16 @@ void check_make(const struct model *model, const struct check_request *request, 
 		add_to_tally(check, row, &check->tally);
 }
 
-static bool has_file_from(const struct model *model, const char *import)
+static const struct host_file *largest_from(const struct model *model, const char *import)
 {
-	vector_each (file, &model->files)
-		for (const struct node *node = file->node; node->parent; node = node->parent)
-			if (text_equal(node->path, import))
-				return true;
-	return false;
+	const struct host_file *largest = NULL;
+	binaries_each (file, model)
+		if (node_is_within(file->node, import) &&
+		    (!largest ||
+		     IN_TURN(COMPARE(!largest->containers.count, !file->containers.count),
+			     COMPARE(file->size, largest->size)) > 0))
+			largest = file;
+	return largest;
 }
 
 void check_add_shadowing(struct check *check, struct shadowing shadowing,
@@ -281,7 +290,8 @@ void check_add_shadowing(struct check *check, struct shadowing shadowing,
 {
 	AUTO_REQUIREMENTS requirements = {0};
 	bool has_code = model_has_device_code(shadowed);
-	if (!has_code && !has_file_from(check->requirements.model, shadowing.imported))
+	shadowing.file = largest_from(check->requirements.model, shadowing.imported);
+	if (!has_code && !(shadowing.file && shadowing.file->containers.count))
 		return;
 	requirements_make(shadowed, &check->request->rules, wants, &requirements);
 	for (size_t i = 0; has_code && !check->request->is_survey && i < check->gpus.count; i++) {
@@ -300,7 +310,7 @@ void check_release(struct check *check)
 		answer_release(&gpu->answer);
 		stubs_release(&gpu->stubs);
 		free(gpu->rows);
-		blame_release(&gpu->blame);
+		free(gpu->blame.ranked.items);
 		free(gpu->findings.items);
 	}
 	vector_each (row, &check->rows)

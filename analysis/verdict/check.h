@@ -51,7 +51,7 @@ struct gpu_check {
 	enum verdict verdict;	  // the worst of the answer and the findings
 	enum verdict of_question; // uncertain if some of its meanings load and some do not
 	struct answer answer;	  // by the images alone
-	struct blame blame;	  // empty in a table
+	struct blame blame;	  // empty in a survey
 	finding_list findings;	  // those for this GPU alone
 	struct row_verdict *rows;
 	stub_list stubs;
@@ -67,6 +67,7 @@ struct row_tally {
 // A package that Python finds twice, where at least one copy has device code.
 struct shadowing {
 	const char *name, *imported, *path;
+	const struct host_file *file;  // of the copy that is imported, or NULL
 	VECTOR(enum verdict) verdicts; // of the copy that loses, by GPU; empty if it has no code
 };
 

@@ -20,7 +20,7 @@ static void list_unfit(const struct file_requirements *needs, uint32_t sm,
 		target_list_add(&diagnosis->unfit_targets, *target);
 	vector_each (row, &needs->rows)
 		entries_each (entry, needs->file, requirement_container(needs, row))
-			if (role_of(row->reason) == ROLE_EXCUSED && !row->is_link_input &&
+			if ((role_of(row->reason) == ROLE_EXCUSED || row->is_link_input) &&
 			    entry->target.kind != KIND_LTO_IR &&
 			    target_fit(entry->target, sm) == FIT_NO)
 				target_list_add(&diagnosis->unfit_targets, entry->target);
@@ -135,19 +135,6 @@ static const struct gpu_span *span_for(const struct host_file *file,
 		       : NULL;
 }
 
-// Only for the framework's own kernels, and not for an extension's.
-static const char *older_release_for(const struct host_file *file,
-				     const struct framework *framework,
-				     const struct platform *platform)
-{
-	const struct gpu_span *span = span_for(file, framework, platform->sm);
-	unsigned driver = platform->driver.cuda;
-	return span && known_library(host_file_name(file))->rule >= RULE_FRAMEWORK &&
-			       (!driver || driver >= span->oldest_driver)
-		       ? span->last
-		       : NULL;
-}
-
 // Of several pins under markers, all that may hold must lack it.
 bool pinned_framework_lacks(const struct host_file *file, uint32_t sm)
 {
@@ -155,10 +142,9 @@ bool pinned_framework_lacks(const struct host_file *file, uint32_t sm)
 	for (const struct dependency *pin = file->build ? file->build->dependencies : NULL; pin;
 	     pin = pin->next) {
 		const struct gpu_span *span = span_for(file, pin->framework, sm);
-		if (!span || !pin->release || !dependency_may_hold_on_linux(pin))
+		if (!span || !pin->release || !dependency_may_hold(pin, file->format, file->cpu))
 			continue;
-		if (pin->release >= span->added_in &&
-		    (!span->dropped_in || pin->release < span->dropped_in))
+		if (span_has(span, pin->release))
 			return false;
 		lacks = true;
 	}
@@ -193,14 +179,12 @@ static struct cure cure_of(const struct answer *answer, const struct file_verdic
 	cure.toolkits = usable_toolkits(answer, cure.avoids_zstd);
 	cure.is_nvidias = needs->library.is_nvidias;
 	cure.framework = framework_of_file(needs->file);
+	cure.is_packaged = needs->file->build && needs->file->build->kind != NODE_STATIC_LIBRARY;
 	vector_each (row, &result->lacking)
 		cure.may_dispatch |= result->verdict == VERDICT_PARTIAL && result->has_missing &&
 				     !result->lost_in_link && (*row)->shape.generations == 1 &&
 				     (*row)->reason == REASON_OWN_CODE &&
 				     needs->library.rule == RULE_ORDINARY;
-	if (diagnosis->miss == MISS_ALL_NEWER)
-		cure.older_release =
-			older_release_for(needs->file, cure.framework, &answer->platform);
 	// A framework's build takes no `f` target.
 	struct target family = {diagnosis->near.sm, KIND_CUBIN, 'f'};
 	if (diagnosis->miss == MISS_EXACT_TARGET && !cure.is_nvidias && !cure.framework &&

@@ -44,14 +44,12 @@ struct cure {
 	struct version_range toolkits;	   // of such a build; `newest` is 0 if there is no limit
 	bool is_nvidias;		   // so the user cannot build it
 	const struct framework *framework; // whose build it goes through, or NULL
+	bool is_packaged;		   // so only its framework can tell how it is built
 	bool needs_arm, avoids_zstd;
 	bool may_dispatch; // what lacks an image is for one generation, so it may be meant that way
 	uint32_t older_sm; // the first of the GPU's generation, if its cubins would do too; or 0
-	const char *older_release; // of the framework, that would do, or NULL
-	struct target family;	   // an `f` target that has what `near` has; its kind is 0 if none
+	struct target family; // an `f` target that has what `near` has; its kind is 0 if none
 };
-
-typedef VECTOR(const struct name *) name_list;
 
 struct diagnosis {
 	size_t lacking; // containers with kernels

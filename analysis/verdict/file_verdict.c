@@ -253,6 +253,8 @@ static void count_what_loads(struct sorting *sorting)
 	result->loaded = result->native ? with[OUTCOME_NATIVE].neediest : result->loaded;
 	result->jitted = jits ? with[OUTCOME_JIT].neediest : result->jitted;
 	result->doubt = doubts ? with[OUTCOME_DOUBTFUL].neediest : result->doubt;
+	vector_each (row, &with[OUTCOME_JIT].rows)
+		result->has_old_nvidia_code |= (*row)->shape.is_nvidias;
 	const struct image_choice *used[] = {&result->loaded, &result->jitted, &result->doubt};
 	array_each (choice, used)
 		if ((*choice)->need.cuda > result->need.cuda)
@@ -286,7 +288,7 @@ static enum verdict decide(struct sorting *sorting)
 		return VERDICT_NONE;
 	if (result->lacking.count)
 		return sorting->serves && !own_code_fails(sorting) ? VERDICT_PARTIAL : VERDICT_NONE;
-	if (result->doubtful || file->problems.count)
+	if (result->doubtful || file->problems.count || sorting->needs->has_unseen_cubins)
 		return VERDICT_UNCERTAIN;
 	return result->jit ? VERDICT_JIT : VERDICT_NATIVE;
 }

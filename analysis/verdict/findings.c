@@ -116,6 +116,9 @@ static bool have_same_cause(const struct finding *a, const struct finding *b)
 {
 	if (a->kind != b->kind)
 		return false;
+	if (a->package)
+		return a->package == b->package &&
+		       a->file->overwriting.loser == b->file->overwriting.loser;
 	if (a->link)
 		return a->link->library == b->link->library &&
 		       text_equal(a->link->name, b->link->name);

@@ -1,5 +1,4 @@
 // Weighs each faulty link by how surely a program would meet it.
-#include "analysis/rules/file_rules.h"
 #include "analysis/rules/file_sets.h"
 #include "analysis/verdict/findings.h"
 #include "base/text.h"
@@ -59,7 +58,8 @@ static void weigh_links(struct scales *scales, const struct environment *environ
 	AUTO_BUFFER key = {0};
 	bool has_cuda_user = false;
 	vector_each (load, &environment->loads) {
-		const struct host_file *root = burden_at(scales, load->root).file;
+		struct burden burden = burden_at(scales, load->root);
+		const struct host_file *root = burden.standing ? burden.file : NULL;
 		has_cuda_user |= root && !cuda_part_of(host_file_name(root));
 		if (root && !load_fails(environment, load))
 			names_add(&sound, copy_key(root, &key));
@@ -89,10 +89,8 @@ static void weigh_links(struct scales *scales, const struct environment *environ
 
 static enum verdict effect_of_failure(enum standing standing, const struct link *link)
 {
-	if (standing == STANDING_OPTIONAL)
-		return VERDICT_NATIVE;
-	return standing >= STANDING_TOP_LEVEL && !link->is_delayed ? VERDICT_NONE
-								   : VERDICT_UNCERTAIN;
+	return MIN(effect_of_standing(standing),
+		   link->is_delayed ? VERDICT_UNCERTAIN : VERDICT_NONE);
 }
 
 static enum verdict effect_of_absence(const struct environment *environment, enum standing standing,
@@ -134,8 +132,11 @@ static bool judge_link(const struct environment *environment, struct driver driv
 	} else if (link->lacking_symbols) {
 		finding->kind = FINDING_MISSING_SYMBOL;
 		// Many packages load their wheels' copies by hand, ahead of the system's.
+		const struct package *package = host_file_package(finding->file);
 		if (link->step == STEP_SYSTEM && link->shadowed)
-			finding->effect = MIN(finding->effect, VERDICT_UNCERTAIN);
+			finding->effect = MIN(finding->effect, package && package->finds_wheels
+								       ? VERDICT_NATIVE
+								       : VERDICT_UNCERTAIN);
 	} else if (is_driver && link->step != STEP_SYSTEM && strstr(link->real_path, "/stubs/")) {
 		finding->kind = FINDING_DRIVER_STUB;
 	} else if (is_driver && is_older_compat(link, driver)) {

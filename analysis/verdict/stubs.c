@@ -54,7 +54,7 @@ static void look_elsewhere(const struct host_file *file, const struct entry *loa
 // CUB and others launch an empty kernel on purpose, to ask the driver about the module.
 static bool is_empty_on_purpose(const struct name *name, const struct elsewhere *other)
 {
-	return !other->largest && (other->is_in_other_target || strstr(name->text, "EmptyKernel"));
+	return strstr(name->text, "EmptyKernel") || (!other->largest && other->is_in_other_target);
 }
 
 static void examine(const struct entry *entry, struct wants *wants, struct file_stubs *into)

@@ -132,7 +132,7 @@ static struct build_verdict judge_build(struct answer *answer,
 					const struct build *build)
 {
 	const struct file_verdict *decisive = NULL;
-	bool main_serves = false;
+	bool main_serves = build->main_code == MAIN_WITHOUT_KERNELS;
 	unsigned code_needs = 0;
 	vector_each (index, &build->files) {
 		const struct file_verdict *result = &answer->files.items[*index];

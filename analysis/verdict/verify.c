@@ -27,6 +27,21 @@ static size_t count_left_out(const struct file_requirements *needs, struct targe
 	return count;
 }
 
+// Of containers that the program picks from, one with the target is enough.
+static size_t count_unserved_alternatives(const struct file_requirements *needs,
+					  struct target target, struct wants *wants)
+{
+	size_t count = 0;
+	vector_each (row, &needs->rows) {
+		if (role_of(row->reason) != ROLE_ONE_OF)
+			continue;
+		if (row_has_target(needs, row, target, wants))
+			return 0;
+		count += row->containers.count;
+	}
+	return count;
+}
+
 static bool only_nvidias_have(const struct file_requirements *needs, struct target target)
 {
 	bool has_own_code = false;
@@ -55,6 +70,8 @@ static struct target_result verify_target(const struct file_requirements *needs,
 						  ? count_with_kernels(wants, needs->file,
 								       &row->containers, SIZE_MAX)
 						  : row->containers.count;
+	if (!result.lacking)
+		result.lacking = count_unserved_alternatives(needs, target, wants);
 	if (!result.lacking && needs->linked_targets.count)
 		result.lacking = count_left_out(needs, target, wants);
 	result.containers = held->containers;

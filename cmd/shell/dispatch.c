@@ -8,6 +8,7 @@
 #include "cmd/shell/help.h"
 #include "cmd/shell/session.h"
 #include "jit/worker/worker.h"
+#include "view/out/json.h"
 
 static bool takes_option(const struct command *command, const char *typed)
 {
@@ -160,6 +161,17 @@ static enum status dispatch(struct session *session, const char *const arguments
 	return run_command(session, rest.items ? rest.items : arguments, rest.count);
 }
 
+// By the words alone, since a slip may have ended the parsing before it came to this.
+static bool asks_for_json(const char *const arguments[], size_t count)
+{
+	for (size_t i = 1; i < count && !text_equal(arguments[i], "--"); i++)
+		if (text_equal(arguments[i], "--json") ||
+		    text_equal(arguments[i], "--format=json") ||
+		    (text_equal(arguments[i], "json") && text_equal(arguments[i - 1], "--format")))
+			return true;
+	return false;
+}
+
 static enum status run_session(const char *const arguments[], size_t count)
 {
 	AUTO(session_release)
@@ -174,6 +186,9 @@ static enum status run_session(const char *const arguments[], size_t count)
 	size_t skipped = count ? 1 : 0;
 	enum status status = (session.command ? run_command : dispatch)(
 		&session, arguments + skipped, count - skipped);
+	struct output *out = &session.screen.out;
+	if (out->failure.kind && !out->has_json && asks_for_json(arguments, count))
+		json_failure(out);
 	screen_finish(&session.screen);
 
 	if (session.screen.out.write_error && session.screen.out.write_error != EPIPE)

@@ -91,6 +91,14 @@ void session_release(struct session *session)
 	free(session->operands.items);
 }
 
+void session_expect_verdict(struct session *session)
+{
+	struct shared_settings *shared = &session->shared;
+	shared->scan.decodes_little = true;
+	shared->scan.judges_cubins =
+		shared->rules.strict ? JUDGES_ALL_CUBINS : JUDGES_OTHERS_CUBINS;
+}
+
 void session_scan_paths(struct session *session, const char *const paths[], size_t count,
 			enum payload_need need, struct scan *scan)
 {
@@ -105,11 +113,22 @@ void session_scan(struct session *session, enum payload_need need, struct scan *
 	session_scan_paths(session, session->operands.items, session->operands.count, need, scan);
 }
 
+PRINTF(3, 0)
+static void complain(struct session *session, enum error_kind kind, const char *format,
+		     va_list arguments)
+{
+	AUTO_BUFFER text = {0};
+	buffer_vprintf(&text, format, arguments);
+	if (!session->screen.out.failure.kind)
+		error_set(&session->screen.out.failure, kind, NO_OFFSET, "%s", buffer_text(&text));
+	screen_error(&session->screen, "%s", buffer_text(&text));
+}
+
 enum status session_fail(struct session *session, const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
-	screen_complain(&session->screen, BAD, format, arguments);
+	complain(session, ERROR_IO, format, arguments);
 	va_end(arguments);
 	return STATUS_ERROR;
 }
@@ -118,7 +137,7 @@ enum status session_misuse(struct session *session, const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
-	screen_complain(&session->screen, BAD, format, arguments);
+	complain(session, ERROR_USAGE, format, arguments);
 	va_end(arguments);
 	print_line(&session->screen.err, DIM, "Try 'fatscope %s%s--help'.",
 		   session->command ? session->command->name : "", session->command ? " " : "");
@@ -137,6 +156,8 @@ enum status status_of(enum conclusion conclusion)
 enum status session_conclude(struct session *session, const struct model *model, enum status answer)
 {
 	note_problems(&session->screen, model);
+	if (!session->shared.scan.judges_cubins)
+		note_unlisted_cubins(&session->screen, model);
 	if (model_has_errors(model))
 		return STATUS_ERROR;
 	if (model_has_device_code(model))

@@ -15,6 +15,8 @@ void session_release(struct session *session);
 
 enum payload_need { HEADERS_ONLY, WITH_PAYLOADS };
 
+// For a command that gives a verdict, before it scans.
+void session_expect_verdict(struct session *session);
 // Scans the operands, or other paths, with the shared options.
 void session_scan(struct session *session, enum payload_need need, struct scan *scan);
 void session_scan_paths(struct session *session, const char *const paths[], size_t count,

@@ -1,29 +1,22 @@
 #include "scan/builds/builds.h"
 
 #include "base/text.h"
-#include "scan/builds/installed.h"
+#include "scan/builds/packages.h"
 
 // The landmarks of one archive that say what it is.
 struct archive_signs {
 	bool is_conda;
 	size_t records;
-	const char *record; // the last at its top: "torch-2.1.dist-info/RECORD"
-	struct landmark *metadata;
+	const char *record;   // the last at its top: "torch-2.1.dist-info/RECORD"
+	const char *requires; // what its METADATA does
 };
 
 struct finder {
 	struct scan *scan;
-	struct names landmarks;		 // each is its archive's address, then its name
+	struct installed installed;
 	MAP(struct archive_signs) signs; // by archive
 	MAP(struct node *) builds;
 	struct buffer key;
-};
-
-// A file in the archive or on the disk where it lies.
-struct location {
-	const struct node *archive; // NULL on disk
-	const char *path;	    // a member's name, or an absolute path
-	const struct node *operand;
 };
 
 static struct bytes make_key(struct finder *finder, const void *address, struct bytes text)
@@ -43,16 +36,16 @@ static void index_landmarks(struct finder *finder)
 {
 	vector_each (landmark, &finder->scan->landmarks) {
 		const char *name = landmark->name;
+		bool is_at_top = strchr(name, '/') == strrchr(name, '/');
 		struct archive_signs *signs = signs_of(finder, landmark->archive);
-		if (!name) {
-			if (signs)
-				signs->metadata = landmark;
-		} else if (text_ends_with(name, "/__init__.py")) {
-			names_add(&finder->landmarks,
-				  make_key(finder, landmark->archive, path_folder(name)));
-		} else if (signs && !text_ends_with(name, "/RECORD")) {
+		if (!signs || text_ends_with(name, "/__init__.py"))
+			continue;
+		if (landmark->text) {
+			if (is_at_top && text_ends_with(name, "/METADATA"))
+			signs->requires = landmark->text;
+		} else if (!text_ends_with(name, "/RECORD")) {
 			signs->is_conda = true;
-		} else if (signs && strchr(name, '/') == strrchr(name, '/')) {
+		} else if (is_at_top) {
 			signs->records++;
 			signs->record = name;
 		}
@@ -80,7 +73,7 @@ static size_t after_site(const char *path)
 }
 
 // The build that is the whole archive, or NULL.
-static const struct node *build_of_archive(struct finder *finder, const struct node *archive)
+static struct node *build_of_archive(struct finder *finder, const struct node *archive)
 {
 	const struct archive_signs *signs = signs_of(finder, archive);
 	const char *name = path_base_name(archive->name);
@@ -99,24 +92,14 @@ static const struct node *build_of_archive(struct finder *finder, const struct n
 		return NULL;
 	struct node *wheel =
 		build_named(finder, archive, LITERAL(""), NODE_DISTRIBUTION, buffer_view(&title));
-	if (wheel && signs->metadata && !wheel->dependencies) {
-		wheel->dependencies = signs->metadata->dependencies;
-		signs->metadata->dependencies = NULL;
-	}
+	if (wheel && signs->requires && !wheel->dependencies)
+		dependencies_decode(bytes_until(bytes_of(signs->requires), '\n'),
+				    &wheel->dependencies);
 	return wheel;
 }
 
-static bool is_python_package(struct finder *finder, struct installed *disk,
-			      const struct location *at, struct bytes folder)
-{
-	if (!at->archive)
-		return installed_is_python_package(disk, folder);
-	return names_find(&finder->landmarks, make_key(finder, at->archive, folder));
-}
-
 // Where the top-level package's name starts in the path, or NOT_FOUND.
-static size_t find_python_package(struct finder *finder, struct installed *disk,
-				  const struct location *at)
+static size_t find_python_package(struct finder *finder, const struct location *at)
 {
 	size_t start = after_site(at->path);
 	if (start)
@@ -126,7 +109,8 @@ static size_t find_python_package(struct finder *finder, struct installed *disk,
 	for (size_t end = path_folder(at->path).size, from; end; end = from - (from > 0)) {
 		for (from = end; from && at->path[from - 1] != '/';)
 			from--;
-		if (is_python_package(finder, disk, at, bytes_slice(bytes_of(at->path), 0, end)))
+		if (installed_is_python_package(&finder->installed, at->archive,
+						bytes_slice(bytes_of(at->path), 0, end)))
 			start = from;
 		else if (start != NOT_FOUND)
 			break;
@@ -134,26 +118,29 @@ static size_t find_python_package(struct finder *finder, struct installed *disk,
 	return start;
 }
 
-// Sets the file's build, and returns its place; NULL for both if it is in none.
-static const char *find_build(struct finder *finder, struct installed *disk,
-			      const struct location *at, struct host_file *file)
+// Sets the build, and returns the file's place; NULL for both if it is in none.
+static const char *find_build(struct finder *finder, struct placing *placing)
 {
-	const struct node *parent = at->archive ? at->archive : at->operand;
+	const struct location *at = &placing->at;
+	const struct node *parent = at->archive ?: host_file_operand(placing->file);
 	struct bytes path = bytes_of(at->path);
-	if (at->archive && (file->build = build_of_archive(finder, at->archive)))
+	if (at->archive && (placing->build = build_of_archive(finder, at->archive))) {
+		placing->is_packed = true;
 		return at->path + after_site(at->path);
-	const struct owner *owner = at->archive ? NULL : installed_owner(disk, at->path);
-	if (owner) {
-		file->build = build_named(finder, parent, bytes_slice(path, 0, owner->root_bytes),
-					  owner->kind, bytes_of(owner->title));
+	}
+	if ((placing->ownership = installed_ownership(&finder->installed, *at))) {
+		const struct owner *owner = &placing->ownership->owner;
+		placing->build =
+			build_named(finder, parent, bytes_slice(path, 0, owner->root_bytes),
+				    owner->kind, bytes_of(owner->title));
 		return at->path + MAX(owner->root_bytes, after_site(at->path));
 	}
-	size_t start = find_python_package(finder, disk, at);
+	size_t start = find_python_package(finder, at);
 	if (start == NOT_FOUND)
 		return NULL;
 	// auditwheel puts the libraries of "name" into "name.libs".
 	struct bytes name = bytes_until(bytes_until(bytes_from(path, start), '/'), '.');
-	file->build =
+	placing->build =
 		build_named(finder, parent, bytes_slice(path, 0, start), NODE_PYTHON_PACKAGE, name);
 	return at->path + start;
 }
@@ -175,17 +162,17 @@ static const char *from_nearest_folder(const struct node *node, const char *abso
 	return absolute + at;
 }
 
-static void locate(struct finder *finder, struct installed *disk, const char *absolute,
-		   struct host_file *file)
+static void locate(struct finder *finder, struct placing *placing)
 {
+	struct host_file *file = placing->file;
 	const struct node *node = placed_node(file);
-	struct location at = {.path = absolute, .operand = host_file_operand(file)};
-	if (node->kind == NODE_MEMBER)
-		at = (struct location){node->parent, node->name, at.operand};
-	bool has_path = absolute || node->kind == NODE_MEMBER;
-	const char *place = has_path ? find_build(finder, disk, &at, file) : NULL;
-	if (!place)
-		place = absolute ? from_nearest_folder(node, absolute) : node->name;
+	const char *path = placing->at.path;
+	const char *place = path ? find_build(finder, placing) : NULL;
+	file->build = placing->build;
+	if (place)
+		placing->root_bytes = (size_t)(place - path);
+	else
+		place = path && !placing->at.archive ? from_nearest_folder(node, path) : node->name;
 	if (node == file->node) {
 		file->place = string_from(bytes_of(place));
 		return;
@@ -209,23 +196,38 @@ static char *absolute_path(const struct node *node)
 			: NULL;
 }
 
+static struct location location_of(const struct host_file *file, string_list *paths)
+{
+	const struct node *node = placed_node(file);
+	if (node->kind == NODE_MEMBER)
+		return (struct location){node->parent, node->name};
+	char *absolute = absolute_path(node);
+	return (struct location){NULL,
+				 absolute && string_list_take(paths, absolute) ? absolute : NULL};
+}
+
 void builds_find(struct scan *scan)
 {
 	struct finder finder = {.scan = scan};
-	AUTO(installed_release) struct installed disk = {0};
-	AUTO_FREE VECTOR(struct host_file *) files = {0};
-	AUTO(string_list_release) string_list paths = {0}; // by file; NULL unless it is on disk
+	AUTO_FREE placing_list placings = {0};
+	AUTO(string_list_release) string_list paths = {0};
 	binaries_each (file, &scan->model)
-		if (!file->place && vector_add(&files, file) && vector_add(&paths, NULL))
-			*vector_last(&paths) = absolute_path(placed_node(file));
+		if (!file->place)
+			vector_add(&placings,
+				   (struct placing){.file = file, .at = location_of(file, &paths)});
+	vector_each (placing, &placings)
+		if (placing->at.path)
+			installed_add(&finder.installed, placing->at, placing->file);
 	index_landmarks(&finder);
-	installed_survey(&disk, &paths);
-	for (size_t i = 0; i < paths.count; i++)
-		locate(&finder, &disk, paths.items[i], files.items[i]);
-	if (disk.failure.kind && scan->model.files.count)
-		host_file_add_problem(scan->model.files.items, &disk.failure, NULL);
+	installed_survey(&finder.installed, &scan->landmarks);
+	vector_each (placing, &placings)
+		locate(&finder, placing);
+	if (scan->finds_packages && !memory_ran_out())
+		packages_find(scan, &finder.installed, &placings);
+	if (finder.installed.failure.kind && scan->model.files.count)
+		host_file_add_problem(scan->model.files.items, &finder.installed.failure, NULL);
 
-	names_release(&finder.landmarks);
+	installed_release(&finder.installed);
 	map_release(&finder.signs);
 	map_release(&finder.builds);
 	buffer_release(&finder.key);

@@ -156,6 +156,9 @@ static void describe_winner(const struct loader *loader, struct object *caller,
 	link->library = library->node;
 	link->step = winner->hit.step;
 	link->folder = winner->hit.folder;
+	if (objects->environment->is_live && loader->paths->library_variable)
+		link->library_path = environment_keep(objects->environment,
+						      bytes_of(loader->paths->library_variable));
 	link->framework = loader->framework;
 	link->shadowed = shadowed ? shadowed->node : NULL;
 	if (winner->parent != NOT_FOUND)

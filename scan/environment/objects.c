@@ -110,7 +110,7 @@ static bool read_links(struct file_system *system, const char *path, struct host
 	return true;
 }
 
-static void read_symbols(struct file_system *system, const char *path, struct load_info *loading)
+void symbols_read(struct file_system *system, const char *path, struct load_info *loading)
 {
 	AUTO_WATCHED_FILE opened = {0};
 	layout_reader *read_layout = open_host(system, path, &opened);
@@ -194,7 +194,7 @@ struct object *object_named(struct objects *objects, const char *name)
 struct symbols *object_symbols(struct objects *objects, struct object *object)
 {
 	if (object->disk_path && !object->has_tried_symbols && !object->file->loading.symbols)
-		read_symbols(&objects->system, object->disk_path, &object->file->loading);
+		symbols_read(&objects->system, object->disk_path, &object->file->loading);
 	object->has_tried_symbols = true;
 	return object->file->loading.symbols;
 }

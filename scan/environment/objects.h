@@ -44,6 +44,8 @@ struct object *object_named(struct objects *objects, const char *name);
 
 // Its soname, or else its file's name.
 const char *object_name(const struct object *object);
+// Of a file on disk.
+void symbols_read(struct file_system *system, const char *path, struct load_info *loading);
 // NULL if they cannot be read.
 struct symbols *object_symbols(struct objects *objects, struct object *object);
 

@@ -92,6 +92,7 @@ void search_paths_read(struct file_system *system, struct search_paths *paths)
 					       "/usr/lib"};
 	split_variable(system, "LD_PRELOAD", ": ", &paths->preloads);
 	split_variable(system, "LD_LIBRARY_PATH", ":;", &paths->library_path);
+	paths->library_variable = file_system_variable(system, "LD_LIBRARY_PATH");
 	read_configuration(&(struct configuration){system, &paths->system, 0}, "/etc/ld.so.conf");
 	array_each (folder, defaults)
 		add_folder(&paths->system, bytes_of(*folder));
@@ -108,6 +109,7 @@ void search_paths_release(struct search_paths *paths)
 				&paths->windows_system, &paths->windows_path, &paths->toolkits};
 	array_each (list, lists)
 		string_list_release(*list);
+	free(paths->library_variable);
 }
 
 void search_path_expand(const char *list, const char *origin, string_list *folders)

@@ -6,6 +6,7 @@
 struct search_paths {
 	string_list preloads;	  // LD_PRELOAD: files, not folders
 	string_list library_path; // LD_LIBRARY_PATH
+	char *library_variable;	  // its text, or NULL
 	string_list system;	  // ld.so.conf, then the defaults
 	string_list windows_system, windows_path;
 	string_list toolkits; // where CUDA is usually installed; no loader looks there by itself

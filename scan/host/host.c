@@ -134,6 +134,12 @@ static bool is_in_followed_image(const struct visit *visit)
 	return visit->is_in_layer && visit->options->finds_environments;
 }
 
+// Of a file on disk, they are read later, if at all.
+static bool needs_symbols_now(const struct visit *visit)
+{
+	return visit->is_in_archive && visit->options->finds_environments;
+}
+
 static void scan_stream(struct host_scan *host, struct reader *input)
 {
 	AUTO(excerpts_release) struct excerpts excerpts = {0};
@@ -143,7 +149,8 @@ static void scan_stream(struct host_scan *host, struct reader *input)
 	host->code.context = host;
 	if (host->read_layout) {
 		bool is_followed = is_in_followed_image(host->visit);
-		excerpts_start(kept, host->read_layout, is_followed ? SYMBOLS_LIE_WITHIN : 0);
+		excerpts_start(kept, host->read_layout,
+			       needs_symbols_now(host->visit) ? SYMBOLS_LIE_WITHIN : 0);
 		excerpts.keeps_library_names = host->visit->options->will_decode;
 		if (is_followed && is_named_as_compiler(host->visit->node->name))
 			reader_set_tap(input, tap_compiler, host);
@@ -174,13 +181,20 @@ static void add_to_tally(const struct layout *layout, struct tally *tally)
 	}
 }
 
+static bool wants_all_cubins(const struct visit *visit)
+{
+	const struct scan_options *options = visit->options;
+	return options->deep || options->judges_cubins == JUDGES_ALL_CUBINS ||
+	       (options->judges_cubins && !known_library(visit->node->name)->is_nvidias);
+}
+
 bool scan_host(const struct visit *visit, struct reader *input, layout_reader *read_layout,
 	       struct host_file *file)
 {
 	AUTO(host_scan_release)
 	struct host_scan host = {.visit = visit,
 				 .read_layout =
-					 linking_reader(read_layout, is_in_followed_image(visit)),
+					 linking_reader(read_layout, needs_symbols_now(visit)),
 				 .file = file};
 	const struct scan_options *options = visit->options;
 	bool streamed = !reader_is_seekable(input);
@@ -190,7 +204,7 @@ bool scan_host(const struct visit *visit, struct reader *input, layout_reader *r
 
 	host.embedded = (struct embedded_search){.limits = &options->reading.limits,
 						 .keep = host.spool,
-						 .wants_all_cubins = options->deep};
+						 .wants_all_cubins = wants_all_cubins(visit)};
 	if (read_layout && !options->only_containers)
 		host.code.embedded = &host.embedded;
 	(streamed ? scan_stream : scan_seekable)(&host, input);

@@ -1,16 +1,17 @@
 #include "scan/host/linking.h"
 
 #include "elf/layout.h"
-#include "known/libraries.h"
+#include "known/frameworks.h"
 #include "pe/imports.h"
 #include "pe/layout.h"
 
 static bool concerns_cuda(const struct layout *layout)
 {
 	vector_each (name, &layout->needed)
-		if (cuda_part_of(*name))
+		if (cuda_part_of(*name) || framework_of_library(*name))
 			return true;
-	return layout->soname && cuda_part_of(layout->soname);
+	return layout->soname &&
+	       (cuda_part_of(layout->soname) || framework_of_library(layout->soname));
 }
 
 static bool read_elf_with_symbols(const struct source *source, struct layout *layout,

@@ -166,3 +166,37 @@ void facts_find_toolkits(struct scan *scan, struct host_file *file)
 			entry->toolkit = sampled ? sampled : newest[abi_class(entry)];
 		}
 }
+
+static bool read_variables(void *context, struct payloads *payloads, size_t index,
+			   struct error *error)
+{
+	struct scan *scan = context;
+	struct variables *variables = &payloads->file->variables[index];
+	AUTO_ELF_IMAGE cubin = {0};
+	struct bytes bytes;
+	if (!payloads_decode(payloads, &payloads->file->entries.items[index], &bytes, error) ||
+	    !cubin_open(bytes, &cubin, error))
+		return false;
+	lock_acquire(&scan->lock);
+	vector_each (symbol, &cubin.symbols) {
+		const struct name *name =
+			cubin_symbol_is_shared_variable(symbol)
+				? names_add(&scan->model.kernel_names, symbol->name)
+				: NULL;
+		if (name)
+			vector_add(symbol->section ? &variables->defined : &variables->undefined,
+				   name);
+	}
+	lock_release(&scan->lock);
+	return true;
+}
+
+void facts_find_variables(struct scan *scan, struct host_file *file, const index_list *entries)
+{
+	if (!file->variables &&
+	    !(file->variables = memory_array(file->entries.count, sizeof(*file->variables))))
+		return;
+	vector_each (index, entries)
+		file->variables[*index].are_known = true;
+	payloads_run(scan, file, entries, ANY_ORDER, read_variables, scan);
+}

@@ -11,3 +11,4 @@ void facts_find_links(struct scan *scan, struct host_file *file);
 // Sets entry->toolkit for cubins. One small cubin speaks for all those with the same target, ELF
 // ABI and codec.
 void facts_find_toolkits(struct scan *scan, struct host_file *file);
+void facts_find_variables(struct scan *scan, struct host_file *file, const index_list *entries);

@@ -28,6 +28,8 @@ static void fetch(struct scan *scan, const struct want *want, const index_list *
 		facts_examine(scan, file, indexes);
 	else if (want->wanted == WANT_LINKS)
 		facts_find_links(scan, file);
+	else if (want->wanted == WANT_VARIABLES)
+		facts_find_variables(scan, file, indexes);
 	else if (want->wanted == WANT_REPACKING)
 		repackings_try(scan, file, indexes);
 	else

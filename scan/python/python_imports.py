@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 NOT_PACKAGES = ("build", "dist", "third_party", "__pycache__")
 CHANGES_PATH = r"addsitedir|addpackage|\.path\s*(\.(append|insert|extend)|(\[.*\]\s*|\+)?=[^=])"
 PATH_CALL = r"\s*(site\.addsitedir|sys\.path\.append|sys\.path\.insert)\((.*)\)\s*$"
+# A folder in there is read with that package.
+INSIDE_A_PACKAGE = r"""os\.path\.join\(\w+\.__path__\[0\](,\s*['"]\w[\w/]*['"])+\)$"""
 
 
 def emit(kind: str, first: str, second: str = "", third: str = "") -> None:
@@ -96,6 +98,8 @@ class SearchPath:
         call = re.match(PATH_CALL, statement)
         if not call:
             return not re.search(CHANGES_PATH, statement)
+        if re.search(INSIDE_A_PACKAGE, call.group(2)):
+            return True
         # uv writes __import__("os").fsdecode(b"...").
         arguments = re.sub(r"""^(__import__\(["']os["']\)|os)\.fsdecode""", "", call.group(2))
         try:

@@ -64,7 +64,7 @@ static void keep(const struct visit *visit, struct host_file *file)
 	if (file->containers.count || file->problems.count)
 		list = &visit->found->files;
 	else if ((file->needed.count && visit->options->will_decode) ||
-		 (file->cpu && visit->is_in_layer && visit->options->finds_environments))
+		 (file->cpu && visit->options->finds_environments))
 		list = &visit->found->hosts;
 	if (!list || !vector_add(list, *file))
 		host_file_release(file);
@@ -126,7 +126,6 @@ static void look_at_other(const struct visit *visit, struct reader *input, struc
 	    !download_check(visit->node, visit->named_by_user, head, &error))
 		host_file_add_problem(file, &error, NULL);
 	document_keep(visit, input);
-	dependencies_keep(visit, input);
 }
 
 // A tar with no members is only its end mark, which has no signature.

@@ -78,11 +78,10 @@ void choose_members(const struct visit *visit);
 bool layers_apply(const struct visit *visit, const struct listing *archive,
 		  struct found_files *found, struct host_file *file);
 
-// Keeps the member's text in its listing, if it may describe an image or a system in one.
+// Keeps the member's text, if it may describe an image, a system in one, or a package.
 void document_keep(const struct visit *visit, struct reader *input);
-
-// Notes the framework that a wheel requires, if the member is its METADATA.
-void dependencies_keep(const struct visit *visit, struct reader *input);
+// Makes landmarks of those that describe the image's packages.
+void documents_to_landmarks(const struct listing *image, landmark_list *landmarks);
 
 // For a file whose content is nothing we know. Fails if its name promised more.
 bool download_check(const struct node *node, bool named_by_user, struct bytes head,

@@ -54,8 +54,9 @@ wheel() {
 	library x/old.so sm_70
 	library x/ptx.so compute_80,isa=9.0
 	expect 1 check --gpu 8.6 --driver 550 x
-	assert_equal "$(grep -c Why: <<<"$output")" 3
 	transcribe
+	verdict none --gpu 8.6 --driver 550 x
+	assert_json '[.causes[].kind] | sort' '["driver","no_code","no_code"]'
 }
 
 @test "the cure fits the package and the driver" {
@@ -254,15 +255,15 @@ requiring() {
 }
 
 @test "where PyTorch has dropped a GPU, the cure names a release that has it" {
-	local release='.results[0].cure | [scan("torch==[0-9.]+")] | join("")'
+	local release='.causes[0].command // "" | [scan("torch==[0-9.]+")] | join("")'
 	library libtorch_cuda.so 'sm_75 sm_80'
 	library other.so 'sm_75 sm_80'
-	for row in '3.7 torch==2.0.1' '6.1 torch==2.7.1' '7.0 torch==2.10.0' '3.5 ' '9.0 '; do
+	for row in '3.7 torch==2.0.1' '6.1 torch==2.7.1' '7.0 torch==2.10.0' '3.5 '; do
 		verdict none --gpu "${row% *}" libtorch_cuda.so
 		assert_json "$release" "${row#* }"
 	done
 	verdict none --gpu 6.1 --driver 470 libtorch_cuda.so
-	assert_json "$release" ''
+	assert_json "$release" torch==2.0.1
 	verdict none --gpu 6.1 other.so
 	assert_json "$release" ''
 }

@@ -197,9 +197,9 @@ ptx() {
 	expect 1 diff --format markdown "$FIXTURES"/libdemo{,-next}.so
 	assert_line '^\| sm_35 \| 4\.01 KiB \| all \| - \|  \| -4\.01 KiB \| removed \|$'
 	expect 1 check --format markdown --gpu 3.0 "$FIXTURES/libdemo.so"
-	assert_contains "$output" $'\n\n| | |\n|---|---|\n| **File** | '
+	assert_contains "$output" $'\n\n| | |\n|---|---|\n| **Why** | '
 	assert_line '^\| \*\*Why\*\* \| .* \|$'
-	expect 1 check --format markdown --gpu 7.5 "$FIXTURES/libuneven.so"
+	expect 1 check -v --format markdown --gpu 7.5 "$FIXTURES/libuneven.so"
 	assert_contains "$output" $'without an image: |\n| | scale |\n| **'
 }
 

@@ -107,13 +107,28 @@ lists_everywhere() {
 	done
 }
 
-@test "bare cubins beside containers are left to --deep, with a word" {
+@test "bare cubins beside containers count in a verdict" {
+	assemble fatbin stub sm_75,empty
+	assemble elf aot.so .rodata="$FIXTURES/scale.sm_90a.cubin" .nv_fatbin=stub
+	expect 1 check --gpu 7.5 aot.so
+	expect 0 check --gpu 9.0 - <aot.so
+	expect 1 verify --arch sm_75 aot.so
+	fatscope snapshot -o saved aot.so
+	expect 4 check --gpu 7.5 saved
+	assemble elf mixed.so .rodata="$FIXTURES/scale.sm_90a.cubin" .nv_fatbin="$FIXTURES/lz4.fatbin"
+	expect 0 check --json --gpu 7.5 mixed.so
+	assert_json '[.exceptions[].kind]' '["bare_in_data"]'
+	assert_equal "$stderr" ''
+	expect 1 check --strict --gpu 7.5 mixed.so
+}
+
+@test "in a listing they are left to --deep, with a word" {
 	assemble elf x.so .rodata="$FIXTURES/scale.sm_90a.cubin" .nv_fatbin="$FIXTURES/situations/sm_80.fatbin"
 	fatscope snapshot -o x.snapshot x.so
 	for input in x.so x.snapshot -; do
 		expect 0 list "$input" < <(cat x.so)
 		assert_lacks "$output" sm_90a
-		assert_contains "$stderr" '--deep may find more'
+		assert_contains "$stderr" '--deep includes them'
 	done
 	expect 0 list --deep x.so
 	assert_line 'sm_90a .*bare'

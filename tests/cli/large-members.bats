@@ -13,7 +13,7 @@ setup() {
 }
 
 answer() {
-	fatscope "$@" --json | jq 'del(.. | objects | .name, .path, .distribution)'
+	fatscope "$@" --json | jq 'del(.causes) | del(.. | objects | .name, .path, .distribution, .cure)'
 }
 
 @test "a package gives the file's answer, with any number of threads" {

@@ -104,12 +104,15 @@ print(*{line.split()[-1] for line in open("/proc/self/maps") if line.strip().end
 	assert_json '.libraries[].found_by' by_hand
 }
 
-@test "many absent libraries are one cause, and come after a missing image" {
+@test "many absent libraries are one cause, which a missing image hides" {
 	shared gone/libnppc.so.77 && shared gone/libnvjpeg.so.77 && shared gone/libcudss.so.77
 	shared "$SITE/a/_C.so" code=sm_90 gone/*
 	expect 1 check --gpu 7.5 --root env
 	transcribe
-	assert_contains "$(grep -m1 Why: <<<"$output")" 'It has no image for 7.5'
+	verdict none --gpu 7.5 --root env
+	assert_json '[.causes[].kind]' '["no_code"]'
+	verdict none --gpu 7.5,9.0 --root env
+	assert_json '[.causes[] | [.kind, .gpus]]' '[["no_code",["7.5"]],["missing_library",["7.5","9.0"]]]'
 }
 
 @test "a missing library weighs as much as the file that needs it" {
@@ -363,7 +366,8 @@ both() {
 @test "without a path, check takes the active Python" {
 	shared "$SITE/a/_C.so" code=sm_90
 	PATH=$PWD/env/bin:$PATH verdict none --gpu 7.5
-	assert_contains "$stderr" "checking what $PWD/env/bin/python3 would import"
+	PATH=$PWD/env/bin:$PATH expect 1 check --gpu 7.5
+	transcribe
 	FATSCOPE_PYTHON=env/bin/python verdict native --gpu 9.0
 	run -2 env PATH=/none "$FATSCOPE" check --gpu 9.0
 }

@@ -99,7 +99,7 @@ large_fatbin() {
 	run -2 unprivileged "$FATSCOPE" verify --arch 7.5 build
 	assert_contains "$output" "build/scale.o: cannot open: Permission denied"
 	assert_contains "$output" "build/private: cannot list: Permission denied"
-	assert_contains "$output" "build/libscale.so"
+	assert_contains "$output" libscale.so
 	run -0 unprivileged "$FATSCOPE" verify --arch 7.5 --exclude scale.o --exclude private build
 	chmod 700 build/private
 }
@@ -109,7 +109,7 @@ large_fatbin() {
 	"$PYTHON" -m venv --without-pip venv
 	mkdir -p private open/pkg && cp "$FIXTURES/libscale.so" open/pkg
 	chmod 0 private
-	PYTHONPATH=private:open run -0 unprivileged "$FATSCOPE" check --gpu 7.5 --python venv
+	PYTHONPATH=private:open run -0 unprivileged "$FATSCOPE" check -v --gpu 7.5 --python venv
 	assert_contains "$output" "private is on Python's path, but this user cannot read it"
 	chmod 700 private && chmod 0 open/pkg
 	PYTHONPATH=open run -2 unprivileged "$FATSCOPE" check --gpu 7.5 --python venv

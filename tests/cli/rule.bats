@@ -324,3 +324,33 @@ load verdicts
 	library libtorch_cuda_linalg.so 'sm_75 sm_80' sm_80
 	verdict partial --gpu 7.5 libtorch_cuda_linalg.so
 }
+
+@test "files whose bare numbers are their own targets are a set" {
+	package nets
+	for sm in 75 80 90; do library "nets/_${sm}_C.so" "sm_$sm compute_$sm"; done
+	verdict native --gpu 7.5,8.6,9.0 nets
+	rm nets/*.so
+	library nets/_64_C.so sm_75 && library nets/_32_C.so sm_90
+	verdict uncertain --gpu 7.5 nets
+}
+
+@test "an add-on is not the main code, and an imported module outranks a library beside it" {
+	mkdir -p w/mover w/mover-1.dist-info && touch w/mover-1.dist-info/RECORD
+	assemble elf w/mover/_bindings.so --needed libc.so.6
+	library w/mover_ep/_C.so sm_90
+	bsdtar -C w --format zip -cf mover-1-py3-none-any.whl mover mover_ep mover-1.dist-info
+	verdict uncertain --gpu 8.0 mover-1-py3-none-any.whl
+	package o3d
+	library o3d/cuda/pybind.cpython-310-x86_64-linux-gnu.so sm_60 && library o3d/cuda/ops.so sm_50
+	verdict none --gpu 5.2 o3d
+}
+
+@test "an object of data counts when a kernel in its static library needs it" {
+	assemble fatbin code "sm_80,file=$FIXTURES/table-user.cubin" && assemble elf user.o __nv_relfatbin=code
+	assemble fatbin code "sm_80,file=$FIXTURES/table.cubin" && assemble elf table.o __nv_relfatbin=code
+	assemble fatbin code '' && assemble elf pruned.o __nv_relfatbin=code
+	ar rcS whole.a user.o table.o pruned.o && ar rcS pruned.a user.o pruned.o
+	verdict native --gpu 8.6 whole.a
+	verdict uncertain --gpu 8.6 pruned.a
+	assert_json '[.causes[].kind]' '["undefined_variable"]'
+}

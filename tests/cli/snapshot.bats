@@ -10,14 +10,18 @@ setup() {
 	cp "$FIXTURES/scale.dll" 'build/odd name é%.dll'
 }
 
+# A sentence may shorten a path that is on disk.
+facts() {
+	fatscope "$@" --json 2>/dev/null | jq 'del(.causes[]?.message)'
+}
+
 # usage: same_answers SNAPSHOT. It must stand in for the folder in every way.
 same_answers() {
 	local command
 	for command in summary list kernels 'size --by kernel' 'size --drop sm_75' \
 		'verify --arch sm_86' 'check --gpu 9.0 --gpu 3.5 --driver 470' 'check --gpu 7.5'; do
 		# shellcheck disable=SC2086
-		assert_equal "$(fatscope $command --json "$1" 2>/dev/null)" \
-			"$(fatscope $command --json build 2>/dev/null)"
+		assert_equal "$(facts $command "$1")" "$(facts $command build)"
 	done
 	expect 0 diff --kernels "$1" build
 }

@@ -3,14 +3,7 @@ load helpers
 @test "the summary of a library, in full" {
 	cp "$FIXTURES/libdemo.so" .
 	expect 0 libdemo.so
-	assert_equal "$output" "libdemo.so
-  ELF x86-64, 4 containers, 17.4 KiB of device code (LZ4), PTX ISA 7.8
-  TARGET      KIND   CONTAINERS  COVERAGE    STORED   DECODED
-  sm_35       cubin           4       all  4.01 KiB  11.8 KiB
-  sm_75       cubin           4       all  4.85 KiB  14.6 KiB
-  sm_86       cubin           4       all  4.89 KiB  15.6 KiB
-  sm_90a      cubin           1       25%  1.17 KiB  3.56 KiB
-  compute_75  PTX             4       all  2.49 KiB  6.00 KiB"
+	transcribe
 	assert_equal "$stderr" ""
 	default=$output
 	expect 0 summary libdemo.so
@@ -37,8 +30,8 @@ load helpers
 	assemble fatbin x '454* compute_80 compute_86' 'compute_80 compute_86 compute_89' compute_80
 	expect 0 x
 	assert_line '^  compute_80 +PTX +456 +all '
-	assert_line '^  compute_86 +PTX +455 +>99% '
-	assert_line '^  compute_89 +PTX +1 +<1% '
+	assert_line '^  compute_86 +PTX +455 +some '
+	assert_line '^  compute_89 +PTX +1 +some '
 }
 
 @test "a target that a container repeats counts once for coverage" {
@@ -57,7 +50,7 @@ load helpers
 	expect 0 "$FIXTURES/libdemo.so" "$FIXTURES/libdemo-next.so"
 	output=${output#*Total}
 	assert_line '^  2 files, 8 containers'
-	assert_line '^  sm_35 +cubin +4 +50% '
+	assert_line '^  sm_35 +cubin +4 +some '
 	assert_line '^  sm_75 +cubin +8 +all '
 }
 
@@ -79,13 +72,13 @@ load helpers
 
 @test "--arch keeps some rows, and their coverage of the whole file" {
 	expect 0 --arch sm_90a "$FIXTURES/libdemo.so"
-	assert_line '^  sm_90a +cubin +1 +25% '
+	assert_line '^  sm_90a +cubin +1 +some '
 	assert_lacks "$output" sm_75
 }
 
 @test "--format markdown gives a table" {
 	expect 0 --format markdown "$FIXTURES/libdemo.so"
-	assert_line '^\| *sm\\?_90a *\| *cubin *\| *1 *\| *25% *\|'
+	assert_line '^\| *sm\\?_90a *\| *cubin *\| *1 *\| *some *\|'
 }
 
 @test "with no device code, every command exits 3 and says why" {
@@ -126,9 +119,9 @@ load helpers
 	assemble fatbin stray sm_100
 	assemble elf mixed.so .nv_fatbin=own .rodata=stray
 	expect 0 summary mixed.so
-	assert_line '^  sm_90 +cubin +3 +75% .* complete$'
-	assert_line "'complete' means that every container in .nv_fatbin"
-	assert_line '^  sm_75 +cubin +2 +50% .*B$'
+	assert_line '^  sm_90 +cubin +3 +all main '
+	assert_line "'all main' means that every container in .nv_fatbin"
+	assert_line '^  sm_75 +cubin +2 +some .*B$'
 }
 
 @test "ten like files share a table; one that differs does not, and -v and JSON have each" {
@@ -158,5 +151,13 @@ load helpers
 	for i in 1 2 3 4 5 6 7 8 9; do cp d/k0 d/k$i; done
 	expect 0 d
 	assert_line '^10 files like d/k0 '
-	assert_line '^  sm_86 +cubin +1 +50%'
+	assert_line '^  sm_86 +cubin +1 +some'
+}
+
+@test "the container without code that nvcc adds to a link lowers no target's coverage" {
+	assemble fatbin x sm_75,empty 'sm_75 compute_75'
+	expect 0 summary x
+	assert_line '^  compute_75 +PTX +1 +all '
+	expect 0 summary --json x
+	assert_json '[.total.containers, .total.targets[-1].containers]' '[2,1]'
 }

@@ -15,7 +15,7 @@ without_colour() {
 	assert_contains "$output" "$ESCAPE"
 	without_colour
 	assert_line '^  sm_86       cubin           4  ██████████       all  4.89 KiB'
-	assert_line '^  sm_90a      cubin           1  ██▌              25%  1.17 KiB'
+	assert_line '^  sm_90a      cubin           1  ██▌             some  1.17 KiB'
 }
 
 @test "a pipe gets neither, unless --color asks" {

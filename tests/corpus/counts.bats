@@ -74,7 +74,7 @@ package_matches() {
 @test "sm_89 is in one of torch 2.10's 456 containers" {
 	needs torch-2.10-cu130
 	expect 0 "$TORCH_2_10_CU130"
-	assert_line '^  sm_89 +cubin +1 +<1% '
+	assert_line '^  sm_89 +cubin +1 +some '
 	expect 1 verify --arch sm_89 "$TORCH_2_10_CU130"
 	expect 0 verify --any --arch sm_89 "$TORCH_2_10_CU130"
 }

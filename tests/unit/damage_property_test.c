@@ -86,7 +86,7 @@ TEST(fixtures_cut_at_every_length)
 	assert_true(count >= 50);
 }
 
-static const struct package {
+static const struct packaging {
 	const char *name;
 	int format, filter;
 	const char *options;
@@ -134,7 +134,7 @@ static void compress_with_zstd(struct buffer *bytes)
 	ZSTD_freeCCtx(context);
 }
 
-static void build_package(const struct package *package, struct buffer *into)
+static void build_package(const struct packaging *package, struct buffer *into)
 {
 	static const char *const members[] = {"situations/sm_35.fatbin", "tile.fatbin"};
 	struct archive *archive = archive_write_new();
@@ -174,8 +174,8 @@ TEST(packages_cut_at_every_length)
 	}
 }
 
-static void cut_behind_prefix(const char *name, struct bytes prefix, const struct package *payload,
-			      size_t magic_bytes)
+static void cut_behind_prefix(const char *name, struct bytes prefix,
+			      const struct packaging *payload, size_t magic_bytes)
 {
 	AUTO_BUFFER package = {0};
 	AUTO_BUFFER whole = {0};
@@ -189,10 +189,10 @@ TEST(prefixed_packages_cut_at_every_length)
 	// The lead, and then two headers without entries.
 	static const uint8_t rpm[128] = {0xed, 0xab,	     0xee, 0xdb, 3, [96] = 0x8e, 0xad, 0xe8,
 					 1,    [112] = 0x8e, 0xad, 0xe8, 1};
-	const struct package cpio = {.format = ARCHIVE_FORMAT_CPIO_SVR4_NOCRC,
-				     .filter = ARCHIVE_FILTER_GZIP,
-				     .options = "!timestamp"};
-	const struct package zip = {.format = ARCHIVE_FORMAT_ZIP, .options = ""};
+	const struct packaging cpio = {.format = ARCHIVE_FORMAT_CPIO_SVR4_NOCRC,
+				       .filter = ARCHIVE_FILTER_GZIP,
+				       .options = "!timestamp"};
+	const struct packaging zip = {.format = ARCHIVE_FORMAT_ZIP, .options = ""};
 	struct bytes script = LITERAL("#!/usr/bin/env python3\n");
 	cut_behind_prefix("RPM", (struct bytes){rpm, sizeof(rpm)}, &cpio, 8);
 	cut_behind_prefix("zipapp", script, &zip, script.size + 4);
@@ -206,7 +206,7 @@ static bool is_late_size_flag(struct bytes whole, size_t at, uint8_t bit)
 }
 
 // Every bit of a zip, whose headers have no checksum; one bit of each byte of the others.
-static void flip_everywhere(const struct package *package, struct buffer *whole, enum way way)
+static void flip_everywhere(const struct packaging *package, struct buffer *whole, enum way way)
 {
 	struct observation all = observe(buffer_view(whole), way, true);
 	uint64_t seed = 1;

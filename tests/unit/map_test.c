@@ -13,8 +13,10 @@ TEST(a_value_is_made_once_and_kept_in_order_of_arrival)
 	const char *words[] = {"b", "a", "b", "", "a"};
 	int calls = 0;
 	assert_null(map_find(&map, LITERAL("a")));
-	array_each (word, words)
-		assert_non_null(map_at(&map, bytes_of(*word), next_number(&calls)));
+	array_each (word, words) {
+		const int *value = map_at(&map, bytes_of(*word), next_number(&calls));
+		assert_non_null(value);
+	}
 	assert_int_equal(calls, 3);
 	assert_int_equal(map.count, 3);
 	assert_ptr_equal(map_find(&map, LITERAL("a")), map.items + 1);

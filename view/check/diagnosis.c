@@ -254,6 +254,9 @@ void diagnosis_list_reasons(const struct answer *answer, const struct file_verdi
 						    : "It could not be read.");
 	else if (result->needs->has_only_lto)
 		add_sentence(reasons, "It has only LTO IR, which must be linked for a GPU first.");
+	if (result->needs->has_unseen_cubins)
+		add_sentence(reasons, "It has bare cubins that its snapshot does not list; save it "
+				      "again with --deep.");
 	if (result->has_wrong_cpu)
 		add_sentence(reasons,
 			     "It is for %s CPUs, and this GPU exists only in Arm machines.",
@@ -352,10 +355,11 @@ static void describe_rebuild(const struct cure *cure, uint32_t sm, struct buffer
 	if (cure->framework && cure->framework->targets_variable)
 		buffer_printf(into, "%s=\"%s\"", cure->framework->targets_variable,
 			      capability_name(sm).text);
-	else
+	else if (!cure->is_packaged)
 		buffer_printf(into, "-DCMAKE_CUDA_ARCHITECTURES=%u (nvcc: -arch=sm_%u)",
 			      (unsigned)sm, (unsigned)sm);
-	buffer_add(into, " and ");
+	if (!cure->is_packaged || (cure->framework && cure->framework->targets_variable))
+		buffer_add(into, " and ");
 	if (cure->toolkits.oldest)
 		describe_toolkits(cure->toolkits, into);
 	else
@@ -391,9 +395,6 @@ void diagnosis_describe_cure(const struct answer *answer, const struct file_verd
 	if (!cure->is_nvidias && (!cure->driver || cure->needs_both))
 		describe_rebuild(cure, sm, into);
 	buffer_add(into, ".");
-	if (cure->older_release)
-		buffer_printf(into, " On PyPI, %s==%s is such a build.", *cure->framework->projects,
-			      cure->older_release);
 	if (result->lost_in_link)
 		buffer_add(into, " Give every object and the device link the same targets.");
 	if (cure->may_dispatch)

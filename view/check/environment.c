@@ -48,65 +48,28 @@ static void print_fault(const struct check_view *view, const struct finding *fin
 	print_labelled(out, "Cure:", buffer_text(&words.cure));
 }
 
-static bool is_simply_absent(const struct finding *finding)
+void check_print_faults(const struct check_view *view, const struct gpu_check *gpu)
 {
-	return finding->kind == FINDING_MISSING_LIBRARY && !*finding->link->other_versions.names &&
-	       !finding->link->off_path;
-}
-
-// Where a package's dependencies were left out, a dozen libraries are absent for one cause.
-static void fold_absences(finding_refs *faults, struct buffer *names)
-{
-	size_t kept = 0;
-	bool has_one = false;
-	vector_each (fault, faults) {
-		if (has_one && is_simply_absent(*fault))
-			buffer_join(names, ", ", "%s", (*fault)->link->name);
-		else
-			faults->items[kept++] = *fault;
-		has_one |= is_simply_absent(*fault);
-	}
-	faults->count = kept;
-}
-
-size_t check_print_faults(const struct check_view *view, const struct gpu_check *gpu)
-{
-	struct output *out = &view->screen->out;
 	AUTO_FREE finding_refs faults = {0};
-	AUTO_BUFFER absent = {0};
 	select_findings(view->check, gpu, true, &faults);
-	if (!view->verbose)
-		fold_absences(&faults, &absent);
-	size_t shown = few_shown(faults.count, FEW_LINES, view->verbose);
-	for (size_t i = 0; i < shown; i++) {
-		if (i)
-			print_blank_line(out);
-		print_fault(view, faults.items[i], sm_of(gpu));
+	vector_each (fault, &faults) {
+		print_fault(view, *fault, sm_of(gpu));
+		print_blank_line(&view->screen->out);
 	}
-	if (absent.size)
-		print_labelled_format(
-			out, "Absent:", "%s too. Was a package installed without its dependencies?",
-			buffer_text(&absent));
-	print_rest(out, faults.count, shown, "cause", "-v");
-	return shown;
 }
 
 static void print_outside_needs(struct output *out, const struct check *check)
 {
-	AUTO_FEW names = {.names_all = !check->request->for_each};
+	AUTO_FEW names = {0};
 	vector_each (name, &check->outside_needs.all)
 		few_add(&names, (*name)->text);
-	bool may_load = check->request->for_each || check->verdict < VERDICT_PARTIAL;
-	if (names.count)
-		print_labelled_format(out, "Needs:", "%s, from outside.%s", few_finish(&names),
-				      may_load ? " Those were not checked, and may not load: check "
-						 "the environment once it is installed."
-					       : "");
+	if (names.count && (check->request->for_each || check->verdict < VERDICT_PARTIAL))
+		print_labelled_format(out, "Needs:", "%s from outside, which was not checked.",
+				      few_finish(&names));
 }
 
 // In a table, each row has named its own.
-static void print_dependencies(struct output *out, const struct check *check,
-			       const struct gpu_check *gpu)
+static void print_dependencies(struct output *out, const struct check *check)
 {
 	const struct dependency *dependency = NULL;
 	AUTO_BUFFER required = {0};
@@ -117,72 +80,30 @@ static void print_dependencies(struct output *out, const struct check *check,
 			    check->verdict >= VERDICT_PARTIAL))
 		return;
 	dependencies_encode(dependency, &required);
-	if (gpu && gpu->rows->dependency_lacks)
-		print_labelled_format(
-			out,
-			"But:", "It requires %s, whose build on PyPI has no code for this GPU.",
-			buffer_text(&required));
-	else
-		print_labelled_format(out, "Next:",
-				      "The device code of %s must load too. To judge both, run "
-				      "'pip download -d DIR WHEEL', and check DIR.",
-				      check->request->for_each ? "what a wheel requires"
-							       : buffer_text(&required));
+	print_labelled_format(out, "Next:",
+			      "The device code of %s must load too. To judge both, run "
+			      "'pip download -d DIR WHEEL', and check DIR.",
+			      check->request->for_each ? "what a wheel requires"
+						       : buffer_text(&required));
 }
 
-// Whether the copy that wins is one of the files that fail.
-static bool explains_failure(const struct gpu_check *gpu, const struct finding *finding)
+void check_print_outside(const struct check_view *view)
 {
-	if (gpu && finding->kind == FINDING_SHADOWED_LIBRARY)
-		vector_each (result, &gpu->answer.files)
-			if (result->needs->file->node == finding->link->library)
-				return result->counts && result->effect != VERDICT_NATIVE;
-	return false;
-}
-
-// One folder is one cause, however many libraries it has.
-static void print_notes(const struct check_view *view, const struct gpu_check *gpu)
-{
-	struct output *out = &view->screen->out;
-	AUTO_FREE finding_refs notes = {0};
-	AUTO(names_release) struct names folders = {0};
-	AUTO_BUFFER absent = {0};
-	size_t shown = 0;
-	size_t hidden = 0;
-	select_findings(view->check, gpu, false, &notes);
-	vector_each (each, &notes) {
-		const struct finding *note = *each;
-		AUTO_FINDING_WORDS words = {0};
-		bool is_cause = explains_failure(gpu, note);
-		bool is_repeat = note->kind == FINDING_SHADOWED_LIBRARY &&
-				 !names_add_new(&folders, bytes_of(note->link->folder));
-		if (note->kind == FINDING_MISSING_LIBRARY && cuda_part_of(note->link->name) &&
-		    !view->verbose) {
-			buffer_join(&absent, ", ", "%s", note->link->name);
-		} else if (view->verbose || is_cause || (!is_repeat && shown++ < FEW_LINES)) {
-			finding_describe(note, sm_of(gpu), &words);
-			print_labelled_format(out, "Note:", "%s%s%s", buffer_text(&words.why),
-					      is_cause ? " " : "",
-					      is_cause ? buffer_text(&words.cure) : "");
-		} else {
-			hidden++;
-		}
-	}
-	if (absent.size)
-		print_labelled_format(
-			out, "Note:", "Only optional parts need what is not installed: %s.",
-			buffer_text(&absent));
-	print_rest(out, hidden, 0, "note", "-v");
+	print_outside_needs(&view->screen->out, view->check);
+	print_dependencies(&view->screen->out, view->check);
 }
 
 void check_print_environment_notes(const struct check_view *view, const struct gpu_check *gpu)
 {
 	struct output *out = &view->screen->out;
-	const struct check *check = view->check;
-	const struct machine *machine = check->request->machine;
-	print_notes(view, gpu);
-	print_outside_needs(out, check);
-	print_dependencies(out, check, gpu);
+	const struct machine *machine = view->check->request->machine;
+	AUTO_FREE finding_refs notes = {0};
+	select_findings(view->check, gpu, false, &notes);
+	vector_each (note, &notes) {
+		AUTO_FINDING_WORDS words = {0};
+		finding_describe(*note, sm_of(gpu), &words);
+		print_labelled(out, "Note:", buffer_text(&words.why));
+	}
 	if (gpu && machine && machine->driver_path)
 		print_labelled(out, "Driver:", machine->driver_path);
 }

@@ -26,7 +26,14 @@ const char *search_step_name(const struct link *link)
 
 const char *finding_kind_name(const struct finding *finding)
 {
-	static const char *const kinds[] = {[FINDING_MISSING_LIBRARY] = "missing_library",
+	static const char *const kinds[] = {[FINDING_OVERWRITTEN] = "overwritten",
+					    [FINDING_CPU_FRAMEWORK] = "cpu_framework",
+					    [FINDING_UNMET_PIN] = "unmet_pin",
+					    [FINDING_CPU_COMPANION] = "cpu_companion",
+					    [FINDING_OTHER_CUDA] = "other_cuda",
+					    [FINDING_MISSING_COPY] = "missing_copy",
+					    [FINDING_FRAMEWORK_SYMBOL] = "framework_symbol",
+					    [FINDING_MISSING_LIBRARY] = "missing_library",
 					    [FINDING_BROKEN_LIBRARY] = "broken_library",
 					    [FINDING_MISSING_SYMBOL] = "missing_symbol",
 					    [FINDING_DRIVER_STUB] = "driver_stub",
@@ -34,6 +41,7 @@ const char *finding_kind_name(const struct finding *finding)
 					    [FINDING_SHADOWED_LIBRARY] = "shadowed_library",
 					    [FINDING_UNFIT_COMPILER] = "unfit_compiler",
 					    [FINDING_UNKNOWN_COMPILER] = "unknown_compiler",
+					    [FINDING_UNDEFINED_VARIABLE] = "undefined_variable",
 					    [FINDING_JIT_DISABLED] = "jit_disabled",
 					    [FINDING_JIT_FORCED] = "jit_forced",
 					    [FINDING_PROHIBITED_GPU] = "prohibited_gpu",
@@ -54,6 +62,8 @@ static void describe_absence(const struct link *link, struct finding_words *word
 {
 	const char *variable = library_name_is_dll(link->name) ? "PATH" : "LD_LIBRARY_PATH";
 	buffer_printf(&words->brief, "needs %s", link->name);
+	buffer_printf(&words->claim, "needs %s, which is %s", link->name,
+		      link->off_path ? "not on the search path" : "missing");
 	buffer_printf(&words->why, "%s needs %s%s", caller_name(link), link->name,
 		      link->is_delayed ? " for some calls" : "");
 	if (library_name_is_dll(link->name))
@@ -100,6 +110,8 @@ static void describe_shadowing(const struct link *link, struct finding_words *wo
 {
 	const char *setting = steps[link->step].setting;
 	const char *entry = link->step == STEP_PRELOAD ? link->library->path : link->folder;
+	words->claim.size = 0;
+	buffer_printf(&words->claim, "gets the wrong copy of %s", link->name);
 	buffer_join(&words->why, " ", "%s %s %s in place of %s: ", caller_name(link),
 		    link->step == STEP_SYSTEM ? "may load" : "loads", link->library->path,
 		    link->shadowed->path);
@@ -111,7 +123,7 @@ static void describe_shadowing(const struct link *link, struct finding_words *wo
 			      "the system searches %s, and finds the other only if its package "
 			      "loads it by hand.",
 			      entry);
-		buffer_printf(&words->cure, "Put the other's folder first in %s.",
+		buffer_printf(&words->cure, "Put the folder of the second copy first in %s.",
 			      library_name_is_dll(link->name) ? "PATH" : "LD_LIBRARY_PATH");
 	} else {
 		buffer_printf(&words->why, "%s loads it first.",
@@ -126,6 +138,7 @@ static void describe_shadowing(const struct link *link, struct finding_words *wo
 static void describe_lacking_symbols(const struct link *link, struct finding_words *words)
 {
 	buffer_printf(&words->brief, "%s lacks a symbol", link->name);
+	buffer_printf(&words->claim, "needs another release of %s", link->name);
 	buffer_printf(&words->why, "%s needs %.200s", caller_name(link), link->lacking_symbol);
 	if (link->lacking_symbols > 1)
 		buffer_printf(&words->why, " and %s",
@@ -154,6 +167,7 @@ static void describe_lacking_symbols(const struct link *link, struct finding_wor
 static void describe_broken_library(const struct link *link, struct finding_words *words)
 {
 	buffer_printf(&words->brief, "%s is no library", link->name);
+	buffer_printf(&words->claim, "needs %s, which is damaged", link->name);
 	buffer_printf(&words->why,
 		      "%s needs %s, and the first file of that name is no library: %s.",
 		      caller_name(link), link->name, link->library->path);
@@ -214,6 +228,7 @@ static void describe_compiler(const struct compiler *compiler, uint32_t sm,
 	}
 	buffer_printf(&words->brief, "%s is from CUDA %s", name,
 		      version_name(compiler->release).text);
+	buffer_printf(&words->claim, "%s will not compile kernels", name);
 	buffer_printf(&words->why, "%s%s%s is from CUDA %s, which does not know %s. %s may fail.",
 		      name, compiler->is_from_variable ? ", from " : "",
 		      compiler->is_from_variable ? compiler->variable : "",
@@ -238,6 +253,7 @@ static void describe_remark(const struct finding *finding, struct finding_words 
 {
 	const struct remark *remark = finding->remark;
 	words->path = remark->path;
+	buffer_add(&words->claim, "Python may import packages that were not checked");
 	switch (remark->kind) {
 	case REMARK_UNCLEAR_LINE:
 		buffer_printf(&words->why,
@@ -275,6 +291,7 @@ static void describe_jit_setting(const struct finding *finding, uint32_t sm,
 	bool is_forced = finding->kind == FINDING_JIT_FORCED;
 	words->path = finding->file->node->path;
 	buffer_printf(&words->brief, "%s is set", finding->text);
+	buffer_printf(&words->claim, "is held back by %s", finding->text);
 	buffer_printf(&words->why, "%s is set, so the driver ", finding->text);
 	if (!is_forced) {
 		buffer_printf(&words->why,
@@ -294,19 +311,38 @@ static void describe_jit_setting(const struct finding *finding, uint32_t sm,
 	buffer_printf(&words->cure, "Unset %s.", finding->text);
 }
 
+static void describe_variable(const struct finding *finding, uint32_t sm,
+			      struct finding_words *words)
+{
+	words->path = finding->file->node->path;
+	buffer_add(&words->brief, "may not device-link");
+	buffer_printf(&words->why,
+		      "%s uses the variable %.200s, which no object with code for %s defines.",
+		      host_file_name(finding->file), finding->text, capability_name(sm).text);
+	buffer_printf(&words->error, "\"nvlink error: Undefined reference to '%.200s'\"",
+		      finding->text);
+	buffer_printf(&words->cure, "If the library was pruned, prune it again and keep sm_%u too.",
+		      (unsigned)sm / 10 * 10);
+}
+
 void finding_describe(const struct finding *finding, uint32_t sm, struct finding_words *words)
 {
-	if (finding->link) {
+	if (finding->package) {
+		describe_stack_finding(finding, words);
+	} else if (finding->link) {
 		describe_link(finding, words);
 	} else if (finding->compiler) {
 		describe_compiler(finding->compiler, sm, words);
 	} else if (finding->remark) {
 		describe_remark(finding, words);
+	} else if (finding->kind == FINDING_UNDEFINED_VARIABLE) {
+		describe_variable(finding, sm, words);
 	} else if (finding->file) {
 		describe_jit_setting(finding, sm, words);
 	} else if (finding->kind == FINDING_DRIVER_FAILS) {
 		buffer_printf(&words->why, "The driver does not start: %s.", finding->text);
 	} else {
+		buffer_printf(&words->claim, "%s admits no process", finding->text);
 		buffer_printf(&words->why,
 			      "The compute mode of %s is Prohibited, so no process can use it.",
 			      finding->text);
@@ -321,6 +357,7 @@ void finding_describe(const struct finding *finding, uint32_t sm, struct finding
 void finding_words_release(struct finding_words *words)
 {
 	buffer_release(&words->brief);
+	buffer_release(&words->claim);
 	buffer_release(&words->why);
 	buffer_release(&words->error);
 	buffer_release(&words->cure);

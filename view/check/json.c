@@ -1,5 +1,5 @@
 #include "view/out/json.h"
-#include "view/check/check.h"
+#include "view/check/causes.h"
 #include "view/check/diagnosis.h"
 #include "view/words/reasons.h"
 
@@ -125,6 +125,41 @@ static void write_shadowings(struct json *json, const struct check *check)
 	}
 }
 
+static void write_text(struct json *json, const char *key, struct buffer *text)
+{
+	json_string(json, key, text->size ? buffer_text(text) : NULL);
+}
+
+static void write_cause(struct json *json, const struct check_view *view, const struct cause *cause)
+{
+	const struct package *package = host_file_package(cause->file);
+	AUTO_CAUSE_WORDS words = {0};
+	cause_describe(view, cause, &words);
+	buffer_printf(&words.headline, ".%s%s", words.why.size ? " " : "", buffer_text(&words.why));
+	json_object(json, NULL);
+	json_string(json, "kind", cause_kind_name(cause));
+	json_string(json, "package",
+		    package				? package->project.text
+		    : cause->file && cause->file->build ? cause->file->build->name
+							: NULL);
+	json_short_array(json, "gpus");
+	vector_each (gpu, &view->check->gpus) {
+		bool is_on = !cause->gpu;
+		vector_each (other, &cause->gpus)
+			is_on |= *other == gpu;
+		if (is_on)
+			json_string(json, NULL, capability_name(gpu->answer.platform.sm).text);
+	}
+	json_close(json);
+	json_string(json, "effect", verdict_name(cause->effect));
+	json_string(json, "path", cause->file ? cause->file->node->path : NULL);
+	write_text(json, "message", &words.headline);
+	write_text(json, "error", &words.error);
+	write_text(json, "cure", &words.cure);
+	write_text(json, "command", &words.command);
+	json_close(json);
+}
+
 void check_write_json(const struct check_view *view)
 {
 	const struct check *check = view->check;
@@ -134,6 +169,9 @@ void check_write_json(const struct check_view *view)
 	json_version(&json, "driver_cuda", check->request->driver.cuda);
 	json_each (&json, "gpus", gpu, &check->gpus)
 		write_gpu(&json, gpu);
+
+	json_each (&json, "causes", cause, view->causes)
+		write_cause(&json, view, cause);
 
 	json_array(&json, "builds");
 	for (size_t row = 0; row < check->rows.count; row++)

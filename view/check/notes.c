@@ -9,7 +9,7 @@ static size_t describe_exceptions(const struct check_view *view, const struct an
 				  enum reason reason, bool of_files, struct buffer *into)
 {
 	const struct exception *first = NULL;
-	AUTO_FEW names = {0};
+	AUTO_FEW names = {.names_all = reason != REASON_BARE_CUBIN};
 	size_t containers = 0;
 	vector_each (exception, &answer->exceptions) {
 		if (exception->reason != reason || !exception->containers != of_files)
@@ -51,10 +51,10 @@ void check_print_exceptions(const struct check_view *view, const struct answer *
 	if (lines && blocked)
 		print_labelled_format(out, " ", "A newer driver would load %s of those containers.",
 				      as_count(blocked).text);
-	if (lines && !view->verbose)
-		print_labelled(out, " ",
-			       "That is by design, so the verdict does not count it; --strict "
-			       "does. -v shows the role of each file and container.");
+	if (lines)
+		print_labelled(
+			out, " ",
+			"That is by design, so the verdict does not count it; --strict does.");
 }
 
 void check_print_optional_jit(const struct check_view *view, const struct answer *answer)

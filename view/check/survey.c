@@ -88,7 +88,11 @@ static void print_generations(const struct check_view *view)
 		table_text(&table, PLAIN, last->generation);
 		table_text(&table, PLAIN, name_run(*run, &text));
 		add_verdict(&table, run->first->verdict);
-		table_text(&table, DIM, last->example);
+		// An x86 build does not run on a GPU that comes only with Arm.
+		bool is_arm_only = last->machines != ANY_MACHINE && run->first != run->last;
+		table_text(&table, DIM,
+			   (is_arm_only ? architecture_of(run->last[-1].answer.platform.sm) : last)
+				   ->example);
 	}
 }
 
@@ -149,11 +153,10 @@ static void print_footnotes(const struct check_view *view)
 				      capability_name(gpu->answer.platform.sm).text);
 	}
 	if (hindered.size)
-		print_labelled_format(
-			&view->screen->out, "Also:",
-			"a run-time compiler or a variable stands in the way on%s. The "
-			"answer for one GPU, without --each, names it.",
-			buffer_text(&hindered));
+		print_labelled_format(&view->screen->out, "Also:",
+				      "something else in the environment stands in the way on%s. "
+				      "The answer for one GPU, without --each, names it.",
+				      buffer_text(&hindered));
 	if (excepted.size)
 		print_labelled_format(&view->screen->out, "Except:",
 				      "on%s, code that is optional or meant for other GPUs was not "
@@ -266,32 +269,49 @@ static void describe_row(const struct check *check, size_t row, struct buffer *i
 	describe_dependency(check, row, into);
 }
 
+static bool row_fails(const struct check *check, size_t row)
+{
+	vector_each (gpu, &check->gpus)
+		if (gpu->rows[row].worst.counts && (check_fails(check, gpu->rows[row].verdict) ||
+						    gpu->rows[row].verdict == VERDICT_UNCERTAIN))
+			return true;
+	return false;
+}
+
+static void add_build(struct table *table, const struct check *check, const run_list *runs,
+		      size_t row)
+{
+	vector_each (run, runs)
+		if (run->first->rows[row].worst.has_kernels)
+			add_verdict(table, run->first->rows[row].verdict);
+		else
+			table_text(table, DIM, "-");
+	table_text(table, PLAIN, check->rows.items[row].name);
+}
+
+// Markdown is read in a pull request, where what fails must come first. In text, the order is often
+// that of the releases.
 static void print_builds(const struct check_view *view, bool with_reasons)
 {
 	const struct check *check = view->check;
+	bool sorts = view->screen->out.format == FORMAT_MARKDOWN;
 	AUTO_FREE run_list runs = {0};
-	AUTO_BUFFER text = {0};
 	find_runs(check, same_for_every_row, &runs);
 	AUTO_TABLE table = table_start(&view->screen->out, 2);
 	add_run_columns(&table, &runs);
-	table_columns(&table, LEFT, "BUILD");
-	if (with_reasons)
-		table_columns(&table, LEFT, "NOTE");
-	for (size_t row = 0; row < check->rows.count; row++) {
-		if (!with_reasons && !check->gpus.items->rows[row].worst.has_kernels)
-			continue;
-		vector_each (run, &runs)
-			if (run->first->rows[row].worst.has_kernels)
-				add_verdict(&table, run->first->rows[row].verdict);
-			else
-				table_text(&table, DIM, "-");
-		table_text(&table, PLAIN, check->rows.items[row].name);
-		text.size = 0;
-		if (with_reasons) {
-			describe_row(check, row, &text);
-			table_text(&table, DIM, buffer_text(&text));
+	table_columns(&table, LEFT, "BUILD", with_reasons ? "NOTE" : NULL);
+	for (int is_first = 1; is_first >= 0; is_first--)
+		for (size_t row = 0; row < check->rows.count; row++) {
+			AUTO_BUFFER text = {0};
+			if ((sorts && row_fails(check, row)) != is_first ||
+			    (!with_reasons && !check->gpus.items->rows[row].worst.has_kernels))
+				continue;
+			add_build(&table, check, &runs, row);
+			if (with_reasons) {
+				describe_row(check, row, &text);
+				table_text(&table, DIM, buffer_text(&text));
+			}
 		}
-	}
 }
 
 void check_print_survey(const struct check_view *view)
@@ -324,6 +344,10 @@ static void print_tally(const struct check_view *view)
 		check_describe_gpu(check->gpus.items, &where);
 	else
 		buffer_add(&where, "all these GPUs");
+	if (check->request->driver.cuda) {
+		buffer_add(&where, " with ");
+		check_describe_driver(&check->request->driver, &where);
+	}
 	if (tally->let_down)
 		buffer_printf(&where,
 			      ", but %zu require%s a framework whose build on PyPI will not",
@@ -332,6 +356,10 @@ static void print_tally(const struct check_view *view)
 		buffer_add(&where, ", if what they require does too");
 	if (tally->excused)
 		buffer_printf(&where, ", not counting %zu excused", tally->excused);
+	if (check->rows.count > tally->counted + tally->excused)
+		buffer_printf(&where, "%s %zu without kernels",
+			      tally->excused ? " and" : ", not counting",
+			      check->rows.count - tally->counted - tally->excused);
 	if (tally->counted && !check->on_any_gpu)
 		print_line(&view->screen->out, BOLD, "%zu of %s will load on %s:", tally->loading,
 			   as_many(tally->counted, "build").text, buffer_text(&where));

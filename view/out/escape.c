@@ -114,3 +114,21 @@ void escape_for_json(struct bytes text, struct buffer *into)
 	}
 	buffer_add_char(into, '"');
 }
+
+// No quoting holds in both of Windows' shells, so there the few characters that would act are left
+// out.
+void escape_for_shell(struct bytes word, struct buffer *into)
+{
+	bool is_plain = word.size;
+	for (size_t i = 0; i < word.size; i++)
+		is_plain &= is_letter(word.data[i]) || is_digit(word.data[i]) ||
+			    (word.data[i] && strchr("+-./:=_", word.data[i]));
+	const char *quote = is_plain ? "" : SYSTEM_IS_WINDOWS ? "\"" : "'";
+	buffer_add(into, quote);
+	for (size_t i = 0; i < word.size; i++)
+		if (!SYSTEM_IS_WINDOWS && word.data[i] == '\'')
+			buffer_add(into, "'\\''");
+		else if (!SYSTEM_IS_WINDOWS || !strchr("\"$`%", word.data[i]))
+			buffer_add_char(into, (char)word.data[i]);
+	buffer_add(into, quote);
+}

@@ -12,3 +12,5 @@ void escape_lines_for_terminal(struct bytes text, bool unicode, struct buffer *i
 size_t escape_for_markdown(struct bytes text, struct buffer *into);
 // With its quotes. A byte that is not valid UTF-8 becomes U+FFFD.
 void escape_for_json(struct bytes text, struct buffer *into);
+// One word, for this system's shell. It is quoted only if it must be.
+void escape_for_shell(struct bytes word, struct buffer *into);

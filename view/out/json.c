@@ -145,6 +145,7 @@ void json_targets(struct json *json, const char *key, const target_list *targets
 
 struct json json_start(struct output *out)
 {
+	out->has_json = true;
 	struct json json = {.out = out, .is_first = true};
 	json_object(&json, NULL);
 	json_number(&json, "schema", JSON_SCHEMA);

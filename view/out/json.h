@@ -18,6 +18,8 @@ struct json {
 struct json json_start(struct output *out);
 // Adds "complete" and the problems, and closes the top object. The model may be NULL.
 void json_finish(struct json *json, const struct model *model);
+// For a command that failed before it had an answer.
+void json_failure(struct output *out);
 void json_finish_all(struct json *json, const model_list *models);
 
 void json_object(struct json *json, const char *key);

@@ -7,6 +7,7 @@
 
 #define FLUSH_BYTES (64 * KIB)
 #define WIDEST_PARAGRAPH 100
+#define LABEL_WIDTH 9
 
 static bool wants_color(FILE *stream, enum color_choice choice)
 {
@@ -99,7 +100,7 @@ void print_blank_line(struct output *out)
 
 void print_labelled(struct output *out, const char *label, const char *text)
 {
-	enum { LABEL_WIDTH = 9, MARGIN = 2, NARROWEST = 30 };
+	enum { MARGIN = 2, NARROWEST = 30 };
 	if (*label && out->writer->labelled) {
 		out->writer->labelled(out, label, text);
 		return;
@@ -122,6 +123,16 @@ void print_labelled(struct output *out, const char *label, const char *text)
 		used += word.size + (used > 0);
 	}
 	print_end(out);
+}
+
+void print_command(struct output *out, const char *label, const char *command)
+{
+	if (out->writer->labelled) {
+		out->writer->labelled(out, label, command);
+		return;
+	}
+	print(out, DIM, "  %-*s", LABEL_WIDTH, label);
+	print_line(out, BOLD, "%s", command);
 }
 
 void print_labelled_format(struct output *out, const char *label, const char *format, ...)

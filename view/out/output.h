@@ -20,7 +20,9 @@ struct output {
 	struct progress_bar *bar; // taken down before anything is written over it
 	struct buffer pending, scratch;
 	bool in_line, in_labelled;
-	int write_error; // errno of the first failure
+	bool has_json;
+	struct error failure; // the command's first, which JSON repeats
+	int write_error;      // errno of the first failure
 };
 
 void output_open(struct output *out, FILE *stream, enum format format, enum color_choice color,
@@ -38,6 +40,8 @@ void print_blank_line(struct output *out);
 void print_labelled(struct output *out, const char *label, const char *text);
 PRINTF(3, 4)
 void print_labelled_format(struct output *out, const char *label, const char *format, ...);
+// The same for a command to paste, which is never wrapped.
+void print_command(struct output *out, const char *label, const char *command);
 
 // Text of many lines, such as PTX. In Markdown it becomes a code block.
 void print_verbatim(struct output *out, struct bytes text);

@@ -2,7 +2,9 @@
 
 #include "view/out/units.h"
 
-void screen_complain(struct screen *screen, enum style style, const char *format, va_list arguments)
+PRINTF(3, 0)
+static void screen_complain(struct screen *screen, enum style style, const char *format,
+			    va_list arguments)
 {
 	AUTO_BUFFER text = {0};
 	buffer_vprintf(&text, format, arguments);

@@ -8,6 +8,8 @@ struct screen {
 	struct output out, err;
 	struct progress_bar bar;
 	struct demangling_job demangling;
+	bool is_brief;	    // the answer has the warnings that matter
+	bool has_explained; // why there is no device code
 };
 
 static inline bool screen_wants_json(const struct screen *screen)
@@ -16,9 +18,6 @@ static inline bool screen_wants_json(const struct screen *screen)
 }
 
 // "fatscope: ..." on standard error.
-PRINTF(3, 0)
-void screen_complain(struct screen *screen, enum style style, const char *format,
-		     va_list arguments);
 PRINTF(2, 3) void screen_note(struct screen *screen, const char *format, ...);
 PRINTF(2, 3) void screen_error(struct screen *screen, const char *format, ...);
 

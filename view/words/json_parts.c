@@ -34,6 +34,43 @@ static void write_problem_details(struct json *json, const struct host_file *fil
 	}
 }
 
+static void write_error(struct json *json, enum error_kind kind, const char *message)
+{
+	json_row(json, "error");
+	json_string(json, "kind", problem_kind_name(kind));
+	json_string(json, "message", message);
+	json_close(json);
+}
+
+static void write_first_error(struct json *json, const model_list *models)
+{
+	AUTO_BUFFER cause = {0};
+	const struct error *failure = &json->out->failure;
+	if (failure->kind) {
+		write_error(json, failure->kind, failure->message);
+		return;
+	}
+	vector_each (model, models)
+		vector_each (file, &(*model)->files)
+			vector_each (problem, &file->problems) {
+				if (problem->is_warning)
+					continue;
+				AUTO_FREE char *text = string_printf("%s: %s", file->node->path,
+								     problem_text(problem, &cause));
+				write_error(json, problem->kind, text);
+				return;
+			}
+}
+
+void json_failure(struct output *out)
+{
+	struct json json = json_start(out);
+	write_first_error(&json, &(model_list){0});
+	json_bool(&json, "complete", false);
+	json_close(&json);
+	output_raw(out, LITERAL("\n"));
+}
+
 void json_finish_all(struct json *json, const model_list *models)
 {
 	AUTO_BUFFER cause = {0};
@@ -51,6 +88,7 @@ void json_finish_all(struct json *json, const model_list *models)
 	json_each (json, "problem_details", model, models)
 		vector_each (file, &(*model)->files)
 			write_problem_details(json, file);
+	write_first_error(json, models);
 	json_bool(json, "complete", is_complete);
 	json_close(json);
 	output_raw(json->out, LITERAL("\n"));

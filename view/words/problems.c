@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "view/words/few.h"
 
 #define UNPACK_WITH(command) "; unpack it with '" command "', or pass over it with --exclude"
 
@@ -59,7 +60,7 @@ static void explain_absence(struct screen *screen, const struct operand *operand
 					tally->compiler->name)
 			: NULL;
 	const char *reason = "nothing in it is a binary, fatbin, cubin or PTX";
-	if (tally->has_rocm)
+	if (tally->has_rocm && !tally->calls_cuda)
 		reason = "this is a ROCm build, for AMD GPUs";
 	else if (tally->filtered_out)
 		reason = "--include or --exclude left files out";
@@ -77,20 +78,15 @@ static void explain_absence(struct screen *screen, const struct operand *operand
 static void note_set_aside(struct screen *screen, const struct model *model)
 {
 	struct tally all = {0};
-	const struct host_file *example = NULL;
-	size_t with_cubins = 0;
 	vector_each (operand, &model->operands)
 		tally_add(&all, &operand->tally);
-	vector_each (file, &model->files)
-		if (file->has_unlisted_cubins && !with_cubins++)
-			example = file;
 	if (all.filtered_out && model_has_device_code(model))
 		screen_note(screen, "--include or --exclude left out %zu path%s", all.filtered_out,
 			    plural(all.filtered_out));
 	if (all.snapshots_set_aside)
 		screen_note(screen, "left out %zu snapshot%s; one is read only when it is named",
 			    all.snapshots_set_aside, plural(all.snapshots_set_aside));
-	if (all.archives_set_aside)
+	if (all.archives_set_aside && !screen->is_brief)
 		screen_note(
 			screen,
 			"left out %zu archive%s in the environment, as data; name one to read it",
@@ -100,14 +96,6 @@ static void note_set_aside(struct screen *screen, const struct model *model)
 			    "%s: its code outside containers is not compared: a snapshot of "
 			    "version 1 does not record any; save the baseline again",
 			    model->operands.items[0].node->path);
-	if (with_cubins == 1)
-		screen_note(screen,
-			    "%s: --deep may find more: it has cubins outside its containers",
-			    example->node->path);
-	else if (example)
-		screen_note(screen,
-			    "--deep may find more: %zu files have cubins outside their containers",
-			    with_cubins);
 }
 
 void note_problems(struct screen *screen, const struct model *model)
@@ -123,18 +111,31 @@ void note_problems(struct screen *screen, const struct model *model)
 			const struct host_file *file = &model->files.items[next];
 			is_explained |= file->entries.count || file->problems.count;
 			vector_each (problem, &file->problems)
-				if (problem->is_warning)
-					screen_note(screen, "%s: warning: %s", file->node->path,
-						    problem_text(problem, &text));
-				else
+				if (!problem->is_warning)
 					screen_error(screen, "%s: %s", file->node->path,
 						     problem_text(problem, &text));
+				else if (!screen->is_brief)
+					screen_note(screen, "%s: warning: %s", file->node->path,
+						    problem_text(problem, &text));
 		}
 		// A second name of a file that was already read has an empty tally.
-		if (!is_explained && (!has_code || operand->tally.files))
+		if (!is_explained && !screen->has_explained && (!has_code || operand->tally.files))
 			explain_absence(screen, operand);
 	}
 	note_set_aside(screen, model);
+}
+
+void note_unlisted_cubins(struct screen *screen, const struct model *model)
+{
+	AUTO_FEW names = {0};
+	vector_each (file, &model->files)
+		if (file->has_unlisted_cubins)
+			few_add(&names, host_file_name(file));
+	if (names.count)
+		screen_note(screen,
+			    "left out the bare cubins beside the containers of %s; --deep includes "
+			    "them",
+			    few_finish(&names));
 }
 
 bool note_empty_selection(struct screen *screen, const struct selection *selection,

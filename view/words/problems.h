@@ -15,3 +15,4 @@ bool note_empty_selection(struct screen *screen, const struct selection *selecti
 			  const struct model *model);
 // Says that an old snapshot lacks each of these.
 void note_lacks(struct screen *screen, unsigned lacks);
+void note_unlisted_cubins(struct screen *screen, const struct model *model);

@@ -52,6 +52,7 @@ static const struct {
 	[REASON_NOT_LINKED] = {"not_linked", "nothing shows that the main code links it"},
 	[REASON_OPTIONAL_BY_USER] = {"optional_by_user", "named by --optional"},
 	[REASON_OPTIONAL_BY_TABLE] = {"optional_by_table", "known to be optional"},
+	[REASON_OTHER_CUDA] = {"other_cuda", "for another CUDA version than the framework's"},
 	[REASON_COMPILER_INPUT] = {"compiler_input",
 				   "IR for a compiler, beside the package's own kernels"},
 	[REASON_SHADOWED] = {"shadowed", "another copy is loaded in its place"},
