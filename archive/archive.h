@@ -10,6 +10,7 @@
 #include "base/reader.h"
 
 #define ZIP_MAGIC LITERAL("PK\3\4")
+#define SEVEN_ZIP_MAGIC LITERAL("7z\xbc\xaf\x27\x1c")
 
 enum member_type { MEMBER_FILE, MEMBER_FOLDER, MEMBER_HARD_LINK, MEMBER_SYMBOLIC_LINK };
 
@@ -25,6 +26,7 @@ struct member {
 struct expansion {
 	const struct limits *limits;
 	_Atomic uint64_t input_bytes, output_bytes;
+	_Atomic uint64_t excused_bytes; // of members that are known to be nearly all zeros
 };
 
 struct archive_visitor {
@@ -37,6 +39,7 @@ struct archive_visitor {
 	void *context;
 	struct expansion *expansion;
 	struct bookmark_spools spools;
+	bool may_lack_end;     // a layer, whose size its manifest states
 	bool may_unpack_ahead; // on another thread
 	// For handing the work to another program.
 	const char *disk_path; // of the file that the input lies in, or NULL
@@ -58,6 +61,10 @@ struct archive_format {
 
 // The last walks the folder that the visitor's `disk_path` lies in, as a thin archive.
 extern const struct archive_format zip_format, tar_format, folder_format;
+
+// A walk that knows links reads more, so a zip gets one only if it has a link and names matter.
+extern const struct archive_format linked_zip_format;
+bool zip_has_link(const struct source *zip);
 
 // NULL if the input is no archive. It is left unread; *start is the length of a script before it.
 const struct archive_format *archive_recognise(struct reader *input, uint64_t *start);

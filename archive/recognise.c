@@ -9,15 +9,20 @@
 #define LONGEST_BID MIB
 #define LONGEST_SCRIPT (256 * KIB)
 #define LZMA_FIRST_BYTE 0x5d // the default settings, which every encoder keeps
+#define MAKESELF_MARK LITERAL("generated using Makeself ")
 #define MAGIC(offset, text) offset, text, sizeof(text) - 1
 #define FORMAT(name_, ...) (&(const struct archive_format){.name = (name_), __VA_ARGS__})
 
 const struct archive_format zip_format = {.name = "zip", .walk = walk_zip, .has_index = true};
+const struct archive_format linked_zip_format = {
+	.name = "zip", .walk = walk_zip, .has_links = true};
 const struct archive_format tar_format = {.name = "tar", .walk = walk_tar, .has_links = true};
 static const struct archive_format cpio = {.name = "cpio", .walk = walk_cpio, .has_links = true};
 static const struct archive_format ar = {.name = "ar", .walk = walk_ar};
 static const struct archive_format zstd = {.name = "zstd", .walk = walk_filtered};
 static const struct archive_format lzma = {.name = "lzma", .walk = walk_filtered};
+static const struct archive_format compress = {.name = "compress", .walk = walk_filtered};
+static const struct archive_format iso = {.name = "ISO 9660", .remedy = REMEDY_RUN_7Z};
 static const struct archive_format makeself = {.name = "makeself", .remedy = REMEDY_RUN_MAKESELF};
 static const struct archive_format conda_installer = {.name = "conda installer",
 						      .remedy = REMEDY_RUN_INSTALLER};
@@ -44,11 +49,11 @@ static const struct {
 	{MAGIC(0, "\x04\x22\x4d\x18"), FORMAT("LZ4", .walk = walk_filtered)},
 	{MAGIC(0, "\x02\x21\x4c\x18"), FORMAT("LZ4", .walk = walk_filtered)},
 	{MAGIC(0, "LZIP\1"), FORMAT("lzip", .walk = walk_filtered)},
-	{MAGIC(0, "\x1f\x9d\x90"), FORMAT("compress", .walk = walk_filtered)},
 	{MAGIC(0, "\xed\xab\xee\xdb"), FORMAT("RPM", .walk = walk_rpm)},
 	{MAGIC(0, "7z\xbc\xaf\x27\x1c"),
 	 FORMAT("7z", .walk = walk_7z, .has_links = true, .hops = true)},
 	{MAGIC(0, "Rar!\x1a\x07"), FORMAT("RAR", .remedy = REMEDY_RUN_UNRAR)},
+	{MAGIC(0, "MSCF\0\0\0\0"), FORMAT("CAB", .remedy = REMEDY_RUN_7Z)},
 	{MAGIC(32, "SIF_MAGIC\0"), FORMAT("SIF", .remedy = REMEDY_RUN_APPTAINER)},
 };
 
@@ -69,6 +74,9 @@ static const struct archive_format *by_signature(struct bytes head)
 		if (bytes_starts_with(bytes_from(head, row->offset),
 				      (struct bytes){(const uint8_t *)row->magic, row->size}))
 			return row->format;
+	// The third byte is the width of its codes, from 9 to 16.
+	if (bytes_u16(head, 0) == 0x9d1f && bytes_u8(head, 2) - 0x89U <= 7)
+		return &compress;
 	// Text can start with these four letters too, but has no version number after them.
 	if (bytes_starts_with(head, LITERAL("hsqs")) && bytes_u16(head, 28) <= 4 && head.size >= 32)
 		return &squashfs;
@@ -168,15 +176,16 @@ static const struct archive_format *behind_script(struct reader *input, uint64_t
 	struct bytes front =
 		bytes_slice(reader_peek(input, LONGEST_SCRIPT, LONGEST_SCRIPT), 0, LONGEST_SCRIPT);
 	struct bytes script = bytes_slice(front, 0, text_length(front));
-	if (script.size == front.size)
-		return NULL;
 	const struct archive_format *unreadable = NULL;
-	if (bytes_find(script, LITERAL("generated using Makeself")) != NOT_FOUND)
+	// Makeself's own template has a variable in place of the number.
+	size_t mark = bytes_find(script, MAKESELF_MARK);
+	if (mark < KIB && is_digit(bytes_u8(script, mark + MAKESELF_MARK.size)))
 		unreadable = &makeself;
-	else if (bytes_find(script, LITERAL("Created by constructor")) != NOT_FOUND)
+	else if (script.size < front.size &&
+		 bytes_find(script, LITERAL("Created by constructor")) != NOT_FOUND)
 		return &conda_installer;
 
-	size_t at = script.size;
+	size_t at = script.size < front.size ? script.size : 0;
 	for (int line = 0; line < LINES_TRIED && at; line++, at -= at > 0) {
 		front = reader_peek(input, 0, 0);
 		while (at && front.data[at - 1] != '\n')
@@ -190,10 +199,22 @@ static const struct archive_format *behind_script(struct reader *input, uint64_t
 	return unreadable;
 }
 
+// Its first 32 KiB are empty, or a boot sector.
+static bool is_iso(struct reader *input)
+{
+	enum { MAGIC_AT = 32769 };
+	struct bytes head = reader_peek(input, HEAD_BYTES, 0);
+	return (bytes_leading_zeros(head) >= HEAD_BYTES || bytes_u16(head, 510) == 0xaa55) &&
+	       bytes_starts_with(bytes_from(reader_peek(input, MAGIC_AT + 8, 0), MAGIC_AT),
+				 LITERAL("CD001\1"));
+}
+
 const struct archive_format *archive_recognise(struct reader *input, uint64_t *start)
 {
 	const struct archive_format *format = recognise_at(input, 0);
 	*start = 0;
+	if (!format && is_iso(input))
+		return &iso;
 	if (format || !bytes_starts_with(reader_peek(input, 2, 0), LITERAL("#!")))
 		return format;
 	return behind_script(input, start);

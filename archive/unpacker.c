@@ -90,6 +90,9 @@ static bool fail_unpacking(const struct unpacker *unpacker, uint64_t offset, str
 				    "its zstd window is over the 128 MiB that libarchive allows");
 	if (bytes_find(reason, LITERAL("ncrypted")) != NOT_FOUND)
 		return fail(error, ERROR_UNSUPPORTED, offset, "cannot unpack: it is encrypted");
+	if (bytes_find(reason, LITERAL("Unsupported ZIP compression")) != NOT_FOUND)
+		return fail_curable(error, REMEDY_RUN_7Z, ERROR_UNSUPPORTED, offset, "%.*s",
+				    (int)reason.size, reason.data);
 	bool cut = bytes_find(reason, LITERAL("runcated")) != NOT_FOUND;
 	return fail_damaged(error, offset, "%s: %.*s", cut ? "cut short" : "cannot unpack",
 			    (int)reason.size, reason.data);
@@ -255,6 +258,12 @@ static bool is_empty_lzma(struct archive *archive, struct archive_entry *entry)
 	       strstr(archive_format_name(archive), "lzma");
 }
 
+// These have a row for every user number, and an image stores their holes as zeros.
+static bool is_table_of_logins(const char *name)
+{
+	return text_equal(name, "var/log/lastlog") || text_equal(name, "var/log/faillog");
+}
+
 static bool take_entry(struct unpacker *unpacker, const struct archive_visitor *visitor,
 		       struct archive_entry *entry, struct error *error)
 {
@@ -266,6 +275,10 @@ static bool take_entry(struct unpacker *unpacker, const struct archive_visitor *
 				    "%s has contents, but is not marked as a file", name);
 	list_member(visitor, entry, name);
 	name = name_of_contents(archive, entry, name);
+	if (name && is_table_of_logins(name)) {
+		visitor->expansion->excused_bytes += (uint64_t)archive_entry_size(entry);
+		return true;
+	}
 	if (!name || !visitor->wants(visitor->context, unpacker->members, name))
 		return true;
 	if (!unpacker->index || !zip_visit_deflated(unpacker, visitor, name))

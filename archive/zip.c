@@ -32,15 +32,31 @@ static bool walk_members(struct reader *input, const zip_index *index,
 	return walked;
 }
 
+static bool load_tail(const struct source *zip, struct buffer *tail, struct error *error)
+{
+	uint64_t size = MIN(zip->size, LONGEST_ZIP_TAIL);
+	return source_load(zip, zip->size - size, size, tail, error);
+}
+
+bool zip_has_link(const struct source *zip)
+{
+	AUTO_BUFFER tail = {0};
+	AUTO_FREE zip_index index = {0};
+	struct zip_end end;
+	struct error ignored; // the walk meets it too
+	return load_tail(zip, &tail, &ignored) && zip_end_read(buffer_view(&tail), &end) &&
+	       zip_index_read(zip, &end, &index, &ignored) && end.has_link;
+}
+
 static bool walk_file(struct reader *input, const struct archive_visitor *visitor,
 		      struct buffer *tail, size_t *members, struct error *error)
 {
-	uint64_t size = MIN(input->source.size, LONGEST_ZIP_TAIL);
 	uint64_t start = input->offset; // after a script or a program
 	struct zip_end end;
-	if (!source_load(&input->source, input->source.size - size, size, tail, error))
+	if (!load_tail(&input->source, tail, error))
 		return false;
-	if (zip_end_read(buffer_view(tail), &end) && end.members) {
+	if (zip_end_read(buffer_view(tail), &end) && end.members &&
+	    zip_end_fits(&end, start, input->source.size)) {
 		AUTO_FREE zip_index index = {0};
 		if (!zip_index_read(&input->source, &end, &index, error))
 			return false;
@@ -70,6 +86,7 @@ bool walk_zip(struct reader *input, const struct archive_visitor *visitor, struc
 	AUTO_BUFFER tail = {0};
 	size_t members = 0;
 	struct zip_end end = {0};
+	uint64_t start = input->offset;
 	bool walked = (reader_is_seekable(input) ? walk_file : walk_stream)(input, visitor, &tail,
 									    &members, error);
 	uint64_t size = reader_is_seekable(input) ? input->source.size : input->offset;
@@ -80,6 +97,11 @@ bool walk_zip(struct reader *input, const struct archive_visitor *visitor, struc
 		return fail_damaged(error, size, "cut short: the zip archive has no end record");
 	if (!walked)
 		return false;
+	if (!zip_end_fits(&end, start, size) || end.is_followed)
+		return fail_damaged(
+			error, size,
+			"cut short, or joined to another file: the zip archive does not end "
+			"in its own end record");
 	if (members < end.members)
 		return fail_damaged(error, size,
 				    "the zip index lists %" PRIu64 " members, but %zu were found",

@@ -3,7 +3,7 @@
 #include "base/reader.h"
 
 enum { END_RECORD_BYTES = 22, ZIP64_RECORDS_BYTES = 56 + 20, ROW_BYTES = 46 };
-enum { DEFLATE = 8, ZIP64_FIELD = 1 };
+enum { DEFLATE = 8, ZIP64_FIELD = 1, SYMBOLIC_LINK = 012 };
 
 bool zip_end_read(struct bytes tail, struct zip_end *end)
 {
@@ -13,16 +13,31 @@ bool zip_end_read(struct bytes tail, struct zip_end *end)
 		if (!bytes_starts_with(record, LITERAL("PK\5\6")) ||
 		    END_RECORD_BYTES + (size_t)bytes_u16(record, 20) > left)
 			continue;
+		struct bytes rest =
+			bytes_from(record, END_RECORD_BYTES + (size_t)bytes_u16(record, 20));
+		bool is_followed = bytes_leading_zeros(rest) < rest.size;
 		struct bytes wide = bytes_from(tail, at - ZIP64_RECORDS_BYTES);
 		if (bytes_starts_with(wide, LITERAL("PK\6\6")))
 			*end = (struct zip_end){bytes_u64(wide, 32), bytes_u64(wide, 48),
-						bytes_u64(wide, 40), wide.size};
+						bytes_u64(wide, 40), is_followed,
+						wide.size,	     false};
 		else
-			*end = (struct zip_end){bytes_u16(record, 10), bytes_u32(record, 16),
-						bytes_u32(record, 12), left};
+			*end = (struct zip_end){bytes_u16(record, 10),
+						bytes_u32(record, 16),
+						bytes_u32(record, 12),
+						is_followed,
+						left,
+						false};
 		return true;
 	}
 	return false;
+}
+
+bool zip_end_fits(const struct zip_end *end, uint64_t start, uint64_t size)
+{
+	enum { SPAN_MARK_BYTES = 4 };
+	uint64_t origin = size - end->records_bytes - end->index_bytes - end->index_offset;
+	return !origin || origin - start <= SPAN_MARK_BYTES;
 }
 
 static struct bytes zip64_field(struct bytes extra)
@@ -42,7 +57,7 @@ static uint64_t widen(uint32_t number, struct bytes *wide)
 	return widened;
 }
 
-static bool take_row(struct reader *rows, uint64_t prefix_bytes, zip_index *index)
+static bool take_row(struct reader *rows, uint64_t prefix_bytes, zip_index *index, bool *has_link)
 {
 	struct bytes row = reader_peek(rows, ROW_BYTES, READER_CHUNK);
 	if (!bytes_starts_with(row, LITERAL("PK\1\2")))
@@ -55,6 +70,7 @@ static bool take_row(struct reader *rows, uint64_t prefix_bytes, zip_index *inde
 	member.size = widen(bytes_u32(row, 24), &wide);
 	member.packed_bytes = widen(bytes_u32(row, 20), &wide);
 	member.header_at = widen(bytes_u32(row, 42), &wide) + prefix_bytes;
+	*has_link |= bytes_u16(row, 40) >> 12 == SYMBOLIC_LINK;
 	if (bytes_u16(row, 10) == DEFLATE && member.packed_bytes)
 		vector_add(index, member);
 	reader_skip(rows, extra_at + extra_bytes + bytes_u16(row, 32));
@@ -67,14 +83,14 @@ static int compare_members(const void *a, const void *b)
 		       ((const struct deflated_member *)b)->header_at);
 }
 
-bool zip_index_read(const struct source *zip, const struct zip_end *end, zip_index *index,
+bool zip_index_read(const struct source *zip, struct zip_end *end, zip_index *index,
 		    struct error *error)
 {
 	uint64_t index_at = zip->size - end->records_bytes - end->index_bytes;
 	struct source source = source_slice(zip, index_at, end->index_bytes);
 	AUTO_READER rows = reader_of_source(&source);
 	// Offsets may count from the end of a script that was put in front.
-	while (take_row(&rows, index_at - end->index_offset, index))
+	while (take_row(&rows, index_at - end->index_offset, index, &end->has_link))
 		;
 	vector_sort(index, compare_members);
 	return !reader_failed(&rows) ||

@@ -39,4 +39,10 @@ static const char *const cpu_names[CPUS] = {"",	     "x86-64", "x86",	     "aarc
 					    "ppc64", "ppc",    "s390",	     "riscv",	"loongarch",
 					    "mips",  "amdgpu", "unknown CPU"};
 
+#ifdef __aarch64__
+#define OWN_CPU CPU_AARCH64
+#else
+#define OWN_CPU CPU_X86_64
+#endif
+
 #define cpu_is_x86(cpu) ((cpu) == CPU_X86_64 || (cpu) == CPU_X86)

@@ -114,3 +114,18 @@ char *path_beside(const char *path, const char *name)
 	path_normalise(plain);
 	return path_join(path_root_length(plain) ? "" : folder, plain);
 }
+
+char *path_link_end(const char *path)
+{
+	enum { MOST_LINKS = 40 };
+	char *end = string_from(bytes_of(path));
+	for (int links = 0; end; links++) {
+		AUTO_FREE char *target = path_link_target(end);
+		if (!target)
+			break;
+		char *next = links < MOST_LINKS ? path_beside(end, target) : NULL;
+		free(end);
+		end = next;
+	}
+	return end;
+}

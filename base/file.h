@@ -83,5 +83,7 @@ char *path_beside(const char *path, const char *name);
 char *path_absolute(const char *path);
 // NULL unless the path itself is a symbolic link; always on Windows.
 char *path_link_target(const char *path);
+// Where its links end, whether or not a file is there. NULL for a loop.
+char *path_link_end(const char *path);
 // Without links and dots, if it exists.
 char *path_resolved(const char *path);

@@ -19,7 +19,7 @@ bool symbols_import(struct symbols *symbols, struct bytes name, struct bytes lib
 {
 	library = bytes_until(bytes_slice(library, 0, LONGEST_LIBRARY), '\0');
 	struct imported_symbol symbol = {string_from(take_name(symbols, name)),
-					 library.size ? string_from(library) : NULL};
+					 library.size ? string_from(library) : NULL, false};
 	if (symbol.name && symbols->imports.count < MOST_IMPORTS &&
 	    vector_add(&symbols->imports, symbol))
 		return true;
@@ -73,6 +73,7 @@ void load_info_release(struct load_info *loading)
 	free(loading->rpath);
 	free(loading->runpath);
 	string_list_release(&loading->delayed);
+	string_list_release(&loading->named);
 	if (loading->symbols)
 		symbols_release(loading->symbols);
 	free(loading->symbols);

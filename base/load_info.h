@@ -4,14 +4,19 @@
 #include "base/bytes.h"
 #include "base/memory.h"
 
+// A version, such as GLIBC_2.34, is kept as a symbol whose name has this before it.
+#define VERSION_MARK '@'
+
 struct imported_symbol {
 	char *name;
-	char *library; // that must have it; NULL if any may
+	char *library;	  // that must have it; NULL if any may
+	bool may_be_lazy; // it is not known to be data
 };
 
 struct symbols {
 	VECTOR(struct imported_symbol) imports; // without the weak ones
 	VECTOR(uint64_t) exports;		// hashes of their names
+	bool has_versions;			// of its own
 	bool has_cxx11; // some name has libstdc++'s mark of the ABI that came with C++11
 	bool is_sorted; // at the first question, since most files are only asked for their imports
 };
@@ -19,7 +24,8 @@ struct symbols {
 struct load_info {
 	char *rpath, *runpath; // or NULL
 	string_list delayed;   // libraries that are loaded at their first call
-	bool is_program;
+	string_list named;     // what may be libraries of CUDA's, among its constants
+	bool is_program, binds_now;
 	struct symbols *symbols; // NULL unless they were read, all of them
 };
 

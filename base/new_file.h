@@ -4,7 +4,8 @@
 #include "base/buffer.h"
 
 enum new_file_flags {
-	NEW_FILE_REPLACE = 1, // replaces what has the name; a symbolic link is not followed
+	NEW_FILE_REPLACE =
+		1, // takes the name, and the mode unless that forbids it; no link is followed
 	NEW_FILE_DURABLE = 2, // on disk before it gets its name
 };
 

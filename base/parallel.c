@@ -49,6 +49,22 @@ void parallel_for(size_t count, unsigned threads,
 		pthread_join(helpers[--started], NULL);
 }
 
+void with_large_stack(void *(*work)(void *context), void *context)
+{
+	pthread_attr_t attributes;
+	pthread_t thread;
+	bool has_started = false;
+	if (stack_limit() < STACK_BYTES && pthread_attr_init(&attributes) == 0) {
+		pthread_attr_setstacksize(&attributes, STACK_BYTES);
+		has_started = pthread_create(&thread, &attributes, work, context) == 0;
+		pthread_attr_destroy(&attributes);
+	}
+	if (has_started)
+		pthread_join(thread, NULL);
+	else
+		work(context);
+}
+
 void lock_acquire(struct lock *lock)
 {
 	pthread_mutex_lock(&lock->mutex);

@@ -9,6 +9,12 @@
 
 // The CPUs that this process may use.
 unsigned cpu_count(void);
+// The N of x86-64-vN, as glibc would choose it; 1 elsewhere.
+unsigned cpu_level(void);
+// Of the first thread.
+size_t stack_limit(void);
+// Runs the work on another thread if this one's stack is smaller than theirs.
+void with_large_stack(void *(*work)(void *context), void *context);
 
 // Runs step(context, index, worker) for each index below `count`. Indexes are handed out in
 // order. `worker` is below `threads`, and no two running steps share one. If threads cannot be

@@ -139,6 +139,20 @@ static bool parse_request(const struct settings *settings, struct check_request 
 	return true;
 }
 
+// Most GPUs may be in either kind of machine, and nearly all are in the first.
+static enum cpu host_cpu_of(const struct check_request *request)
+{
+	bool has[2] = {false, false};
+	if (request->is_survey)
+		return CPU_NONE;
+	if (request->machine)
+		return OWN_CPU;
+	vector_each (question, &request->questions)
+		vector_each (gpu, &question->meanings)
+			has[gpu_has_arm_host(gpu) || architecture_is_tegra(gpu->sm)] = true;
+	return has[0] == has[1] ? CPU_NONE : has[0] ? CPU_X86_64 : CPU_AARCH64;
+}
+
 static void scan_all(struct session *session, const struct settings *settings, struct job *job)
 {
 	struct scan_options *options = &session->shared.scan;
@@ -158,6 +172,7 @@ static void scan_all(struct session *session, const struct settings *settings, s
 	options->python = &job->imports;
 	options->finds_environments = true;
 	options->stacks_wheels = !settings->each;
+	options->host_cpu = host_cpu_of(&job->request);
 	options->follows = settings->follow;
 	options->root = settings->root;
 	options->imports = imported;

@@ -111,7 +111,12 @@ static enum status conclude(struct session *session, const struct diff *diff)
 		return has_errors ? STATUS_ERROR : STATUS_NO_CODE;
 	if (!diff->targets.count)
 		return session_fail(session, "no entry of any build matches --arch and --kind");
-	return status_of(diff->conclusion);
+	const struct model *baseline = diff->models.items[0];
+	if (diff->conclusion != CONCLUSION_YES || model_has_device_code(baseline) ||
+	    baseline->operands.items->tally.host_binaries)
+		return status_of(diff->conclusion);
+	screen_note(&session->screen, "the baseline holds no binary, so nothing was compared");
+	return STATUS_CANNOT_TELL;
 }
 
 static enum status run(struct session *session, void *given)

@@ -128,7 +128,8 @@ static enum status run(struct session *session, void *given)
 				      .diff = settings->baseline ? &job.diff : NULL,
 				      .demangler = &demangler},
 		     &page);
-	if (memory_ran_out() || !destination_write(session, &settings->to, buffer_view(&page)))
+	if (memory_ran_out() ||
+	    !destination_write(session, &settings->to, &job.models, buffer_view(&page)))
 		return STATUS_ERROR;
 	if (!to_output)
 		report_show(&session->screen, settings->to.path, page.size);

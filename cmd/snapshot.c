@@ -38,7 +38,10 @@ static enum status run(struct session *session, void *given)
 	if (!model_has_errors(&scan.model) && model_has_device_code(&scan.model))
 		snapshot_write(&scan.model, flags, &text);
 	if (memory_ran_out() ||
-	    (text.size && !destination_write(session, &settings->to, buffer_view(&text))))
+	    (text.size &&
+	     !destination_write(session, &settings->to,
+				&(model_list){&(const struct model *){&scan.model}, 1, 1},
+				buffer_view(&text))))
 		return STATUS_ERROR;
 	if (!to_output)
 		snapshot_show(&session->screen, &scan.model, settings->to.path, text.size,

@@ -110,6 +110,8 @@ void dynamic_read_names(struct tables *tables, struct layout *layout)
 		string_list_take(&layout->needed, library_name(&dynamic, offset));
 	layout->loading.rpath = search_path(&dynamic, DT_RPATH);
 	layout->loading.runpath = search_path(&dynamic, DT_RUNPATH);
+	layout->loading.binds_now = (dynamic_value(&dynamic, DT_FLAGS) & DF_BIND_NOW) ||
+				    (dynamic_value(&dynamic, DT_FLAGS_1) & DF_1_NOW);
 	// Some libraries can be run too.
 	layout->loading.is_program =
 		!layout->soname && tables_next_segment(tables, &(int){0}, PT_INTERP, &interpreter);

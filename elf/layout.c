@@ -46,6 +46,15 @@ static bool holds_data(const GElf_Shdr *header, struct bytes name)
 	       !bytes_starts_with(name, LITERAL(".zdebug"));
 }
 
+// With very many sections, the header gives 0 for their number until the first row has been read.
+static uint64_t table_end(const struct tables *tables)
+{
+	size_t count = tables->header.e_shnum;
+	if (!count && (!tables->elf || elf_getshdrnum(tables->elf, &count)))
+		return UINT64_MAX;
+	return saturating_add(tables->header.e_shoff, (uint64_t)count * tables->header.e_shentsize);
+}
+
 static bool read_sections(struct tables *tables, struct layout *layout, struct error *error)
 {
 	AUTO_BUFFER names = {0};
@@ -77,8 +86,7 @@ static bool read_sections(struct tables *tables, struct layout *layout, struct e
 			return fail_memory(error);
 	}
 	layout->has_sections = true;
-	layout->tables_end = tables->header.e_shoff +
-			     (uint64_t)tables->header.e_shnum * tables->header.e_shentsize;
+	layout->tables_end = table_end(tables);
 	return valid && layout_check_extent(layout, tables->source->size, error);
 }
 
@@ -106,6 +114,7 @@ bool elf_read_layout(const struct source *source, struct layout *layout, struct 
 	while (layout->cpu < CPU_UNKNOWN && machines[layout->cpu] != tables.header.e_machine)
 		layout->cpu++;
 
+	layout->tables_end = tables.header.e_shoff ? table_end(&tables) : 0;
 	if (!tables_open(&tables, error))
 		return false;
 	if (!read_sections(&tables, layout, &fault) ||

@@ -122,7 +122,14 @@ void extraction_run(struct extraction *extraction, struct scan *scan,
 			extraction->existing = item->path;
 			return;
 		}
-	if (memory_ran_out() || !extraction->items.count)
+	AUTO_FREE word_list paths = {0};
+	vector_each (item, &extraction->items)
+		vector_add(&paths, item->path);
+	if (extraction->replaces &&
+	    (extraction->failed_path = inputs_find_any(&scan->model, &paths)))
+		error_set(&extraction->failure, ERROR_IO, NO_OFFSET,
+			  "it is one of the inputs; nothing was written");
+	if (memory_ran_out() || !extraction->items.count || extraction->failed_path)
 		return;
 	if (directory_create(extraction->directory, &extraction->failure))
 		write_all(extraction, scan);

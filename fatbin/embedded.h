@@ -22,11 +22,13 @@ struct embedded_image {
 struct embedded_search {
 	// Given.
 	const struct limits *limits;
-	struct spool *keep;	 // takes a copy of each image; may be NULL
-	bool wants_all_cubins;	 // otherwise they are only sighted, once there is a container
+	struct spool *keep;    // takes a copy of each image; may be NULL
+	bool wants_all_cubins; // otherwise they are only sighted, once there is a container
+	bool wants_names;
 	bool file_has_container; // as far as is known yet
 
 	VECTOR(struct embedded_image) images;
+	string_list names;    // that start with "libcu", as a call of dlopen would give them
 	struct error failure; // a failed read or write, or too many false starts
 	struct decoder decoder;
 	uint64_t quiet_until; // the end of the last find
@@ -35,7 +37,7 @@ struct embedded_search {
 };
 
 // Adds the strings at which an image may start, and returns how many there are.
-size_t embedded_add_signs(struct needles *needles);
+size_t embedded_add_signs(const struct embedded_search *search, struct needles *needles);
 // Looks at what starts at the reader's offset with that sign, and leaves it unread.
 void embedded_try(struct embedded_search *search, struct reader *input, size_t sign);
 void embedded_search_release(struct embedded_search *search);

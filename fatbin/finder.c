@@ -17,7 +17,7 @@ struct finder {
 	struct spool *keep;
 	struct found_code *code;
 	struct found_container current;
-	struct needles needles; // the signs of embedded code, a container's magic, a zip header
+	struct needles needles; // the signs of embedded code, and a container's magic
 	size_t signs;
 	uint64_t last_entry_bytes;
 	struct glimpse glimpse;
@@ -188,10 +188,7 @@ static bool search(struct finder *finder, uint64_t until, struct found_junk *jun
 			continue;
 		if (which == finder->signs)
 			return true;
-		if (which < finder->signs)
-			embedded_try(finder->code->embedded, input, which);
-		else if (finder->code->has_ended(finder->code->context, input->offset))
-			return false;
+		embedded_try(finder->code->embedded, input, which);
 		uint64_t at = input->offset;
 		widen_junk(junk, at, reader_next(input, 1));
 	}
@@ -202,10 +199,8 @@ void find_containers(struct reader *input, uint64_t until, const struct limits *
 		     struct spool *keep, struct found_code *code)
 {
 	struct finder finder = {.input = input, .limits = limits, .keep = keep, .code = code};
-	finder.signs = code->embedded ? embedded_add_signs(&finder.needles) : 0;
+	finder.signs = code->embedded ? embedded_add_signs(code->embedded, &finder.needles) : 0;
 	needles_add(&finder.needles, CONTAINER_MAGIC);
-	if (code->has_ended)
-		needles_add(&finder.needles, LITERAL("PK\3\4"));
 	for (bool found = true; found;) {
 		struct found_junk junk = {0};
 		found = search(&finder, until, &junk);

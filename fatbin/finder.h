@@ -35,10 +35,6 @@ struct found_code {
 
 	// Given, and optional.
 	struct embedded_search *embedded; // is shown what lies between the containers
-	// Is asked at each zip header whether the host file has ended. If so, the search stops
-	// there.
-	bool (*has_ended)(void *context, uint64_t offset);
-	void *context;
 };
 
 // Adds each container that starts before `until`. With `keep`, copies their bytes to it.

@@ -8,13 +8,11 @@ static const struct known_compiler compilers[] = {
 		.users = "Kernels that are compiled at run time",
 		.error = "nvrtc: error: invalid value for --gpu-architecture (-arch)",
 		.stems = WORDS("nvrtc"),
-		.metadata = "nvidia_cuda_nvrtc",
 	},
 	{
 		.name = "nvJitLink",
 		.users = "Kernels that cuSPARSE or cuFFT link at run time",
 		.stems = WORDS("nvjitlink"),
-		.metadata = "nvidia_nvjitlink",
 	},
 	{
 		.name = "Triton's ptxas",
@@ -23,10 +21,11 @@ static const struct known_compiler compilers[] = {
 		.package = "triton",
 		.project = "Triton",
 		.programs = {{WORDS("third_party/cuda/bin/ptxas", "backends/nvidia/bin/ptxas"),
-			      "TRITON_PTXAS_PATH", 70},
+			      "TRITON_PTXAS_PATH", 70, "TRITON_PTXAS_PATH"},
 			     {WORDS("backends/nvidia/bin/ptxas-blackwell"),
-			      "TRITON_PTXAS_BLACKWELL_PATH", 100}},
+			      "TRITON_PTXAS_BLACKWELL_PATH", 100, "TRITON_PTXAS-BLACKWELL_PATH"}},
 		.source = "backends/nvidia/compiler.py",
+		.old_sign = "TRITON_{binary.upper()}_PATH",
 		.choosing_function = "def get_ptxas(",
 	},
 };

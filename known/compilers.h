@@ -8,6 +8,7 @@ struct packaged_program {
 	const char *const *paths; // in the package; the first that exists counts
 	const char *variable;	  // that names another to run in its place
 	uint32_t from_sm;
+	const char *old_variable; // in its place, if the source file has `old_sign`
 };
 
 struct known_compiler {
@@ -17,13 +18,12 @@ struct known_compiler {
 
 	// A library.
 	const char *const *stems;
-	const char *metadata; // how the name of its wheel's .dist-info starts
 
 	// Or else the programs of a package. If the second is there, the function in that source
 	// file says where it takes over, since that has moved between releases.
 	const char *package, *project;
 	struct packaged_program programs[2];
-	const char *source, *choosing_function;
+	const char *source, *choosing_function, *old_sign;
 };
 
 extern const struct known_compilers {

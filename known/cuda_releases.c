@@ -22,7 +22,7 @@ static const struct release {
 	{V(12, 4), V(8, 4), 550}, {V(12, 5), V(8, 5), 555}, {V(12, 6), V(8, 5), 560},
 	{V(12, 7), V(8, 6), 565}, {V(12, 8), V(8, 7), 570}, {V(12, 9), V(8, 8), 575},
 	{V(13, 0), V(9, 0), 580}, {V(13, 1), V(9, 1), 590}, {V(13, 2), V(9, 2), 595},
-	{V(13, 3), V(9, 3), 610}, {V(13, 4), V(9, 4), 615},
+	{V(13, 3), V(9, 3), 610}, {V(13, 4), V(9, 4), 615}, {V(13, 5), V(9, 5), 620},
 };
 
 #define NEWEST (&releases[COUNT_OF(releases) - 1])
@@ -46,7 +46,7 @@ unsigned cuda_for_isa(unsigned isa)
 	array_each (release, releases)
 		if (release->isa >= isa)
 			return release->cuda;
-	// The two have moved in step since 13.0; nvcc 13.5 writes ISA 9.5.
+	// The two have moved in step since 13.0.
 	return isa - NEWEST->isa + NEWEST->cuda;
 }
 

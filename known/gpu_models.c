@@ -93,12 +93,13 @@ const struct gpu_line gpu_lines[] = {
 
 	{100, "", "B100,B200,GB200,DRIVE P2021"},
 	{103, "", "B300,GB300"},
+	{107, "", "VR (NVL72)"},
 	{110, "Jetson ", "Thor,AGX Thor,T4000,T5000"},
 	{120, "GeForce RTX ", "5050,5060,5060 Ti,5070,5070 Ti,5080,5090,5090 D,5090 D v2"},
 	{120, "", "RTX 6000D"},
 	{120, "RTX PRO ",
 	 "500 Blackwell,1000 Blackwell,2000 Blackwell,3000 Blackwell,4000 Blackwell,"
-	 "4500 Blackwell,5000 Blackwell,6000 Blackwell"},
+	 "4500 Blackwell,5000 Blackwell,5500 Blackwell,6000 Blackwell"},
 	{121, "", "GB10,DGX Spark"},
 };
 
@@ -128,4 +129,5 @@ const struct gpu_chips gpu_chips[] = {
 
 const size_t gpu_chips_count = COUNT_OF(gpu_chips);
 
-const char arm_only_words[] = "jetson,tegra,orin,thor,xavier,gh200,gb10,gb20b,gb200,gb300,spark";
+const char arm_only_words[] = "jetson,tegra,orin,thor,xavier,gh200,gb10,gb20b,gb200,gb300,spark,vr";
+const char consumer_words[] = "geforce,titan";

@@ -25,3 +25,5 @@ extern const size_t gpu_chips_count;
 
 // A GPU with one of these in its name exists only in Arm machines.
 extern const char arm_only_words[];
+// With one of these, cuda-compat refuses it.
+extern const char consumer_words[];

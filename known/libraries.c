@@ -22,6 +22,8 @@
 static const struct known_library libraries[] = {
 	{WORDS("cuda", "nvcuda"), DRIVER, .job = JOB_CUDA_DRIVER},
 	{WORDS("cudadebugger", "nvcuvid", "nvidia-*", "nvml"), DRIVER},
+	{WORDS("c", "m", "dl", "rt", "util", "pthread", "stdc++", "gcc_s", "ld-*", "python*"),
+	 .job = JOB_SYSTEM},
 	{WORDS("amdhip", "amdhip64"), .job = JOB_ROCM_RUNTIME},
 
 	// The toolkit.
@@ -52,7 +54,7 @@ static const struct known_library libraries[] = {
 
 	// NVIDIA's other libraries.
 	{WORDS("cudnn"), CUDNN, NVIDIAS, .late_parts = WORDS("cudnn_*"),
-	 .late_parts_share_version = true},
+	 .late_parts_share_version = true, .must_not_be_older = true},
 	{WORDS("cudnn_adv", "cudnn_adv_infer", "cudnn_adv_train", "cudnn_cnn", "cudnn_cnn_infer",
 	       "cudnn_cnn_train", "cudnn_ops", "cudnn_ops_infer", "cudnn_ops_train",
 	       "cudnn_heuristic", "cudnn_engines_precompiled", "cudnn_engines_runtime_compiled"),
@@ -107,6 +109,15 @@ const struct known_library *known_library(const char *path)
 		    (!row->folder || path_ends_with(path_folder(path), row->folder)))
 			return row;
 	return &unknown;
+}
+
+unsigned compat_branch(const char *path)
+{
+	struct library_name name = library_name_parse(path);
+	return strstr(path, "compat") && name.numbers > 1 &&
+			       known_library(path)->job == JOB_CUDA_DRIVER
+		       ? name.version / 100
+		       : 0;
 }
 
 struct bytes symbol_prefix_of(const char *library)

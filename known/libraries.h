@@ -20,7 +20,13 @@ enum library_rule {
 	RULE_BUNDLE,	  // only static libraries, of which NVIDIA's may come first
 };
 
-enum library_job { JOB_OTHER, JOB_CUDA_DRIVER, JOB_CUDA_RUNTIME, JOB_ROCM_RUNTIME };
+enum library_job { JOB_OTHER, JOB_CUDA_DRIVER, JOB_CUDA_RUNTIME, JOB_ROCM_RUNTIME, JOB_SYSTEM };
+
+#define DRIVER_LIBRARY "libcuda.so.1"
+#define DRIVER_LINK_NAME "libcuda.so" // which some programs open instead
+// NVIDIA's container toolkit uses a newer driver from here, and lists the host's in this file.
+#define COMPAT_FOLDER "/usr/local/cuda/compat"
+#define HOST_DRIVER_CONFIGURATION "00-nvcr"
 
 struct known_library {
 	const char *const *stems; // globs, in lower case
@@ -33,7 +39,8 @@ struct known_library {
 	// or else in two numbers.
 	const char *const *late_parts;
 	bool late_parts_share_version;
-	bool is_module; // of Python, and no library
+	bool must_not_be_older; // its callers compare its release with the one they were built for
+	bool is_module;		// of Python, and no library
 	bool is_nvidias;
 	enum cuda_part part;
 	enum library_rule rule;
@@ -47,6 +54,9 @@ static inline enum cuda_part cuda_part_of(const char *name)
 {
 	return known_library(name)->part;
 }
+
+// 575 for ".../compat/libcuda.so.575.57.08"; 0 for a file that is not cuda-compat's.
+unsigned compat_branch(const char *path);
 
 // How a library starts the names of its symbols: "nccl" for libnccl.so.2.
 struct bytes symbol_prefix_of(const char *library);

@@ -30,7 +30,9 @@ struct other_versions {
 struct link {
 	const struct node *caller;
 	const char *name;
-	bool is_delayed; // it is loaded at its first use
+	bool is_delayed;    // it is loaded at its first use
+	bool is_named;	    // the caller has its name for dlopen
+	bool stops_program; // without it, a program that was named does not start
 
 	const struct node *library; // the copy that wins; NULL if there is none
 	enum search_step step;
@@ -38,14 +40,18 @@ struct link {
 	const char *library_path; // the variable's value, if this process has it; else NULL
 	const struct framework *framework; // that the process imports first, or NULL
 	const struct node *first_caller;   // for which it was loaded; NULL if by no link
-	const struct node *shadowed; // the copy that was installed for the caller, if it loses
-	const char *real_path;	     // of a driver's library, without links; or NULL
-	bool is_no_library;	     // the file that wins
+	const struct node *shadowed;   // the copy that was installed for the caller, if it loses
+	const char *real_path;	       // of a driver's library, without links; or NULL
+	bool is_no_library;	       // the file that wins
+	bool is_second_driver;	       // it is not the host's
+	unsigned release, own_release; // of the winner and of `shadowed`; 0 if not known
 	size_t lacking_symbols;
 	const char *lacking_symbol; // the first
+	bool is_bound_lazily;	    // each of them is missed only when it is called
 
 	// Where there is none.
 	const struct node *off_path; // a copy that the loader would not find, or NULL
+	bool is_uncached;	     // that copy is in a folder of ld.so.conf
 	struct other_versions other_versions;
 };
 
@@ -71,7 +77,8 @@ enum remark_kind {
 	REMARK_UNCLEAR_LINE,   // of a .pth file: it adds folders, and we cannot tell which
 	REMARK_UNCLEAR_MODULE, // Python runs it at its start, and it may add folders
 	REMARK_UNREADABLE_FOLDER,
-	REMARK_OTHER_PYTHON, // a module that is built for one
+	REMARK_OTHER_PYTHON,   // a module that is built for one, or that has a later suffix
+	REMARK_UNKNOWN_SEARCH, // the linker may look there, by what we do not know
 };
 
 struct remark {
@@ -84,11 +91,20 @@ struct jit_settings {
 	const char *disabled_by, *forced_by; // their names, or NULL
 };
 
+// NVIDIA's cuda-compat: a newer driver's libraries, for use over an older kernel module.
+struct compat {
+	const char *path; // NULL if there is none
+	unsigned branch;
+	bool is_loaded; // or else the container toolkit may turn it on
+};
+
 struct environment {
 	size_t operand;
 	bool is_live; // it is this machine's, with this process's variables
 	bool is_image;
 	struct jit_settings jit;
+	struct compat compat;
+	const char *requirement; // an image's NVIDIA_REQUIRE_CUDA, or NULL
 	VECTOR(struct link) links;
 	VECTOR(struct load) loads;
 	VECTOR(struct compiler) compilers;

@@ -122,6 +122,11 @@ void host_file_add_problem(struct host_file *file, const struct error *error, co
 	add_problem(file, error, section, false);
 }
 
+void host_file_add_warning(struct host_file *file, const struct error *warning)
+{
+	add_problem(file, warning, NULL, true);
+}
+
 static const struct {
 	const char *name, *description;
 } unread_codes[UNREAD_COUNT] = {
@@ -155,7 +160,7 @@ static void warn_of_unknown_kinds(struct host_file *file)
 		  "an entry of unknown kind %#x%s may hide code, so the list of targets may be "
 		  "incomplete",
 		  first->target.kind, buffer_text(&more));
-	add_problem(file, &warning, NULL, true);
+	host_file_add_warning(file, &warning);
 }
 
 void host_file_warn_of_hidden_code(struct host_file *file)
@@ -166,7 +171,7 @@ void host_file_warn_of_hidden_code(struct host_file *file)
 		return;
 	error_set(&warning, ERROR_UNSUPPORTED, NO_OFFSET, "cannot tell the targets of %s",
 		  unread_codes[file->unread].description);
-	add_problem(file, &warning, NULL, true);
+	host_file_add_warning(file, &warning);
 }
 
 const char *host_file_name(const struct host_file *file)
@@ -199,6 +204,7 @@ void tally_add(struct tally *into, const struct tally *more)
 	into->compiler = into->compiler ? into->compiler : more->compiler;
 	into->snapshots_set_aside += more->snapshots_set_aside;
 	into->archives_set_aside += more->archives_set_aside;
+	into->platforms_set_aside += more->platforms_set_aside;
 	into->filtered_out += more->filtered_out;
 	into->package_bytes += more->package_bytes;
 	into->disk_bytes += more->disk_bytes;

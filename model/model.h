@@ -152,7 +152,7 @@ struct tally {
 	size_t files, host_binaries;
 	bool has_rocm, calls_cuda;
 	const struct known_compiler *compiler; // that some file links, or NULL
-	size_t filtered_out, snapshots_set_aside, archives_set_aside;
+	size_t filtered_out, snapshots_set_aside, archives_set_aside, platforms_set_aside;
 	uint64_t package_bytes; // of the outermost archives and compressed files
 	uint64_t disk_bytes;	// of the files that were met on disk, whatever they hold
 };
@@ -206,6 +206,7 @@ bool host_file_add_container(struct host_file *file, struct container container,
 			     struct bytes section);
 // `section` may be NULL.
 void host_file_add_problem(struct host_file *file, const struct error *error, const char *section);
+void host_file_add_warning(struct host_file *file, const struct error *warning);
 // Warns of entries whose kind we do not know, and of code that only a compiler can read.
 void host_file_warn_of_hidden_code(struct host_file *file);
 

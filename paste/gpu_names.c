@@ -362,11 +362,21 @@ bool gpu_is_known(struct bytes name)
 	return gpu_find(name, &meanings);
 }
 
-bool gpu_has_arm_host(const struct gpu *gpu)
+static bool has_any_word(const struct gpu *gpu, const char *words)
 {
 	// Whole words: the chip GB100 is no GB10.
 	for (struct bytes rest = bytes_of(gpu->name); rest.size;)
-		if (shape_is_any(take_word(&rest), arm_only_words))
+		if (shape_is_any(take_word(&rest), words))
 			return true;
 	return false;
+}
+
+bool gpu_has_arm_host(const struct gpu *gpu)
+{
+	return has_any_word(gpu, arm_only_words);
+}
+
+bool gpu_is_consumers(const struct gpu *gpu)
+{
+	return has_any_word(gpu, consumer_words);
 }

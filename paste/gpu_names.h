@@ -22,6 +22,8 @@ bool gpu_fail_unknown(struct bytes name, struct error *error);
 
 // Whether a product exists only in machines with an Arm CPU. A bare number is no product.
 bool gpu_has_arm_host(const struct gpu *gpu);
+// By its name; false if it has none.
+bool gpu_is_consumers(const struct gpu *gpu);
 
 // Every product that we know, in table order.
 void gpu_list_models(gpu_list *gpus);

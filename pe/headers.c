@@ -161,6 +161,7 @@ bool coff_headers_read(const struct source *source, struct coff_headers *headers
 	if (!load_strings(source, buffer_view(&headers->copy), &symbols, &strings,
 			  &headers->damage))
 		strings.size = 0;
+	headers->has_symbols = bytes_u32(buffer_view(&headers->copy), symbols.offset_field);
 	mend_sections(headers, strings.size);
 	keep_directories(headers, &symbols);
 

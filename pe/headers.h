@@ -16,7 +16,8 @@ struct coff_headers {
 	unsigned machine;
 	uint32_t section_count;
 	size_t table_offset;
-	struct buffer copy;  // everything up to the end of the section table, then the string table
+	struct buffer copy; // everything up to the end of the section table, then the string table
+	bool has_symbols;
 	uint64_t extent;     // where the last section claims to end
 	struct error damage; // a fault that the copy was mended for
 };

@@ -37,6 +37,8 @@ bool pe_read_layout(const struct source *source, struct layout *layout, struct e
 	if (!readable || !coff_list_sections(&headers, layout, error))
 		return false;
 	layout->has_sections = layout->sections.count > 0;
+	// Symbols and their names come last, and reach to the end of the file.
+	layout->tables_end = headers.has_symbols ? UINT64_MAX : 0;
 	if (!layout_check_extent(layout, source->size, error))
 		return false;
 	*error = headers.damage;

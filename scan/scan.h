@@ -42,6 +42,7 @@ struct scan_options {
 
 	// Follow the loader in the interpreter's environment, in images, and as these two ask.
 	bool finds_environments;
+	enum cpu host_cpu;  // which picks among an image's platforms; CPU_NONE for all
 	bool stacks_wheels; // they are to be installed together
 	bool follows;	    // from each operand
 	const char *root; // of the system that the operands lie in; one of them may be that folder
@@ -87,6 +88,9 @@ void scan_paths(const char *const paths[], size_t count, const struct scan_optio
 void scan_one(const struct store *store, struct reader *stream, const char *name,
 	      const struct scan_options *options, struct scan *scan);
 void scan_release(struct scan *scan);
+
+// The first of these paths that is a file which was read, under any name; or NULL.
+const char *inputs_find_any(const struct model *model, const word_list *paths);
 
 // One of the scan's own files, for changing.
 static inline struct host_file *scan_file(struct scan *scan, const struct host_file *file)

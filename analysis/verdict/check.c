@@ -137,18 +137,42 @@ static void add_machine_findings(const struct machine *machine, finding_list *fi
 					    .text = machine->prohibited});
 }
 
+// If only the environment's cuda-compat lets the code load, the answer is for that driver.
+static void answer_with_driver(const struct check *check, struct platform platform,
+			       struct wants *wants, struct gpu_check *result)
+{
+	const struct model *model = check->requirements.model;
+	struct driver host = platform.driver;
+	AUTO_ANSWER lifted = {0};
+	answer_make(&check->requirements, platform, wants, &result->answer);
+	platform.driver = driver_with_compat(model, result->gpu, host);
+	bool may_help =
+		platform.driver.cuda != host.cuda && !verdict_is_yes(result->answer.verdict);
+	if (may_help)
+		answer_make(&check->requirements, platform, wants, &lifted);
+	bool helps = may_help && lifted.verdict < result->answer.verdict;
+	if (helps) {
+		answer_release(&result->answer);
+		answer_make(&check->requirements, platform, wants, &result->answer);
+	}
+	// This process has loaded the one on its own path.
+	if (!check->request->machine || helps)
+		findings_of_compat(model, result->gpu, host, helps, &result->findings);
+	findings_of_image_requirements(model, result->gpu, host, &result->findings);
+}
+
 static void check_gpu(struct check *check, struct wants *wants, struct gpu_check *result)
 {
 	const struct check_request *request = check->request;
 	struct platform platform = {.sm = result->gpu->sm,
 				    .driver = request->driver,
 				    .has_arm_host = gpu_has_arm_host(result->gpu)};
-	answer_make(&check->requirements, platform, wants, &result->answer);
+	answer_with_driver(check, platform, wants, result);
 	diagnoses_add(&result->answer, !request->is_survey, wants);
 
 	if (request->finds_stubs)
 		stubs_find(&result->answer, wants, &result->stubs);
-	findings_of_compilers(check->requirements.model, result->answer.platform.sm,
+	findings_of_compilers(check->requirements.model, result->answer.platform,
 			      &result->findings);
 	if (!request->is_survey)
 		findings_of_variables(&result->answer, wants, &result->findings);
@@ -250,7 +274,9 @@ void check_make(const struct model *model, const struct check_request *request, 
 	*check = (struct check){.request = request};
 	requirements_make(model, &request->rules, wants, &check->requirements);
 	make_rows(check);
-	findings_of_links(&check->requirements, request->driver, &check->findings);
+	findings_of_links(&check->requirements, request->driver, request->machine,
+			  &check->findings);
+	findings_of_bundled_drivers(&check->requirements, &check->findings);
 	findings_of_stacks(&check->requirements, &check->findings);
 	findings_of_remarks(model, &check->findings);
 	if (request->machine)

@@ -7,11 +7,14 @@ void findings_of_remarks(const struct model *model, finding_list *findings)
 	vector_each (environment, &model->environments)
 		vector_each (remark, &environment->remarks)
 			vector_add(findings,
-				   (struct finding){.kind = FINDING_REMARK,
-						    .effect = remark->kind == REMARK_UNCLEAR_LINE
-								      ? VERDICT_UNCERTAIN
-								      : VERDICT_NATIVE,
-						    .remark = remark});
+				   (struct finding){
+					   .kind = FINDING_REMARK,
+					   .effect = remark->kind == REMARK_UNREADABLE_FOLDER ||
+								     remark->kind ==
+									     REMARK_OTHER_PYTHON
+							     ? VERDICT_NATIVE
+							     : VERDICT_UNCERTAIN,
+					   .remark = remark});
 }
 
 // A release that is newer than our tables may know a GPU that they lack.
@@ -22,32 +25,55 @@ static bool knows_gpu(unsigned release, uint32_t sm)
 			    : release > newest_known_toolkit();
 }
 
+static bool suits(unsigned release, struct platform platform)
+{
+	return knows_gpu(release, platform.sm) &&
+	       (!platform.driver.cuda || cuda_floor_of_toolkit(release) <= platform.driver.cuda);
+}
+
 static bool has_fit_alternative(const struct environment *environment,
-				const struct known_compiler *kind, uint32_t sm)
+				const struct known_compiler *kind, struct platform platform)
 {
 	vector_each (other, &environment->compilers)
-		if (other->kind == kind && (other->is_linked || knows_gpu(other->release, sm)))
+		if (other->kind == kind && (other->is_linked || suits(other->release, platform)))
 			return true;
 	return false;
 }
 
-void findings_of_compilers(const struct model *model, uint32_t sm, finding_list *findings)
+static bool is_used_for(const struct compiler *compiler, uint32_t sm)
+{
+	return sm >= compiler->from_sm && sm < compiler->below_sm;
+}
+
+void findings_of_compilers(const struct model *model, struct platform platform,
+			   finding_list *findings)
 {
 	vector_each (environment, &model->environments)
 		vector_each (compiler, &environment->compilers) {
-			if (sm < compiler->from_sm || sm >= compiler->below_sm ||
-			    knows_gpu(compiler->release, sm) ||
+			unsigned release = compiler->release;
+			if (!is_used_for(compiler, platform.sm) || suits(release, platform) ||
 			    (!compiler->is_linked &&
-			     has_fit_alternative(environment, compiler->kind, sm)))
+			     has_fit_alternative(environment, compiler->kind, platform)))
 				continue;
-			vector_add(findings,
-				   (struct finding){.kind = compiler->release
-								    ? FINDING_UNFIT_COMPILER
-								    : FINDING_UNKNOWN_COMPILER,
-						    .effect = compiler->release ? VERDICT_UNCERTAIN
+			enum finding_kind kind = !release ? FINDING_UNKNOWN_COMPILER
+						 : knows_gpu(release, platform.sm)
+							 ? FINDING_NEW_COMPILER
+							 : FINDING_UNFIT_COMPILER;
+			vector_add(findings, (struct finding){.kind = kind,
+							      .effect = release ? VERDICT_UNCERTAIN
 										: VERDICT_NATIVE,
-						    .compiler = compiler});
+							      .compiler = compiler});
 		}
+}
+
+unsigned oldest_driver_for_compilers(const struct model *model, uint32_t sm)
+{
+	unsigned oldest = 0;
+	vector_each (environment, &model->environments)
+		vector_each (compiler, &environment->compilers)
+			if (compiler->is_linked && is_used_for(compiler, sm))
+				oldest = MAX(oldest, cuda_floor_of_toolkit(compiler->release));
+	return oldest;
 }
 
 static void find_stopped_files(const struct requirements *requirements, const struct answer *answer,
@@ -120,8 +146,8 @@ static bool have_same_cause(const struct finding *a, const struct finding *b)
 		return a->package == b->package &&
 		       a->file->overwriting.loser == b->file->overwriting.loser;
 	if (a->link)
-		return a->link->library == b->link->library &&
-		       text_equal(a->link->name, b->link->name);
+		return b->link && a->link->library == b->link->library &&
+		       (a->link->real_path || text_equal(a->link->name, b->link->name));
 	if (a->remark)
 		return a->remark->kind == REMARK_OTHER_PYTHON &&
 		       b->remark->kind == REMARK_OTHER_PYTHON;

@@ -4,6 +4,7 @@
 
 #include "analysis/rules/file_rules.h"
 #include "analysis/verdict/verdict.h"
+#include "paste/gpu_names.h"
 
 // Among those with one effect, a cause comes before what it may explain.
 enum finding_kind {
@@ -21,9 +22,14 @@ enum finding_kind {
 	FINDING_MISSING_SYMBOL,
 	FINDING_DRIVER_STUB,
 	FINDING_OLD_COMPAT_DRIVER,
+	FINDING_SECOND_DRIVER, // without a link, it only lies in a build
 	FINDING_SHADOWED_LIBRARY,
+	// Of an image, or a library path, for one GPU.
+	FINDING_COMPAT_DRIVER,
+	FINDING_IMAGE_REQUIREMENT,
 	// Of a compiler.
 	FINDING_UNFIT_COMPILER,
+	FINDING_NEW_COMPILER, // for the driver
 	FINDING_UNKNOWN_COMPILER,
 	// Of a variable, and a file that it stops.
 	FINDING_JIT_DISABLED,
@@ -52,13 +58,25 @@ struct finding {
 typedef VECTOR(struct finding) finding_list;
 
 // Those that hold on any GPU, one for each file.
+// With `was_loaded`, the driver is the very one that this process found on its path.
 void findings_of_links(const struct requirements *requirements, struct driver driver,
-		       finding_list *findings);
+		       bool was_loaded, finding_list *findings);
+void findings_of_bundled_drivers(const struct requirements *requirements, finding_list *findings);
 void findings_of_stacks(const struct requirements *requirements, finding_list *findings);
 void findings_of_remarks(const struct model *model, finding_list *findings);
 
 // Those for the answer's GPU.
-void findings_of_compilers(const struct model *model, uint32_t sm, finding_list *findings);
+void findings_of_compilers(const struct model *model, struct platform platform,
+			   finding_list *findings);
+void findings_of_image_requirements(const struct model *model, const struct gpu *gpu,
+				    struct driver driver, finding_list *findings);
+void findings_of_compat(const struct model *model, const struct gpu *gpu, struct driver host,
+			bool is_needed, finding_list *findings);
+// The driver that programs would see, if the environment's cuda-compat took over.
+struct driver driver_with_compat(const struct model *model, const struct gpu *gpu,
+				 struct driver host);
+// For the cubins that an environment's compilers would make; 0 if there are none.
+unsigned oldest_driver_for_compilers(const struct model *model, uint32_t sm);
 void findings_of_variables(const struct answer *answer, struct wants *wants,
 			   finding_list *findings);
 // `machine` applies to the files of no environment; it may be NULL.

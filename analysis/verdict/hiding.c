@@ -113,7 +113,7 @@ static bool findings_are_same(const struct finding *a, const struct finding *b)
 		       !*a->link->other_versions.names == !*b->link->other_versions.names &&
 		       (are_in_one_build(a->file, b->file) || is_nvidias(b->file));
 	if (a->kind == FINDING_SHADOWED_LIBRARY)
-		return a->effect == b->effect && text_equal(a->link->folder, b->link->folder);
+		return text_equal(a->link->folder, b->link->folder);
 	return a == b || (!a->link && !a->package && a->compiler == b->compiler &&
 			  a->remark == b->remark && a->text == b->text);
 }

@@ -90,17 +90,20 @@ static void weigh_links(struct scales *scales, const struct environment *environ
 static enum verdict effect_of_failure(enum standing standing, const struct link *link)
 {
 	return MIN(effect_of_standing(standing),
-		   link->is_delayed ? VERDICT_UNCERTAIN : VERDICT_NONE);
+		   link->is_delayed || (link->lacking_symbols && link->is_bound_lazily)
+			   ? VERDICT_UNCERTAIN
+			   : VERDICT_NONE);
 }
 
 static enum verdict effect_of_absence(const struct environment *environment, enum standing standing,
 				      const struct link *link)
 {
 	// An extra that was not installed is no fault; one of the wrong version is.
-	bool is_extra = cuda_part_of(link->name) == CUDA_PART_ADD_ON &&
+	bool is_extra = cuda_part_of(link->name) == CUDA_PART_ADD_ON && !link->is_named &&
 			!*link->other_versions.names && !link->off_path;
-	if (!cuda_part_of(link->name) && !link->off_path)
-		return VERDICT_NATIVE;
+	// What is none of CUDA's may be brought by the program that loads the caller.
+	if (!cuda_part_of(link->name) && !link->off_path && !link->stops_program)
+		return standing == STANDING_MAIN ? VERDICT_UNCERTAIN : VERDICT_NATIVE;
 	if (is_extra && (standing < STANDING_MAIN || link->is_delayed))
 		return VERDICT_NATIVE;
 	// A container's entry point may still set LD_LIBRARY_PATH, and a package add a DLL's
@@ -110,20 +113,39 @@ static enum verdict effect_of_absence(const struct environment *environment, enu
 	return MIN(effect_of_failure(standing, link), worst);
 }
 
-// cuda-compat's is named for its release, as in libcuda.so.575.57.08.
-static bool is_older_compat(const struct link *link, struct driver driver)
+// A newer cuda-compat depends on the GPU, and has its own rule.
+static bool judge_driver(struct driver driver, bool was_loaded, struct finding *finding)
 {
-	struct library_name name = library_name_parse(link->real_path);
-	return link->step == STEP_LIBRARY_PATH && strstr(link->folder, "compat") &&
-	       name.numbers > 1 && name.version / 100 < branch_of_cuda(driver.cuda);
+	const struct link *link = finding->link;
+	unsigned compat = compat_branch(link->real_path);
+	if (strstr(link->real_path, "/stubs/")) {
+		finding->kind = FINDING_DRIVER_STUB;
+		return true;
+	}
+	if (compat) {
+		finding->kind = FINDING_OLD_COMPAT_DRIVER;
+		return driver.cuda && compat < branch_of_cuda(driver.cuda);
+	}
+	finding->kind = FINDING_SECOND_DRIVER;
+	finding->effect = MIN(finding->effect, VERDICT_UNCERTAIN);
+	return link->is_second_driver &&
+	       !(was_loaded && link->step == STEP_LIBRARY_PATH && !link->is_delayed);
 }
 
-static bool judge_link(const struct environment *environment, struct driver driver,
+static bool may_be_older(const struct link *link)
+{
+	if (link->release && link->own_release)
+		return link->release < link->own_release;
+	return known_library(link->name)->must_not_be_older;
+}
+
+static bool judge_link(const struct environment *environment, struct driver driver, bool was_loaded,
 		       enum standing standing, struct finding *finding)
 {
 	const struct link *link = finding->link;
-	bool is_driver = link->real_path && known_library(link->name)->job == JOB_CUDA_DRIVER;
 	finding->effect = effect_of_failure(standing, link);
+	if (link->real_path)
+		return judge_driver(driver, was_loaded, finding);
 	if (is_missing(link)) {
 		finding->kind = FINDING_MISSING_LIBRARY;
 		finding->effect = effect_of_absence(environment, standing, link);
@@ -137,20 +159,19 @@ static bool judge_link(const struct environment *environment, struct driver driv
 			finding->effect = MIN(finding->effect, package && package->finds_wheels
 								       ? VERDICT_NATIVE
 								       : VERDICT_UNCERTAIN);
-	} else if (is_driver && link->step != STEP_SYSTEM && strstr(link->real_path, "/stubs/")) {
-		finding->kind = FINDING_DRIVER_STUB;
-	} else if (is_driver && is_older_compat(link, driver)) {
-		finding->kind = FINDING_OLD_COMPAT_DRIVER;
 	} else {
 		finding->kind = FINDING_SHADOWED_LIBRARY;
-		finding->effect = VERDICT_NATIVE;
+		finding->effect =
+			MIN(finding->effect, link->step != STEP_SYSTEM && may_be_older(link)
+						     ? VERDICT_UNCERTAIN
+						     : VERDICT_NATIVE);
 		return link->shadowed;
 	}
 	return true;
 }
 
 void findings_of_links(const struct requirements *requirements, struct driver driver,
-		       finding_list *findings)
+		       bool was_loaded, finding_list *findings)
 {
 	const struct model *model = requirements->model;
 	struct scales scales = {.requirements = requirements};
@@ -167,8 +188,8 @@ void findings_of_links(const struct requirements *requirements, struct driver dr
 		for (size_t i = 0; i < environment->links.count; i++) {
 			struct finding finding = {.link = &environment->links.items[i],
 						  .file = burdens[i].file};
-			if (burdens[i].standing &&
-			    judge_link(environment, driver, burdens[i].standing, &finding))
+			if (burdens[i].standing && judge_link(environment, driver, was_loaded,
+							      burdens[i].standing, &finding))
 				vector_add(findings, finding);
 		}
 	}

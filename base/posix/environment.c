@@ -2,12 +2,15 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <signal.h>
 
 const char *const *program_begin(int *count UNUSED,
 				 char *given[]) // NOLINT(readability-non-const-*)
 {
 	// libarchive calls mktime() for each zip member. Without TZ, each call examines this file.
 	setenv("TZ", ":/etc/localtime", false);
+	// Ignored, as a parent may leave it, it would lose the statuses of our children.
+	signal(SIGCHLD, SIG_DFL);
 	return (const char *const *)given;
 }
 

@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include "base/error.h"
 #include "base/memory.h"
@@ -52,4 +53,23 @@ unsigned cpu_count(void)
 bool text_matches(const char *glob, const char *text)
 {
 	return fnmatch(glob, text, 0) == 0;
+}
+
+size_t stack_limit(void)
+{
+	struct rlimit limit;
+	return getrlimit(RLIMIT_STACK, &limit) == 0 ? (size_t)limit.rlim_cur : 0;
+}
+
+unsigned cpu_level(void)
+{
+#ifdef __x86_64__
+	// Each level has more features than these, but no CPU has these without the rest.
+	return __builtin_cpu_supports("avx512vl") ? 4
+	       : __builtin_cpu_supports("avx2")	  ? 3
+	       : __builtin_cpu_supports("sse4.2") ? 2
+						  : 1;
+#else
+	return 1;
+#endif
 }

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/system_file.h"
@@ -25,12 +26,29 @@ static bool publish(const char *draft, const char *path, unsigned flags)
 	return rename(draft, path) == 0; // some file systems have no hard links
 }
 
+// Only root can keep the owner. The rights of a group that is lost do not pass to ours.
+static void take_over_rights(int descriptor, const struct stat *old)
+{
+	bool keeps_group = fchown(descriptor, old->st_uid, old->st_gid) == 0 ||
+			   fchown(descriptor, (uid_t)-1, old->st_gid) == 0;
+	fchmod(descriptor, old->st_mode & (keeps_group ? 0777 : 0707));
+}
+
 bool file_publish(const char *draft, const char *path, struct bytes contents, unsigned flags,
 		  struct error *error)
 {
-	int descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	struct stat old;
+	bool replaces =
+		(flags & NEW_FILE_REPLACE) && lstat(path, &old) == 0 && S_ISREG(old.st_mode);
+	// Renaming asks only the folder's leave.
+	if (replaces && (!(old.st_mode & 0222) || access(path, W_OK) != 0))
+		return fail(error, ERROR_IO, NO_OFFSET, "it is write-protected");
+	int descriptor =
+		open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? 0600 : 0666);
 	if (descriptor < 0)
 		return fail_system(error, NO_OFFSET, "cannot create");
+	if (replaces)
+		take_over_rights(descriptor, &old);
 	bool written = descriptor_write(descriptor, contents) &&
 		       (!(flags & NEW_FILE_DURABLE) || fsync(descriptor) == 0);
 	if (!written)

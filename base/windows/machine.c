@@ -70,3 +70,14 @@ unsigned cpu_count(void)
 		return (unsigned)__builtin_popcountll(allowed);
 	return MAX(GetActiveProcessorCount(ALL_PROCESSOR_GROUPS), 1);
 }
+
+// The linker sets it.
+size_t stack_limit(void)
+{
+	return SIZE_MAX;
+}
+
+unsigned cpu_level(void)
+{
+	return 1;
+}

@@ -38,15 +38,24 @@ bool destination_check(struct session *session, const struct destination *destin
 }
 
 bool destination_write(struct session *session, const struct destination *destination,
-		       struct bytes contents)
+		       const model_list *inputs, struct bytes contents)
 {
+	const char *path = destination->path;
 	struct error error;
 	if (destination_is_output(destination)) {
 		output_raw(&session->screen.out, contents);
-	} else if (!new_file_write(destination->path, contents, NEW_FILE_REPLACE | NEW_FILE_DURABLE,
-				   &error)) {
-		session_fail(session, "%s: %s", destination->path, error.message);
-		return false;
+		return true;
 	}
-	return true;
+	vector_each (model, inputs)
+		if (inputs_find_any(*model, &(word_list){&path, 1, 1})) {
+			session_fail(session, "%s: it is one of the inputs, and was left as it is",
+				     path);
+			return false;
+		}
+	AUTO_FREE char *target = path_link_end(path);
+	if (target && new_file_write(target, contents, NEW_FILE_REPLACE | NEW_FILE_DURABLE, &error))
+		return true;
+	session_fail(session, "%s: %s", path,
+		     target ? error.message : "its links go round in a circle");
+	return false;
 }

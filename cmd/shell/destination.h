@@ -14,4 +14,4 @@ bool destination_is_output(const struct destination *destination);
 bool destination_check(struct session *session, const struct destination *destination,
 		       bool (*is_ours)(struct bytes head), const char *kind);
 bool destination_write(struct session *session, const struct destination *destination,
-		       struct bytes contents);
+		       const model_list *inputs, struct bytes contents);

@@ -1,4 +1,4 @@
-// The tables come from the descriptions in CUDA 13.0's cuda.h. The codes that they leave out are
+// The tables come from the descriptions in CUDA 13.5's cuda.h. The codes that they leave out are
 // for calls that we never make, for misuse of the API, or do not say who is at fault, as 999.
 #include "jit/nvidia/driver_errors.h"
 
@@ -17,6 +17,7 @@ static const struct {
 	{DRIVER_NO_BINARY_FOR_GPU, CAUSE_NO_IMAGE},
 	{DRIVER_INVALID_PTX, CAUSE_INVALID_PTX},
 	{DRIVER_UNSUPPORTED_PTX_VERSION, CAUSE_NEW_ISA},
+	{DRIVER_INSUFFICIENT_LOADER_VERSION, CAUSE_NEW_ISA},
 	{DRIVER_UNSUPPORTED_DEVSIDE_SYNC, CAUSE_DEVICE_SYNC},
 	{DRIVER_INVALID_SOURCE, CAUSE_BAD_IMAGE},
 	{DRIVER_SHARED_OBJECT_SYMBOL_NOT_FOUND, CAUSE_UNRESOLVED},
@@ -62,6 +63,8 @@ static const struct {
 	{DRIVER_MPS_MAX_CONNECTIONS_REACHED, MPS_TROUBLE},
 	{DRIVER_MPS_CLIENT_TERMINATED, "the MPS server has ended this client"},
 	{DRIVER_EXTERNAL_DEVICE, "a device outside CUDA has failed"},
+	{DRIVER_FABRIC_NOT_READY,
+	 "the GPUs' fabric is still starting; try again, and look at nvidia-fabricmanager"},
 	{DRIVER_KEY_ROTATION, "the GPU's confidential computing could not change its keys"},
 };
 

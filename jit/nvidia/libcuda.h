@@ -85,6 +85,7 @@ typedef struct CUlinkState_st *cuda_link;
 	X(JIT_COMPILATION_DISABLED, 223)                                                           \
 	X(UNSUPPORTED_DEVSIDE_SYNC, 225)                                                           \
 	X(CONTAINED, 226)                                                                          \
+	X(INSUFFICIENT_LOADER_VERSION, 227)                                                        \
 	X(INVALID_SOURCE, 300)                                                                     \
 	X(SHARED_OBJECT_SYMBOL_NOT_FOUND, 302)                                                     \
 	X(OPERATING_SYSTEM, 304)                                                                   \
@@ -108,6 +109,7 @@ typedef struct CUlinkState_st *cuda_link;
 	X(CDP_VERSION_MISMATCH, 812)                                                               \
 	X(EXTERNAL_DEVICE, 911)                                                                    \
 	X(KEY_ROTATION, 916)                                                                       \
+	X(FABRIC_NOT_READY, 919)                                                                   \
 	X(UNKNOWN, 999)
 
 #define AS_CONSTANT(ours, theirs, value) ours = (value),

@@ -1,5 +1,6 @@
 #include "scan/environment/compilers.h"
 
+#include "scan/environment/releases.h"
 #include "scan/host/release_text.h"
 
 static unsigned release_in_file(struct file_system *system, const char *path)
@@ -8,65 +9,10 @@ static unsigned release_in_file(struct file_system *system, const char *path)
 	return watched_file_open(system, path, &file) ? release_in_program(&file.source) : 0;
 }
 
-// "libnvrtc.so.12.9.86". With two numbers it may be a soname, which all of CUDA 11 shares.
-static unsigned release_in_name(struct file_system *system, const char *path)
-{
-	AUTO_FREE char *real = file_system_real_path(system, path);
-	struct library_name name = library_name_parse(real ? real : "");
-	return name.numbers > 2 ? name.version : 0;
-}
-
-// NVIDIA's wheels give their libraries only the sonames. The major version tells whose it is.
-static unsigned release_in_metadata(struct file_system *system, const struct object *object,
-				    const char *wheel)
-{
-	AUTO(string_list_release) string_list names = {0};
-	size_t length = site_folder_length(object->path);
-	AUTO_FREE char *site = memory_string(object->path, length);
-	unsigned major = library_name_parse(object_name(object)).version / 100;
-	if (!site || !length || !text_starts_with(object->path + length, "/nvidia/"))
-		return 0;
-	file_system_list(system, site, &names);
-	vector_each (name, &names) {
-		unsigned release = release_at(bytes_from(bytes_of(*name), strcspn(*name, "-") + 1));
-		if (text_starts_with(*name, wheel) && text_ends_with(*name, ".dist-info") &&
-		    release / 100 == major)
-			return release;
-	}
-	return 0;
-}
-
-// A compiler works only with the parts of its own release, which are named for it.
-static unsigned release_of_parts(struct file_system *system, const struct object *object)
-{
-	AUTO(string_list_release) string_list names = {0};
-	const char *const *parts = known_library(object_name(object))->late_parts;
-	AUTO_FREE char *folder = parts ? path_parent(object->path) : NULL;
-	unsigned release = 0;
-	if (folder)
-		file_system_list(system, folder, &names);
-	vector_each (name, &names) {
-		struct library_name part = library_name_parse(*name);
-		unsigned named =
-			part.numbers > 1 && library_name_is_any(&part, parts) ? part.version : 0;
-		if (named && release && named != release)
-			return 0;
-		release = named ? named : release;
-	}
-	return release;
-}
-
 // The text comes last, since it must be searched for.
-static unsigned release_of_library(struct file_system *system, const struct object *object,
-				   const struct known_compiler *compiler)
+static unsigned release_of_library(struct file_system *system, const struct object *object)
 {
-	unsigned release = object->file->compiler_release;
-	if (!release)
-		release = release_in_name(system, object->path);
-	if (!release)
-		release = release_in_metadata(system, object, compiler->metadata);
-	if (!release)
-		release = release_of_parts(system, object);
+	unsigned release = object->file->compiler_release ?: release_by_names(system, object);
 	return release || !object->disk_path ? release : release_in_file(system, object->disk_path);
 }
 
@@ -87,12 +33,12 @@ static void find_libraries(struct objects *objects, const struct known_compiler 
 		bool linked = is_linked(objects->environment, object);
 		if (linked || object->is_importable)
 			vector_add(&objects->environment->compilers,
-				   (struct compiler){.kind = compiler,
-						     .node = object->node,
-						     .release = release_of_library(
-							     &objects->system, object, compiler),
-						     .is_linked = linked,
-						     .below_sm = UINT32_MAX});
+				   (struct compiler){
+					   .kind = compiler,
+					   .node = object->node,
+					   .release = release_of_library(&objects->system, object),
+					   .is_linked = linked,
+					   .below_sm = UINT32_MAX});
 	}
 }
 
@@ -131,15 +77,10 @@ static char *find_program(struct file_system *system, const char *package,
 	return NULL;
 }
 
-static uint32_t second_program_from(struct file_system *system, const char *package,
-				    const struct known_compiler *known)
+static uint32_t second_program_from(const char *source, const struct known_compiler *known)
 {
-	AUTO_FREE char *path = path_join(package, known->source);
-	AUTO_BUFFER source = {0};
 	uint64_t sm;
-	const char *function = path && file_system_read(system, path, &source)
-				       ? strstr(buffer_text(&source), known->choosing_function)
-				       : NULL;
+	const char *function = strstr(source, known->choosing_function);
 	const char *test = function ? strstr(function, "if arch ") : NULL;
 	struct bytes rest = bytes_of(test ? test : "");
 	bool is_limit = bytes_take(&rest, "if arch >= ") || bytes_take(&rest, "if arch < ");
@@ -153,15 +94,21 @@ static void find_programs(struct objects *objects, const char *package,
 	struct file_system *system = &objects->system;
 	AUTO_FREE char *first = find_program(system, package, &known->programs[0]);
 	AUTO_FREE char *second = find_program(system, package, &known->programs[1]);
+	AUTO_FREE char *path = path_join(package, known->source);
+	AUTO_BUFFER source = {0};
+	if (path)
+		file_system_read(system, path, &source);
+	bool is_old = strstr(buffer_text(&source), known->old_sign);
 	uint32_t limits[] = {known->programs[0].from_sm,
-			     second ? second_program_from(system, package, known) : UINT32_MAX,
+			     second ? second_program_from(buffer_text(&source), known) : UINT32_MAX,
 			     UINT32_MAX};
 	for (size_t i = 0; i < 1U + (second != NULL); i++) {
 		struct compiler compiler = {.kind = known,
 					    .is_linked = true,
 					    .from_sm = limits[i],
 					    .below_sm = limits[i + 1],
-					    .variable = known->programs[i].variable};
+					    .variable = is_old ? known->programs[i].old_variable
+							       : known->programs[i].variable};
 		AUTO_FREE char *chosen = file_system_variable(system, compiler.variable);
 		// The package falls back on its own where the variable names no file.
 		compiler.is_from_variable = examine_program(objects, chosen, &compiler);

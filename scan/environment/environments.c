@@ -53,10 +53,14 @@ char *path_in_root(const char *root, const char *path)
 
 static void load(struct survey *survey, struct object *root)
 {
+	const struct environment *environment = survey->objects.environment;
+	const struct node *operand =
+		survey->objects.model->operands.items[environment->operand].node;
 	AUTO(loader_release)
 	struct loader loader = {.objects = &survey->objects,
 				.paths = &survey->paths,
-				.site = site_of(&survey->sites, root->path)};
+				.site = site_of(&survey->sites, root->path),
+				.is_followed = root->node->parent == operand};
 	size_t index = loader_run(&loader, root);
 	if (index != NOT_FOUND)
 		links_record(&survey->recorder, &loader, index);
@@ -125,6 +129,24 @@ static void report_failure(const struct objects *objects, input_list *outside)
 		free(input.fault);
 }
 
+// What NVIDIA's container toolkit reads in an image.
+static void examine_image(struct file_system *system, struct environment *environment)
+{
+	AUTO(string_list_release) string_list names = {0};
+	AUTO_FREE char *requirement = file_system_variable(system, "NVIDIA_REQUIRE_CUDA");
+	AUTO_FREE char *is_off = file_system_variable(system, "NVIDIA_DISABLE_REQUIRE");
+	if (requirement && !(is_off && strchr("1tT", *is_off)))
+		environment->requirement = environment_keep(environment, bytes_of(requirement));
+	file_system_list(system, COMPAT_FOLDER, &names);
+	vector_each (name, &names) {
+		AUTO_FREE char *path = path_join(COMPAT_FOLDER, *name);
+		if (path && compat_branch(path))
+			environment->compat =
+				(struct compat){environment_keep(environment, bytes_of(path)),
+						compat_branch(path), false};
+	}
+}
+
 static void add_environment(const struct scan_options *options, struct model *model, size_t operand,
 			    struct file_system system, input_list *outside)
 {
@@ -144,6 +166,8 @@ static void add_environment(const struct scan_options *options, struct model *mo
 	}
 	objects_start(&survey.objects);
 	search_paths_read(&survey.objects.system, &survey.paths);
+	if (system.image)
+		examine_image(&survey.objects.system, &environment);
 	load_all(&survey);
 	// One module that is followed does not bring in all of its Python.
 	bool is_whole =

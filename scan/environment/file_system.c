@@ -57,6 +57,9 @@ static const struct listed *find_in_root(void *context, struct bytes name)
 // Not for this machine, whose system follows links itself.
 static bool resolve(struct file_system *system, const char *path, struct buffer *resolved)
 {
+	const char *working = system->image && *path != '/' ? system->image->working_folder : NULL;
+	AUTO_FREE char *whole = working ? path_join(working, path) : NULL;
+	path = whole ?: path;
 	return system->image ? listing_resolve(system->image, bytes_of(path), resolved)
 			     : links_resolve(find_in_root, system, bytes_of(path), resolved);
 }
@@ -82,6 +85,7 @@ bool file_system_find(struct file_system *system, const char *path, struct where
 			resolve(system, path, &found->path)
 				? listing_find(system->image, buffer_view(&found->path))
 				: NULL;
+		found->is_no_binary = listed && listed->is_no_binary;
 		return listed && listed->type == MEMBER_FILE &&
 		       buffer_append(&found->identity, buffer_view(&found->path));
 	}
@@ -91,6 +95,13 @@ bool file_system_find(struct file_system *system, const char *path, struct where
 		return false;
 	uint64_t identity[] = {status.device, status.inode};
 	return buffer_append(&found->identity, BYTES_IN(identity));
+}
+
+bool file_system_may_have_folder(struct file_system *system, const char *path)
+{
+	AUTO_BUFFER on_disk = {0};
+	return system->image || (path_on_disk(system, path, &on_disk) &&
+				 file_is_readable(buffer_text(&on_disk), FILE_DIRECTORY));
 }
 
 char *file_system_real_path(struct file_system *system, const char *path)

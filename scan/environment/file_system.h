@@ -19,6 +19,7 @@ struct file_system {
 struct whereabouts {
 	struct buffer path;	// on disk, or its name in the image
 	struct buffer identity; // the same for all its names
+	bool is_no_binary;	// known only in an image
 };
 
 #define AUTO_WHEREABOUTS AUTO(whereabouts_release) struct whereabouts
@@ -45,6 +46,8 @@ static inline bool file_system_is_live(const struct file_system *system)
 
 // False unless the path leads to a regular file.
 bool file_system_find(struct file_system *system, const char *path, struct whereabouts *found);
+// An image need not list its folders.
+bool file_system_may_have_folder(struct file_system *system, const char *path);
 // The path without links, as a new string; or NULL.
 char *file_system_real_path(struct file_system *system, const char *path);
 // Adds the names in a folder, in order.

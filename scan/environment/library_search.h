@@ -4,6 +4,11 @@
 #include "scan/environment/loader.h"
 
 struct hit library_find(const struct loader *loader, size_t caller, const char *name);
+struct hit library_find_preload(const struct loader *loader, const struct object *root,
+				const char *name);
+// By the cache and the default folders alone.
+struct hit library_in_system(const struct loader *loader, const struct object *caller,
+			     const char *name);
 // The copy that was installed for the caller: in its own folders, or else in a Python package.
 struct object *library_own_copy(const struct loader *loader, size_t caller,
 				const struct hit *winner, const char *name);

@@ -1,6 +1,7 @@
 #include "scan/environment/links.h"
 
 #include "scan/environment/library_search.h"
+#include "scan/environment/releases.h"
 
 struct version_search {
 	struct library_name wanted;
@@ -39,7 +40,7 @@ static struct other_versions find_other_versions(struct link_recorder *recorder,
 		consider_folders(&search, &objects->system, &loader->site->wheel_folders);
 	// The system's toolkit says nothing of a Python that has libraries of its own.
 	if (!search.found.all.count) {
-		consider_folders(&search, &objects->system, &recorder->paths->library_path);
+		consider_folders(&search, &objects->system, &loader->library_path);
 		consider_folders(&search, &objects->system, &recorder->paths->system);
 	}
 	for (size_t i = 0; i < MIN(search.found.all.count, COUNT_OF(found.names)); i++)
@@ -53,8 +54,12 @@ static void explain_absence(struct link_recorder *recorder, const struct loader 
 			    const struct object *caller, struct link *link)
 {
 	struct objects *objects = recorder->objects;
-	const struct object *copy = object_named(objects, link->name);
-	while (copy && copy->file->cpu != caller->file->cpu)
+	const struct object *copy = library_in_folders(objects, &recorder->paths->system,
+						       link->name, caller, STEP_BY_HAND)
+					    .object;
+	link->is_uncached = copy && !copy->is_no_library;
+	copy = link->is_uncached ? copy : object_named(objects, link->name);
+	while (copy && !library_suits(copy, caller))
 		copy = copy->namesake;
 	const string_list *lists[] = {&recorder->paths->toolkits, &recorder->paths->windows_path};
 	for (size_t i = 0; !copy && i < 1U + object_is_for_windows(caller); i++)
@@ -87,7 +92,7 @@ static bool knows_all_symbols(const struct loader *loader)
 		if (!object_symbols(loader->objects, loaded->hit.object))
 			return false;
 		vector_each (need, &loaded->needs)
-			if (need->loaded == NOT_FOUND)
+			if (need->loaded == NOT_FOUND && need->kind == NEED_LINKED)
 				return false;
 	}
 	return true;
@@ -109,6 +114,17 @@ static bool is_expected(const struct expectation *expectation, const struct impo
 	       (expectation->shadowed && symbols_has_export(expectation->shadowed, symbol->name));
 }
 
+// A library without versions is taken for any. Linux takes a symbol from whichever file has it.
+static bool is_lacking(const struct loader *loader, const struct object *caller,
+		       struct symbols *offered, const struct imported_symbol *symbol)
+{
+	if (symbols_has_export(offered, symbol->name))
+		return false;
+	if (*symbol->name == VERSION_MARK)
+		return offered->has_versions;
+	return object_is_for_windows(caller) || !is_exported_by_any(loader, symbol->name);
+}
+
 static void find_lacking_symbols(const struct loader *loader, struct object *caller,
 				 struct object *library, struct object *shadowed, struct link *link)
 {
@@ -119,12 +135,16 @@ static void find_lacking_symbols(const struct loader *loader, struct object *cal
 	struct expectation expectation = {link->name, symbol_prefix_of(link->name),
 					  shadowed ? object_symbols(objects, shadowed) : NULL,
 					  !cuda_part_of(link->name) && knows_all_symbols(loader)};
+	// Python asks for all of a module's at once.
+	link->is_bound_lazily =
+		!loader->site && !caller->file->loading.binds_now && !object_is_for_windows(caller);
 	vector_each (symbol, &wanted->imports) {
 		struct symbols *offered =
 			is_expected(&expectation, symbol) ? object_symbols(objects, library) : NULL;
-		if (offered && !symbols_has_export(offered, symbol->name) &&
-		    (symbol->library || !is_exported_by_any(loader, symbol->name)) &&
-		    !link->lacking_symbols++)
+		if (!offered || !is_lacking(loader, caller, offered, symbol))
+			continue;
+		link->is_bound_lazily &= symbol->may_be_lazy;
+		if (!link->lacking_symbols++)
 			link->lacking_symbol =
 				environment_keep(objects->environment, bytes_of(symbol->name));
 	}
@@ -134,7 +154,7 @@ static void find_lacking_symbols(const struct loader *loader, struct object *cal
 static const struct node *find_better_copy(const struct loader *loader, const struct object *caller,
 					   const struct link *link)
 {
-	const string_list *lists[] = {&loader->paths->library_path, &loader->paths->system};
+	const string_list *lists[] = {&loader->library_path, &loader->paths->system};
 	array_each (list, lists)
 		vector_each (folder, *list) {
 			struct object *copy = library_in_folder(loader->objects, *folder,
@@ -146,6 +166,41 @@ static const struct node *find_better_copy(const struct loader *loader, const st
 				return copy->node;
 		}
 	return NULL;
+}
+
+static bool is_second_driver(const struct loader *loader, const struct object *caller,
+			     const struct hit *winner, const char *real_path)
+{
+	struct objects *objects = loader->objects;
+	if (!objects->environment->is_live)
+		return winner->step == STEP_SYSTEM ||
+		       library_in_folders(objects, &loader->paths->system, DRIVER_LIBRARY, caller,
+					  STEP_BY_HAND)
+				       .object != winner->object;
+	const struct object *hosts = library_in_system(loader, caller, DRIVER_LIBRARY).object;
+	AUTO_FREE char *real = hosts ? file_system_real_path(&objects->system, hosts->path) : NULL;
+	if (!real)
+		return object_is_scanned(winner->object);
+	return hosts != winner->object &&
+	       (library_name_parse(real).numbers < 2 ||
+		!text_equal(path_base_name(real), path_base_name(real_path)));
+}
+
+static void describe_driver(const struct loader *loader, const struct object *caller,
+			    const struct hit *winner, struct link *link)
+{
+	struct environment *environment = loader->objects->environment;
+	AUTO_FREE char *real =
+		known_library(link->name)->job == JOB_CUDA_DRIVER
+			? file_system_real_path(&loader->objects->system, winner->object->path)
+			: NULL;
+	if (!real)
+		return;
+	link->real_path = environment_keep(environment, bytes_of(real));
+	link->is_second_driver = is_second_driver(loader, caller, winner, real);
+	if (compat_branch(real) && !link->is_delayed)
+		environment->compat =
+			(struct compat){winner->object->node->path, compat_branch(real), true};
 }
 
 static void describe_winner(const struct loader *loader, struct object *caller,
@@ -164,10 +219,12 @@ static void describe_winner(const struct loader *loader, struct object *caller,
 	if (winner->parent != NOT_FOUND)
 		link->first_caller = loader->all.items[winner->parent].hit.object->node;
 	if (cuda_part_of(link->name) == CUDA_PART_DRIVER) {
-		AUTO_FREE char *real = file_system_real_path(&objects->system, library->path);
-		link->real_path =
-			real ? environment_keep(objects->environment, bytes_of(real)) : NULL;
+		describe_driver(loader, caller, &winner->hit, link);
 		return;
+	}
+	if (shadowed && cuda_part_of(link->name)) {
+		link->release = release_by_names(&objects->system, library);
+		link->own_release = release_by_names(&objects->system, shadowed);
 	}
 	link->is_no_library = library->is_no_library;
 	find_lacking_symbols(loader, caller, library, shadowed, link);
@@ -180,15 +237,14 @@ static bool has_device_code(const struct object *object)
 	return object && object->has_device_code;
 }
 
-// Whatever a followed program lacks may have had device code.
+// A small image may be meant to get the C library from its base.
 static bool is_missed(const struct loader *loader, const struct object *caller, const char *name)
 {
-	const struct environment *environment = loader->objects->environment;
-	return has_device_code(object_named(loader->objects, name)) ||
-	       (environment->is_live && loader->program != NOT_FOUND &&
-		!object_is_for_windows(caller) &&
-		!loader->objects->model->operands.items[environment->operand].is_interpreter &&
-		!loader->site);
+	if (has_device_code(object_named(loader->objects, name)))
+		return true;
+	return !object_is_for_windows(caller) &&
+	       (has_device_code(caller) || (loader->is_followed && !loader->site)) &&
+	       known_library(name)->job != JOB_SYSTEM;
 }
 
 // Most modules of an environment load the same libraries in the same way.
@@ -219,8 +275,10 @@ static size_t record_link(struct link_recorder *recorder, const struct loader *l
 			? own_copy(recorder, loader, caller_index, &winner->hit, need->name)
 			: NULL;
 	struct object *shadowed = own == library ? NULL : own;
-	if (!part && !has_device_code(library) && !has_device_code(shadowed) &&
-	    (library || !is_missed(loader, caller, need->name)))
+	bool is_lacking = !library || library->is_no_library;
+	if ((!library && need->kind >= NEED_IMPLIED) ||
+	    (!part && !has_device_code(library) && !has_device_code(shadowed) &&
+	     !(is_lacking && is_missed(loader, caller, need->name))))
 		return NOT_FOUND;
 	if (shadowed) {
 		shadowed->is_shadowed = true;
@@ -232,8 +290,12 @@ static size_t record_link(struct link_recorder *recorder, const struct loader *l
 	size_t number = names_number(&recorder->keys, BYTES_IN(key));
 	if (number != environment->links.count)
 		return number < environment->links.count ? number : NOT_FOUND;
-	struct link link = {
-		.caller = caller->node, .name = need->name, .is_delayed = need->is_delayed};
+	struct link link = {.caller = caller->node,
+			    .name = need->name,
+			    .is_delayed = need->kind != NEED_LINKED && need->kind != NEED_IMPLIED,
+			    .is_named = need->kind == NEED_NAMED,
+			    .stops_program = loader->is_followed && !loader->site &&
+					     loader->program != NOT_FOUND};
 	if (library)
 		describe_winner(loader, caller, winner, shadowed, &link);
 	else if (part != CUDA_PART_DRIVER)

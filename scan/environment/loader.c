@@ -1,6 +1,7 @@
 #include "scan/environment/loader.h"
 
 #include "scan/environment/library_search.h"
+#include "scan/environment/opened.h"
 
 #define MOST_LOADED 4096
 
@@ -28,64 +29,62 @@ static size_t add_loaded(struct loader *loader, struct hit hit, size_t parent)
 	    !vector_add(&loader->all, (struct loaded){.hit = hit, .parent = parent}))
 		return NOT_FOUND;
 	if (own_path)
-		search_path_expand(own_path, hit.folder, &vector_last(&loader->all)->own_folders);
+		search_path_expand(loader->paths, own_path, hit.folder,
+				   &vector_last(&loader->all)->own_folders);
 	if (file->soname || object_is_for_windows(hit.object))
 		add_name(loader, object_name(hit.object), loader->all.count - 1);
 	return loader->all.count - 1;
 }
 
-static void add_need(struct loader *loader, size_t caller, const char *name, bool is_delayed)
+bool loader_can_find(const struct loader *loader, size_t caller, const char *name)
 {
-	struct need need = {environment_keep(loader->objects->environment, bytes_of(name)),
-			    is_delayed, index_named(loader, name)};
-	if (need.loaded == NOT_FOUND) {
-		struct hit hit = library_find(loader, caller, name);
-		need.loaded = hit.object ? add_loaded(loader, hit, caller) : NOT_FOUND;
-		if (need.loaded != NOT_FOUND)
-			add_name(loader, name, need.loaded);
-	}
+	return index_named(loader, name) != NOT_FOUND || library_find(loader, caller, name).object;
+}
+
+void loader_add_found(struct loader *loader, size_t caller, const char *name, enum need_kind kind,
+		      struct hit hit)
+{
+	struct need need = {environment_keep(loader->objects->environment, bytes_of(name)), kind,
+			    hit.object ? add_loaded(loader, hit, caller) : NOT_FOUND};
+	if (need.loaded != NOT_FOUND)
+		add_name(loader, name, need.loaded);
 	vector_add(&loader->all.items[caller].needs, need);
 }
 
-// Some libraries open others by name when they are first used.
-static void add_late_parts(struct loader *loader, size_t front)
+void loader_add_need(struct loader *loader, size_t caller, const char *name, enum need_kind kind)
 {
-	struct file_system *system = &loader->objects->system;
-	struct hit hit = loader->all.items[front].hit;
-	const struct known_library *known = known_library(object_name(hit.object));
-	AUTO_FREE char *real =
-		known->late_parts ? file_system_real_path(system, hit.object->path) : NULL;
-	AUTO(string_list_release) string_list names = {0};
-	if (real)
-		file_system_list(system, hit.folder, &names);
-	vector_each (name, &names) {
-		struct library_name part = library_name_parse(*name);
-		if (part.numbers && library_name_is_any(&part, known->late_parts) &&
-		    (known->late_parts_share_version
-			     ? bytes_equal(part.suffix, library_name_parse(real).suffix)
-			     : part.numbers == 2))
-			add_need(loader, front, *name, true);
-	}
+	size_t index = index_named(loader, name);
+	loader_add_found(loader, caller, name, kind,
+			 index == NOT_FOUND ? library_find(loader, caller, name)
+					    : loader->all.items[index].hit);
 }
 
-// Breadth first, as glibc does.
-static size_t load(struct loader *loader, struct hit hit)
+// Breadth first, as glibc does. What a file opens comes after all that is linked.
+static void load_needs(struct loader *loader, size_t first)
 {
-	size_t next = loader->all.count;
-	size_t index = hit.object ? add_loaded(loader, hit, NOT_FOUND) : NOT_FOUND;
-	if (hit.object && hit.object->file->loading.is_program)
-		loader->program = index;
-	for (; next < loader->all.count; next++) {
+	for (size_t linked = first, opened = first; opened < loader->all.count;) {
+		bool is_linking = linked < loader->all.count;
+		size_t next = is_linking ? linked++ : opened++;
 		const struct object *object = loader->all.items[next].hit.object;
 		// The driver finds its own parts.
 		if (cuda_part_of(object_name(object)) == CUDA_PART_DRIVER)
 			continue;
+		if (!is_linking) {
+			open_named_libraries(loader, next);
+			continue;
+		}
 		vector_each (name, &object->file->needed)
-			add_need(loader, next, *name, false);
+			loader_add_need(loader, next, *name, NEED_LINKED);
 		vector_each (name, &object->file->loading.delayed)
-			add_need(loader, next, *name, true);
-		add_late_parts(loader, next);
+			loader_add_need(loader, next, *name, NEED_DELAYED);
 	}
+}
+
+static size_t load(struct loader *loader, struct hit hit)
+{
+	size_t next = loader->all.count;
+	size_t index = hit.object ? add_loaded(loader, hit, NOT_FOUND) : NOT_FOUND;
+	load_needs(loader, next);
 	return index;
 }
 
@@ -116,44 +115,68 @@ static void import_framework(struct loader *loader, const struct object *root)
 	}
 }
 
-static struct hit find_preload(const struct loader *loader, const char *name,
-			       const struct object *root)
+// The linker passes over one that it cannot load.
+static void load_preloads(struct loader *loader, const struct object *root, index_list *preloaded)
+{
+	vector_each (name, &loader->paths->preloads) {
+		struct hit hit = object_is_for_windows(root)
+					 ? (struct hit){0}
+					 : library_find_preload(loader, root, *name);
+		size_t index = hit.object && !hit.object->is_no_library
+				       ? add_loaded(loader, hit, loader->program)
+				       : NOT_FOUND;
+		if (index != NOT_FOUND && vector_add(preloaded, index))
+			add_name(loader, *name, index);
+	}
+}
+
+// Returns the first whose needs are to be followed. An interpreter's own are of no interest.
+static size_t start_program(struct loader *loader, struct object *root)
 {
 	struct objects *objects = loader->objects;
-	if (strchr(name, '/')) {
-		struct object *object = object_at(objects, name);
-		return library_suits(object, root) ? hit_at(objects, object, name, STEP_PRELOAD)
-						   : (struct hit){0};
+	const struct site *site = loader->site;
+	if (root->file->loading.is_program) {
+		// The kernel follows a program's links before $ORIGIN is set.
+		AUTO_FREE char *real = file_system_real_path(&objects->system, root->path);
+		loader->site = NULL;
+		loader->program = add_loaded(
+			loader, hit_at(objects, root, real ?: root->path, STEP_BY_HAND), NOT_FOUND);
+		return 0;
 	}
-	struct hit hit =
-		library_in_folders(objects, &loader->paths->library_path, name, root, STEP_PRELOAD);
-	return hit.object ? hit
-			  : library_in_folders(objects, &loader->paths->system, name, root,
-					       STEP_PRELOAD);
+	loader->program = site && library_suits(site->interpreter, root)
+				  ? add_loaded(loader,
+					       hit_at(objects, site->interpreter,
+						      site->interpreter_path, STEP_BY_HAND),
+					       NOT_FOUND)
+				  : NOT_FOUND;
+	return loader->all.count;
 }
 
 size_t loader_run(struct loader *loader, struct object *root)
 {
-	struct objects *objects = loader->objects;
-	struct hit hit = hit_at(objects, root, root->path, STEP_BY_HAND);
-	loader->program = NOT_FOUND;
-	if (root->file->loading.is_program) {
-		// The kernel follows a program's links before $ORIGIN is set.
-		AUTO_FREE char *real = file_system_real_path(&objects->system, root->path);
-		hit = real ? hit_at(objects, root, real, STEP_BY_HAND) : hit;
-		loader->site = NULL;
-	}
-	vector_each (path, &loader->paths->preloads)
-		load(loader, find_preload(loader, *path, root));
-	if (loader->site && library_suits(loader->site->interpreter, root)) {
-		loader->program = add_loaded(loader,
-					     hit_at(objects, loader->site->interpreter,
-						    loader->site->interpreter_path, STEP_BY_HAND),
-					     NOT_FOUND);
-	}
+	AUTO_FREE index_list preloaded = {0};
+	size_t first = start_program(loader, root);
+	const char *origin =
+		loader->program == NOT_FOUND ? NULL : loader->all.items[loader->program].hit.folder;
+	vector_each (folder, &loader->paths->library_path)
+		search_path_expand(loader->paths, *folder, origin, &loader->library_path);
+	load_preloads(loader, root, &preloaded);
+	load_needs(loader, first);
 	if (needs_framework(loader->site, root))
 		import_framework(loader, root);
-	return load(loader, hit);
+	size_t index = load(loader, hit_at(loader->objects, root, root->path, STEP_BY_HAND));
+	if (index == NOT_FOUND)
+		return index;
+	vector_each (other, &preloaded) {
+		struct hit hit = loader->all.items[*other].hit;
+		loader_add_found(loader, index, object_name(hit.object), NEED_IMPLIED, hit);
+	}
+	first = loader->all.count;
+	if (loader->is_followed && index == loader->program)
+		open_plug_ins(loader);
+	load_needs(loader, first);
+	open_driver(loader, index);
+	return index;
 }
 
 void loader_release(struct loader *loader)
@@ -164,4 +187,5 @@ void loader_release(struct loader *loader)
 	}
 	free(loader->all.items);
 	map_release(&loader->by_name);
+	string_list_release(&loader->library_path);
 }

@@ -11,9 +11,18 @@ struct hit {
 	const char *folder;
 };
 
+enum need_kind {
+	NEED_LINKED,
+	NEED_DELAYED, // until its first use
+	NEED_NAMED,   // the same, by dlopen
+	// These two are of interest only if they are found.
+	NEED_IMPLIED,
+	NEED_POSSIBLE,
+};
+
 struct need {
 	const char *name;
-	bool is_delayed;
+	enum need_kind kind;
 	size_t loaded; // in the process, or NOT_FOUND
 };
 
@@ -27,7 +36,9 @@ struct loaded {
 struct loader {
 	struct objects *objects;
 	const struct search_paths *paths;
-	const struct site *site; // NULL unless the process is a Python
+	const struct site *site;  // NULL unless the process is a Python
+	bool is_followed;	  // from a file that the user named
+	string_list library_path; // with its tokens replaced
 	VECTOR(struct loaded) all;
 	MAP(size_t) by_name;		   // in `all`
 	size_t program;			   // in `all`, or NOT_FOUND
@@ -35,6 +46,12 @@ struct loader {
 };
 
 // Loads the file with all that it needs, and returns its index in `all`; or NOT_FOUND. The first
-// three fields must be set, and the others zeroed.
+// four fields must be set, and the others zeroed.
 size_t loader_run(struct loader *loader, struct object *root);
 void loader_release(struct loader *loader);
+
+// For scan/environment/opened.h. `caller` is an index in `all`.
+void loader_add_need(struct loader *loader, size_t caller, const char *name, enum need_kind kind);
+void loader_add_found(struct loader *loader, size_t caller, const char *name, enum need_kind kind,
+		      struct hit hit);
+bool loader_can_find(const struct loader *loader, size_t caller, const char *name);

@@ -144,7 +144,8 @@ static struct object *find_object(struct objects *objects, const char *path)
 	if (object || (on_disk && !file_is_readable(on_disk, FILE_REGULAR)))
 		return object;
 	bool has_fatbin = false;
-	bool is_library = !on_disk || read_links(&objects->system, on_disk, &own, &has_fatbin);
+	bool is_library = on_disk ? read_links(&objects->system, on_disk, &own, &has_fatbin)
+				  : !found.is_no_binary;
 	const struct node *node = node_for(objects, &found);
 	if (!node || !(object = add_object(objects, path, &found)))
 		return NULL;
@@ -208,5 +209,6 @@ void objects_release(struct objects *objects)
 	map_release(&objects->all);
 	map_release(&objects->by_path);
 	map_release(&objects->by_name);
+	map_release(&objects->subfolders);
 	file_system_release(&objects->system);
 }

@@ -28,6 +28,8 @@ struct objects {
 	object_map all;		     // by identity; first those of the model
 	size_t scanned;		     // how many those are
 	object_map by_path, by_name; // NULL for a path that leads to none
+	MAP(unsigned)
+	subfolders; // by folder: a bit for each of those for a kind of CPU that it has
 };
 
 // Takes in the operand's files. The model's lists must not change until the release.

@@ -86,6 +86,36 @@ static void find_framework(const struct sites *sites, struct site *site)
 			site->preloads = sign;
 }
 
+static struct bytes setting_in(struct bytes text, const char *key)
+{
+	while (text.size) {
+		struct bytes line = bytes_split(&text, '\n');
+		if (bytes_equal(text_trim(bytes_split(&line, '=')), bytes_of(key)))
+			return text_trim(line);
+	}
+	return LITERAL("");
+}
+
+// A venv may see the packages of the Python that made it.
+static void add_base_folders(struct file_system *system, const char *prefix, struct site *site)
+{
+	AUTO_FREE char *path = path_join(prefix, "pyvenv.cfg");
+	AUTO_FREE char *versioned = path_parent(site->folders.items[0]);
+	AUTO_BUFFER text = {0};
+	if (!path || !versioned || !file_system_read(system, path, &text))
+		return;
+	struct bytes home = setting_in(buffer_view(&text), "home");
+	struct bytes choice = setting_in(buffer_view(&text), "include-system-site-packages");
+	if (!text_take_any_case(&choice, "true"))
+		return;
+	words_each (library, WORDS("local/lib", "lib"))
+		words_each (name, WORDS("site-packages", "dist-packages"))
+			string_list_take(&site->folders,
+					 string_printf("%.*s/../%s/%s/%s", (int)home.size,
+						       home.data, *library,
+						       path_base_name(versioned), *name));
+}
+
 static void examine(struct sites *sites, struct bytes own_folder, struct site *site)
 {
 	struct objects *objects = sites->objects;
@@ -102,6 +132,8 @@ static void examine(struct sites *sites, struct bytes own_folder, struct site *s
 	find_interpreter(objects, python ? python->executable : usual, site);
 	if (prefix)
 		examine_prefix(objects, prefix, site);
+	if (prefix && !python)
+		add_base_folders(&objects->system, prefix, site);
 
 	find_framework(sites, site);
 	vector_each (folder, &site->folders)

@@ -7,13 +7,12 @@
 #include "scan/walk/visit.h"
 
 #define LARGE_SECTION (16 * MIB)
-#define LONGEST_PADDING (4 * KIB) // between a program and the zip that is appended to it
-#define MOST_ZIP_QUESTIONS 256
+#define HEADERS_LIE_WITHIN (16 * KIB)
 #define SYMBOLS_LIE_WITHIN (24 * MIB) // of the start, unless patchelf has moved them to the end
 
 struct host_scan {
 	const struct visit *visit;
-	layout_reader *read_layout;
+	layout_reader *read_layout, *read_plain; // the second leaves out imports and symbols
 	struct host_file *file;
 	struct layout layout;
 	struct error layout_fault;
@@ -23,8 +22,6 @@ struct host_scan {
 	struct spool *spool;
 	struct excerpts *excerpts; // of a stream
 	struct release_search release;
-	unsigned zip_questions;
-	bool has_appended_zip; // at the reader's offset
 };
 
 static void host_scan_release(struct host_scan *host)
@@ -71,35 +68,6 @@ static bool has_large_container_section(const region_list *regions)
 	return false;
 }
 
-// A self-extractor, or a program that carries its own packages.
-static bool seek_appended_zip(const struct layout *layout, struct reader *input)
-{
-	if (!layout->has_sections || layout_end(layout) >= input->source.size)
-		return false;
-	reader_seek(input, layout_end(layout));
-	struct bytes next = bytes_slice(reader_peek(input, LONGEST_PADDING, 0), 0, LONGEST_PADDING);
-	size_t hit = bytes_find(next, ZIP_MAGIC);
-	if (hit != NOT_FOUND)
-		reader_skip(input, hit);
-	return hit != NOT_FOUND;
-}
-
-// The same for a stream, which has passed all its tables by then.
-static bool is_appended_zip(void *context, uint64_t offset)
-{
-	struct host_scan *host = context;
-	AUTO(layout_release) struct layout layout = {0};
-	struct source source = excerpts_source(&host->excerpts, offset);
-	struct error ignored;
-	// Tables that have not passed yet fail at once, so only the costly questions are counted.
-	host->has_appended_zip = host->zip_questions < MOST_ZIP_QUESTIONS &&
-				 host->read_layout(&source, &layout, &ignored) &&
-				 layout.has_sections &&
-				 offset + ZIP_MAGIC.size - layout_end(&layout) <= LONGEST_PADDING;
-	host->zip_questions += layout.sections.count > 96;
-	return host->has_appended_zip;
-}
-
 static void scan_seekable(struct host_scan *host, struct reader *input)
 {
 	const struct scan_options *options = host->visit->options;
@@ -119,7 +87,7 @@ static void scan_seekable(struct host_scan *host, struct reader *input)
 	if (hops)
 		store_expect_hops(host->visit->store, false);
 	place(host, input->source.base);
-	host->has_appended_zip = host->code.embedded && seek_appended_zip(&host->layout, input);
+	reader_seek(input, host->layout.has_sections ? layout_end(&host->layout) : UINT64_MAX);
 }
 
 static void tap_compiler(void *context, uint64_t offset, struct bytes chunk)
@@ -140,13 +108,36 @@ static bool needs_symbols_now(const struct visit *visit)
 	return visit->is_in_archive && visit->options->finds_environments;
 }
 
+static uint64_t end_by_tables(layout_reader *read_layout, struct source source)
+{
+	AUTO(layout_release) struct layout layout = {0};
+	struct error ignored;
+	read_layout(&source, &layout, &ignored);
+	// A table that has been passed, and gave no sections, says nothing of the end.
+	uint64_t end = layout_end(&layout);
+	return layout.has_sections || end > source.size ? end : UINT64_MAX;
+}
+
+// The first bytes tell where the table of sections ends, and that tells where the file does.
+static void search_stream(struct host_scan *host, struct reader *input)
+{
+	const struct limits *limits = &host->visit->options->reading.limits;
+	struct bytes head = reader_peek(input, HEADERS_LIE_WITHIN, 0);
+	uint64_t end = host->code.embedded ? end_by_tables(host->read_plain, source_of_bytes(head))
+					   : UINT64_MAX;
+	find_containers(input, end, limits, host->spool, &host->code);
+	if (end != UINT64_MAX && reader_peek(input, 1, 0).size)
+		find_containers(input,
+				end_by_tables(host->read_plain,
+					      excerpts_source(&host->excerpts, input->offset)),
+				limits, host->spool, &host->code);
+}
+
 static void scan_stream(struct host_scan *host, struct reader *input)
 {
 	AUTO(excerpts_release) struct excerpts excerpts = {0};
 	struct excerpts *kept = &excerpts;
 	host->excerpts = kept;
-	host->code.has_ended = host->code.embedded ? is_appended_zip : NULL;
-	host->code.context = host;
 	if (host->read_layout) {
 		bool is_followed = is_in_followed_image(host->visit);
 		excerpts_start(kept, host->read_layout,
@@ -157,11 +148,12 @@ static void scan_stream(struct host_scan *host, struct reader *input)
 		else
 			reader_set_tap(input, excerpts_tap, kept);
 	}
-	find_containers(input, UINT64_MAX, &host->visit->options->reading.limits, host->spool,
-			&host->code);
+	search_stream(host, input);
+	// A segment may reach into the padding after the last section.
+	uint64_t size = input->offset + reader_peek(input, HEADERS_LIE_WITHIN, 0).size;
 	reader_set_tap(input, NULL, NULL);
 
-	struct source source = excerpts_source(&kept, input->offset);
+	struct source source = excerpts_source(&kept, size);
 	read_regions(host, &source);
 	place(host, host->spool ? NO_OFFSET : 0);
 	host->excerpts = NULL;
@@ -195,6 +187,7 @@ bool scan_host(const struct visit *visit, struct reader *input, layout_reader *r
 	struct host_scan host = {.visit = visit,
 				 .read_layout =
 					 linking_reader(read_layout, needs_symbols_now(visit)),
+				 .read_plain = read_layout,
 				 .file = file};
 	const struct scan_options *options = visit->options;
 	bool streamed = !reader_is_seekable(input);
@@ -204,7 +197,8 @@ bool scan_host(const struct visit *visit, struct reader *input, layout_reader *r
 
 	host.embedded = (struct embedded_search){.limits = &options->reading.limits,
 						 .keep = host.spool,
-						 .wants_all_cubins = wants_all_cubins(visit)};
+						 .wants_all_cubins = wants_all_cubins(visit),
+						 .wants_names = options->finds_environments};
 	if (read_layout && !options->only_containers)
 		host.code.embedded = &host.embedded;
 	(streamed ? scan_stream : scan_seekable)(&host, input);
@@ -220,6 +214,12 @@ bool scan_host(const struct visit *visit, struct reader *input, layout_reader *r
 	if (read_layout)
 		add_to_tally(&host.layout, &visit->found->tally);
 	linking_take(&host.layout, file);
+	file->loading.named = host.embedded.names;
+	host.embedded.names = (string_list){0};
 	file->compiler_release = host.release.release;
-	return host.has_appended_zip;
+	bool has_zip = host.code.embedded && trailer_is_zip(visit, input, file);
+	if (streamed && !has_zip)
+		reader_skip(input, UINT64_MAX);
+	file->size = streamed ? input->offset : file->size;
+	return has_zip;
 }

@@ -10,8 +10,12 @@ static bool concerns_cuda(const struct layout *layout)
 	vector_each (name, &layout->needed)
 		if (cuda_part_of(*name) || framework_of_library(*name))
 			return true;
-	return layout->soname &&
-	       (cuda_part_of(layout->soname) || framework_of_library(layout->soname));
+	vector_each (section, &layout->sections)
+		if (section->name && text_equal(section->name, ".nv_fatbin"))
+			return true;
+	return layout->loading.is_program ||
+	       (layout->soname &&
+		(cuda_part_of(layout->soname) || framework_of_library(layout->soname)));
 }
 
 static bool read_elf_with_symbols(const struct source *source, struct layout *layout,

@@ -1,6 +1,8 @@
 // Applies the layers of a container image, after each was read as an archive of its own: the
 // manifest may come last in a stream. What a container would see moves to its path there, and
 // what a later layer deletes or replaces is dropped.
+#include <inttypes.h>
+
 #include "base/text.h"
 #include "scan/image/manifest.h"
 #include "scan/walk/moves.h"
@@ -68,41 +70,57 @@ static void hide_lower_layers(struct overlay *overlay, const struct listing *lay
 	}
 }
 
+static bool is_in_cache(const struct name *name)
+{
+	for (struct bytes rest = name_bytes(name); rest.size;)
+		if (is_package_cache(bytes_split(&rest, '/')))
+			return true;
+	return false;
+}
+
+// For a hard link, the number of the member that has its bytes; else its own.
+static size_t holder_of(const struct listing *layer, size_t index)
+{
+	const struct listed *listed = &layer->members.items[index];
+	const struct name *file =
+		listed->type == MEMBER_HARD_LINK && listed->target
+			? names_find(&layer->members.keys, plain_member_name(listed->target))
+			: NULL;
+	return file && file->number < layer->members.count ? file->number : index;
+}
+
+static void add_copy(struct listing *files, const struct name *name, const struct listed *listed)
+{
+	listing_add(files, name_bytes(name), listed->type, listed->target);
+	struct listed *shown = listing_find(files, name_bytes(name));
+	if (shown) {
+		shown->document = listed->document ? string_from(bytes_of(listed->document)) : NULL;
+		shown->is_no_binary = listed->is_no_binary;
+	}
+}
+
 // Adds what shows through, and fills `shown_as`: for each member of the layer, its name in the
-// container, or NULL. A file whose own name is hidden lives on under a hard link.
+// container, or NULL. A file with hard links goes by the first that shows and is in no cache.
 static void add_visible(struct overlay *overlay, const struct listing *layer,
 			const struct name **shown_as)
 {
+	AUTO_FREE index_list visible = {0};
+	struct name *const *names = layer->members.keys.all.items;
 	for (size_t i = 0; i < layer->members.count; i++) {
-		const struct name *name = layer->members.keys.all.items[i];
-		if (!is_whiteout(name) && is_visible(overlay, name_bytes(name)))
-			shown_as[i] = name;
+		const struct name **first = &shown_as[holder_of(layer, i)];
+		if (!is_whiteout(names[i]) && is_visible(overlay, name_bytes(names[i])) &&
+		    vector_add(&visible, i) &&
+		    (!*first || (is_in_cache(*first) && !is_in_cache(names[i]))))
+			*first = names[i];
 	}
-	for (size_t i = 0; i < layer->members.count; i++) {
-		const struct name *name = layer->members.keys.all.items[i];
-		struct listed listed = layer->members.items[i];
-		if (shown_as[i] != name)
-			continue;
-		const struct name *file =
-			listed.type == MEMBER_HARD_LINK && listed.target
-				? names_find(&layer->members.keys, plain_member_name(listed.target))
-				: NULL;
-		if (file && file->number < layer->members.count) {
-			const struct name **first = &shown_as[file->number];
-			if (*first)
-				listing_add(&overlay->files, name_bytes(name), listed.type,
-					    (*first)->text);
-			else
-				listing_add(&overlay->files, name_bytes(*first = name), MEMBER_FILE,
-					    NULL);
-		} else {
-			listing_add(&overlay->files, name_bytes(name), listed.type, listed.target);
-			struct listed *shown =
-				listed.document ? listing_find(&overlay->files, name_bytes(name))
-						: NULL;
-			if (shown)
-				shown->document = string_from(bytes_of(listed.document));
-		}
+	vector_each (index, &visible) {
+		size_t holder = holder_of(layer, *index);
+		if (shown_as[holder] == names[*index])
+			add_copy(&overlay->files, names[*index], &layer->members.items[holder]);
+		else
+			listing_add(&overlay->files, name_bytes(names[*index]), MEMBER_HARD_LINK,
+				    shown_as[holder]->text);
+		shown_as[*index] = shown_as[*index] ?: names[*index];
 	}
 }
 
@@ -167,13 +185,39 @@ static void report_absent_layer(const struct stacking *stacking, const char *nam
 	host_file_add_problem(file, &error, NULL);
 }
 
+static void check_size(const struct stacking *stacking, const char *name, uint64_t stated,
+		       struct host_file *file)
+{
+	const struct listed *listed = listing_find(stacking->archive, plain_member_name(name));
+	struct error error;
+	if (!listed || !listed->size || listed->size - 1 >= stated)
+		return;
+	error_set(&error, ERROR_DAMAGED, NO_OFFSET,
+		  "cut short: the image's layer %.200s has %" PRIu64 " of its %" PRIu64 " bytes",
+		  name, listed->size - 1, stated);
+	host_file_add_problem(file, &error, NULL);
+}
+
+// A container runs one platform. Without that of the host, all are kept.
+static bool is_for_other_host(const image_list *images, const struct image *image, enum cpu host)
+{
+	vector_each (other, images)
+		if (host && other->cpu == host)
+			return image->cpu && image->cpu != host;
+	return false;
+}
+
 static void apply_image(struct stacking *stacking, const struct image *image,
 			const struct node *root, struct host_file *file)
 {
 	struct overlay overlay = {.files = {.archive = root, .is_image = true}};
 	vector_each (variable, &image->variables)
 		string_list_take(&overlay.files.variables, string_from(bytes_of(*variable)));
+	if (image->working_folder)
+		overlay.files.working_folder = string_from(bytes_of(image->working_folder));
 	for (size_t i = image->layers.count; i--;) {
+		if (i < image->sizes.count)
+			check_size(stacking, image->layers.items[i], image->sizes.items[i], file);
 		const struct listing *layer = find_layer(stacking, image->layers.items[i]);
 		if (layer)
 			apply_layer(stacking, &overlay, layer);
@@ -232,7 +276,9 @@ bool layers_apply(const struct visit *visit, const struct listing *archive,
 		const struct node *root = images.count == 1 ? visit->node
 							    : node_add(&found->nodes, visit->node,
 								       NODE_MEMBER, image->name);
-		if (root)
+		if (!visit->only && is_for_other_host(&images, image, visit->options->host_cpu))
+			found->tally.platforms_set_aside++;
+		else if (root)
 			apply_image(&stacking, image, root, file);
 	}
 	vector_each (image, &images)

@@ -55,9 +55,17 @@ static const char *text_in(json_object *object, const char *key)
 	return text_of(field(object, key));
 }
 
-static void read_variables(struct reading *reading, const char *configuration, struct image *image)
+static void read_configuration(struct reading *reading, const char *configuration,
+			       struct image *image)
 {
 	AUTO(document_release) json_object *document = load(reading, configuration);
+	const char *folder = text_in(field(document, "config"), "WorkingDir");
+	const char *cpu = text_in(document, "architecture");
+	image->working_folder = folder && *folder == '/' ? string_from(bytes_of(folder)) : NULL;
+	image->cpu = !cpu			? CPU_NONE
+		     : text_equal(cpu, "amd64") ? CPU_X86_64
+		     : text_equal(cpu, "arm64") ? CPU_AARCH64
+						: CPU_UNKNOWN;
 	json_object *variables = field(field(document, "config"), "Env");
 	for (size_t i = 0; i < length_of(variables); i++)
 		if (text_of(item(variables, i)))
@@ -89,7 +97,7 @@ static void read_docker(struct reading *reading)
 			continue;
 		struct image *image = add_image(reading, text_of(item(tags, 0)));
 		if (image && configuration)
-			read_variables(reading, configuration, image);
+			read_configuration(reading, configuration, image);
 		for (size_t k = 0; image && k < length_of(layers); k++) {
 			const char *layer = text_of(item(layers, k));
 			string_list_take(&image->layers,
@@ -118,12 +126,14 @@ static void add_oci_image(struct reading *reading, json_object *manifest, const 
 		const char *type = text_in(item(layers, i), "mediaType");
 		if (type && !strstr(type, ".tar"))
 			continue;
-		if (image || (image = add_image(reading, name)))
-			string_list_take(&image->layers, blob_name(item(layers, i)));
+		json_object *size = field(item(layers, i), "size");
+		if ((image || (image = add_image(reading, name))) &&
+		    string_list_take(&image->layers, blob_name(item(layers, i))))
+			vector_add(&image->sizes, size ? json_object_get_uint64(size) : 0);
 	}
 	AUTO_FREE char *configuration = image ? blob_name(field(manifest, "config")) : NULL;
 	if (configuration)
-		read_variables(reading, configuration, image);
+		read_configuration(reading, configuration, image);
 }
 
 // An index names every platform, but only those that were pulled have their manifests here.
@@ -158,6 +168,8 @@ void image_list_release(image_list *images)
 {
 	vector_each (image, images) {
 		free(image->name);
+		free(image->working_folder);
+		free(image->sizes.items);
 		string_list_release(&image->layers);
 		string_list_release(&image->variables);
 	}

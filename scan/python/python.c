@@ -1,6 +1,7 @@
 #include "scan/python/python.h"
 
 #include "base/process.h"
+#include "base/reader.h"
 #include "base/text.h"
 
 EMBED_TEXT(python_imports_script, "scan/python/python_imports.py");
@@ -31,6 +32,24 @@ static char *find_interpreter(const char *name)
 	if (file_exists(name))
 		return string_from(bytes_of(name));
 	return string_printf("%s" PROGRAM_SUFFIX, name);
+}
+
+// A shim, as pyenv's, is a shell script under an interpreter's name. Any other script is the
+// user's.
+static bool is_users_script(const char *program)
+{
+	AUTO_FILE file = {0};
+	struct error ignored;
+	if (!file_open_regular(program, &file, &ignored))
+		return false;
+	struct source source = file_source(&file);
+	AUTO_READER input = reader_of_source(&source);
+	struct bytes line = bytes_until(reader_peek(&input, 256, 0), '\n');
+	const char *name = path_base_name(program);
+	bool is_named_so = (text_starts_with(name, "python") || text_starts_with(name, "pypy")) &&
+			   !text_matches("*.[a-z]*", name);
+	return bytes_take(&line, "#!") &&
+	       (!is_named_so || bytes_find(line, LITERAL("python")) != NOT_FOUND);
 }
 
 static void take_record(struct python_imports *imports, const char *const fields[static 4])
@@ -64,6 +83,9 @@ bool python_list_imports(const char *interpreter, struct python_imports *imports
 	int status = 0;
 	if (!program)
 		return fail(error, ERROR_IO, NO_OFFSET, "there is no such program on PATH");
+	if (is_users_script(program))
+		return fail_usage(error, "it is a script, and was not run; --python takes the "
+					 "interpreter that runs it, such as .venv/bin/python");
 	const char *const arguments[] = {program, "-E", "-S", "-B", "-c", python_imports_script,
 					 NULL};
 	if (!process_run(arguments, NULL, &imports->text, &complaints, &status, error))
@@ -97,13 +119,25 @@ void python_imports_release(struct python_imports *imports)
 	buffer_release(&imports->text);
 }
 
+static bool has_earlier_suffix(const struct python_imports *imports, const char *path,
+			       const char *const *own)
+{
+	for (const char *const *suffix = imports->suffixes.items; suffix < own; suffix++) {
+		AUTO_FREE char *other =
+			string_printf("%.*s%s", (int)(strlen(path) - strlen(*own)), path, *suffix);
+		if (other && file_exists(other))
+			return true;
+	}
+	return false;
+}
+
 bool python_rejects_module(const struct python_imports *imports, const char *path)
 {
 	static const char *const tagged[] = {".cpython-*.so", ".pypy*.so", ".cp3*.pyd"};
 	const char *suffix = strchr(path_base_name(path), '.');
 	vector_each (own, &imports->suffixes)
 		if (!suffix || text_equal(suffix, *own))
-			return false;
+			return suffix && has_earlier_suffix(imports, path, own);
 	array_each (glob, tagged)
 		if (suffix && text_matches(*glob, suffix))
 			return true;
@@ -126,6 +160,12 @@ void python_list_paths(const struct python_imports *imports, word_list *paths)
 			vector_add(paths, import->path);
 }
 
+bool is_package_cache(struct bytes name)
+{
+	return bytes_equal(name, LITERAL(".cache")) || bytes_equal(name, LITERAL("pkgs")) ||
+	       bytes_starts_with(name, LITERAL("archive-v"));
+}
+
 size_t site_folder_length(const char *path)
 {
 	size_t length = 0;
@@ -133,7 +173,8 @@ size_t site_folder_length(const char *path)
 		struct bytes folder = bytes_split(&rest, '/');
 		if (rest.size && (bytes_equal(folder, LITERAL("site-packages")) ||
 				  bytes_equal(folder, LITERAL("dist-packages")) ||
-				  bytes_equal(folder, LITERAL("platlib"))))
+				  bytes_equal(folder, LITERAL("platlib")) ||
+				  bytes_equal(folder, LITERAL("purelib"))))
 			length = (size_t)((const char *)rest.data - path) - 1;
 	}
 	return length;

@@ -24,7 +24,8 @@ bool python_list_imports(const char *interpreter, struct python_imports *imports
 			 struct error *error);
 void python_imports_release(struct python_imports *imports);
 
-// Whether the file is named as an extension module for another Python.
+// Whether the file is named as an extension module for another Python, or this one would
+// take another suffix first.
 bool python_rejects_module(const struct python_imports *imports, const char *path);
 
 // Python's sources and C's headers: nine in ten files of an environment, and not worth opening.
@@ -32,5 +33,7 @@ bool python_is_source_name(const char *name);
 // The copies that win, less those that are only Python source.
 void python_list_paths(const struct python_imports *imports, word_list *paths);
 
+// A folder from which uv, pip or conda make hard links into their environments.
+bool is_package_cache(struct bytes name);
 // The length of the path up to and with its last site-packages folder; 0 if it has none.
 size_t site_folder_length(const char *path);

@@ -24,7 +24,10 @@ if TYPE_CHECKING:
 
 # A source tree on the path has these beside its packages, often with stale libraries.
 NOT_PACKAGES = ("build", "dist", "third_party", "__pycache__")
-CHANGES_PATH = r"addsitedir|addpackage|\.path\s*(\.(append|insert|extend)|(\[.*\]\s*|\+)?=[^=])"
+CHANGES_PATH = (
+    r"addsitedir|addpackage|from\s+sys\s+import\b[\w\s,(]*?\bpath\b"
+    r"|\.path\s*(\.(append|insert|extend)|(\[.*\]\s*|\+)?=[^=])"
+)
 PATH_CALL = r"\s*(site\.addsitedir|sys\.path\.append|sys\.path\.insert)\((.*)\)\s*$"
 # A folder in there is read with that package.
 INSIDE_A_PACKAGE = r"""os\.path\.join\(\w+\.__path__\[0\](,\s*['"]\w[\w/]*['"])+\)$"""
@@ -68,6 +71,8 @@ class SearchPath:
         folder = os.path.abspath(folder)
         if at_front and folder in self.folders:
             self.folders.remove(folder)
+        if folder.endswith((".egg", ".zip", ".whl")) and os.path.isfile(folder):
+            emit("import", os.path.basename(folder), folder)
         if folder not in self.folders and os.path.isdir(folder):
             self.folders.insert(0 if at_front else len(self.folders), folder)
 
@@ -151,7 +156,7 @@ def search_path() -> "List[str]":
         sys.prefix = sys.exec_prefix = venv
         sites += site.getsitepackages([venv])
     if not re.search(r"(?im)^\s*include-system-site-packages\s*=(?!\s*true)", settings or ""):
-        if not os.environ.get("PYTHONNOUSERSITE"):
+        if re.fullmatch(r"\s*[+-]?0*", os.environ.get("PYTHONNOUSERSITE", "")):
             sites.append(site.getusersitepackages())
         sites += site.getsitepackages(base_prefixes())
     for folder in filter(None, sites):
@@ -207,7 +212,8 @@ def candidates(folders: "List[str]", top: bool) -> "Dict[str, List[str]]":
             path = os.path.join(folder, name)
             if os.path.isdir(path):
                 is_venv = os.path.exists(os.path.join(path, "pyvenv.cfg"))
-                is_clutter = top and name in NOT_PACKAGES and is_namespace(path)
+                is_tree = top and (name == "__pycache__" or not folder.endswith("-packages"))
+                is_clutter = is_tree and name in NOT_PACKAGES and is_namespace(path)
                 if name.isidentifier() and not is_venv and not is_clutter:
                     found.setdefault(name, []).append(path)
             elif name[name.find(".") :] in (".py", ".pyc", *EXTENSION_SUFFIXES):

@@ -30,7 +30,8 @@ static bool describes_loading(const char *path)
 	vector_each (compiler, &all_compilers)
 		if (compiler->source && is_in_package(path, compiler->package, compiler->source))
 			return true;
-	return strstr(path, "etc/ld.so.conf");
+	return strstr(path, "etc/ld.so.conf") || text_ends_with(path, "etc/ld.so.preload") ||
+	       text_ends_with(path, "/pyvenv.cfg");
 }
 
 static void add_landmark(landmark_list *landmarks, const struct node *archive, struct bytes name,

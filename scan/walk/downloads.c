@@ -28,6 +28,11 @@ static bool is_named_as_binary(const char *path)
 	       has_suffix(path, WORDS(".o", ".exe", ".cubin", ".fatbin", ".ptx"));
 }
 
+bool is_named_as_module(const char *path)
+{
+	return library_name_parse(path).form == NAME_MODULE;
+}
+
 static bool is_web_page(struct bytes head)
 {
 	static const char *const starts[] = {"<!doctype html", "<html", "<head", "<body"};
@@ -61,6 +66,14 @@ bool download_check(const struct node *node, bool named_by_user, struct bytes he
 	    (is_package || named_by_user || is_named_as_binary(node->name)))
 		return fail_curable(error, REMEDY_FETCH_LFS, ERROR_DAMAGED, NO_OFFSET,
 				    "it is a Git LFS pointer, not the file itself");
+	if (named_by_user && (bytes_u16(head, 0) == 0xfeff || bytes_u16(head, 0) == 0xfffe))
+		return fail_curable(error, REMEDY_SAVE_DIRECTLY, ERROR_UNSUPPORTED, NO_OFFSET,
+				    "it is UTF-16 text, as PowerShell's > writes");
+	// One for macOS is no fault.
+	if (is_named_as_module(node->name) &&
+	    (bytes_leading_zeros(head) == head.size || is_web_page(head)))
+		return fail_curable(error, REMEDY_DOWNLOAD, ERROR_DAMAGED, NO_OFFSET,
+				    "it is named as a Python module, but %s", describe(head));
 	bool is_baseline = named_by_user && text_ends_with(node->name, ".snapshot");
 	if ((is_package || is_piped || is_baseline ||
 	     (named_by_user && is_named_as_binary(node->name))) &&

@@ -23,7 +23,8 @@ struct collector {
 	struct names named;	   // of the operands so far
 	struct names unselected; // of files that no --include has selected by the names met so far
 	VECTOR(struct candidate) batch;
-	string_list links; // followed last, so that a file goes by its real name
+	string_list links;  // followed last, so that a file goes by its real name
+	string_list caches; // before those: installed files are hard links to theirs
 };
 
 static bool is_new(struct names *known, const struct file_status *status)
@@ -102,6 +103,8 @@ static void examine(void *context, size_t index, unsigned worker UNUSED)
 
 static bool is_wanted(const struct collector *collector, const struct candidate *candidate)
 {
+	if (candidate->is_failed_download && library_name_parse(candidate->path).form)
+		return true;
 	if (candidate->type == CONTENT_ARCHIVE || candidate->is_failed_download)
 		return !collector->operand->is_interpreter && !collector->operand->is_root;
 	if (candidate->type == CONTENT_SNAPSHOT)
@@ -216,8 +219,12 @@ static void list_directory(struct collector *collector, struct names *known, con
 			free(child);
 		else if (entry->type == FILE_REGULAR)
 			add_candidate(collector, child);
+		else if (entry->type == FILE_LINK)
+			string_list_take(&collector->links, child);
 		else
-			string_list_take(entry->type == FILE_LINK ? &collector->links : pending,
+			string_list_take(is_package_cache(bytes_of(entry->name))
+						 ? &collector->caches
+						 : pending,
 					 child);
 	}
 }
@@ -239,7 +246,7 @@ static void follow_link(struct collector *collector, const char *path)
 	struct error error;
 	bool dangling;
 	if (!file_status(path, &status, &dangling, &error)) {
-		if (!dangling)
+		if (!dangling || (collector->operand->is_interpreter && is_named_as_module(path)))
 			add_fault(collector, path, &error);
 	} else if (status.type == FILE_DIRECTORY) {
 		walk_tree(collector, &collector->seen, path);
@@ -262,11 +269,14 @@ static void collect_directory(struct collector *collector, struct names *known, 
 	if (!collector->folder)
 		return;
 	walk_tree(collector, known, root);
+	for (size_t i = 0; i < collector->caches.count; i++)
+		walk_tree(collector, &collector->seen, collector->caches.items[i]);
 	// The links of another system's root would lead into ours.
 	for (size_t i = 0; !collector->operand->is_root && i < collector->links.count; i++)
 		follow_link(collector, collector->links.items[i]);
 	flush_batch(collector);
 	string_list_release(&collector->links);
+	string_list_release(&collector->caches);
 	collector->folder = NULL;
 	if (inputs->count > first)
 		memory_sort(inputs->items + first, inputs->count - first, sizeof(struct input),
@@ -374,6 +384,32 @@ void inputs_drop_foreign_modules(input_list *inputs, struct python_imports *pyth
 			vector_add(&python->remarks,
 				   (struct remark){REMARK_OTHER_PYTHON, input->node->path, ""});
 	inputs->count = kept;
+}
+
+const char *inputs_find_any(const struct model *model, const word_list *paths)
+{
+	AUTO_MAP MAP(const char *) existing = {0};
+	struct file_status status;
+	struct error ignored;
+	struct file piped = file_standard_input();
+	vector_each (path, paths)
+		if (file_status(*path, &status, NULL, &ignored))
+			map_at(&existing, BYTES_IN(((uint64_t[]){status.device, status.inode})),
+			       *path);
+	for (size_t i = 0; existing.count && i < model->nodes.count; i++) {
+		const struct node *node = model->nodes.items[i];
+		bool is_there = node->kind == NODE_STREAM
+					? file_examine(&piped, &status, &ignored)
+					: node->kind == NODE_FILE &&
+						  file_status(node->path, &status, NULL, &ignored);
+		const char **path =
+			is_there ? map_find(&existing,
+					    BYTES_IN(((uint64_t[]){status.device, status.inode})))
+				 : NULL;
+		if (path)
+			return *path;
+	}
+	return NULL;
 }
 
 void inputs_release(input_list *inputs)

@@ -26,7 +26,8 @@ void listing_add(struct listing *listing, struct bytes name, enum member_type ty
 	if (!listed)
 		return;
 	listed_release(listed);
-	*listed = (struct listed){type, target ? string_from(bytes_of(target)) : NULL, NULL};
+	*listed = (struct listed){.type = type,
+				  .target = target ? string_from(bytes_of(target)) : NULL};
 }
 
 struct listed *listing_find(const struct listing *listing, struct bytes name)
@@ -90,6 +91,7 @@ void listing_release(struct listing *listing)
 		listed_release(listed);
 	map_release(&listing->members);
 	string_list_release(&listing->variables);
+	free(listing->working_folder);
 	*listing = (struct listing){0};
 }
 

@@ -9,6 +9,8 @@ struct listed {
 	enum member_type type;
 	char *target;	// of a link
 	char *document; // the text of a file that may describe an image, or the system in one
+	uint64_t size;	// of a layer on disk, plus 1; else 0
+	bool has_other_name, is_no_binary;
 };
 
 struct listing {
@@ -16,6 +18,7 @@ struct listing {
 	MAP(struct listed) members;
 	bool is_image;	       // it is what a container would see
 	string_list variables; // that container's: "NAME=VALUE"
+	char *working_folder;  // or NULL
 };
 
 typedef VECTOR(struct listing) listing_list;

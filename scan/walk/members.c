@@ -8,6 +8,7 @@
 
 struct member_files {
 	size_t index;
+	const char *name; // or NULL
 	struct found_files found;
 };
 
@@ -19,7 +20,8 @@ struct descent {
 	VECTOR(struct member_files) found;
 	struct found_files rest; // the tally of members that gave no file
 	struct listing listing;
-	bool has_met_file; // the very one that was asked for; only a later copy matters then
+	MAP(size_t) replaced; // by name: the files before this index in `found` were overwritten
+	bool has_met_file;    // the very one that was asked for; only a later copy matters then
 	bool walked;
 	struct error error;
 };
@@ -58,6 +60,17 @@ static void note_landmark(struct descent *descent, const char *name)
 static void list_member(void *context, const char *name, enum member_type type, const char *target)
 {
 	struct descent *descent = context;
+	const struct listed *earlier = listing_find(&descent->listing, plain_member_name(name));
+	size_t *count = earlier && !earlier->has_other_name
+				? map_at(&descent->replaced, plain_member_name(name), 0)
+				: NULL;
+	struct listed *linked = type == MEMBER_HARD_LINK
+					? listing_find(&descent->listing, plain_member_name(target))
+					: NULL;
+	if (count)
+		*count = descent->found.count;
+	if (linked)
+		linked->has_other_name = true;
 	listing_add(&descent->listing, plain_member_name(name), type, target);
 }
 
@@ -155,6 +168,7 @@ static void visit_member(void *context, const struct member *member)
 			return;
 		node->in_static_library = text_equal(descent->format->name, "ar");
 		visit.node = node;
+		result.name = node->name;
 		visit.named_by_user = false;
 		visit.is_in_layer |= archive->may_be_layer;
 		visit.may_be_layer = descent->format->has_links && is_named_as_layer(member->name);
@@ -194,16 +208,18 @@ static void walk(struct descent *descent, struct reader *input)
 	if (archive->options->decodes_little && archive->is_in_place && descent->format->has_index)
 		spools = (struct bookmark_spools){scan_borrow_spool(archive->scan),
 						  scan_borrow_spool(archive->scan)};
-	struct archive_visitor visitor = {.list = descent->format->has_links ? list_member : NULL,
-					  .wants = wants_member,
-					  .visit = visit_member,
-					  .context = descent,
-					  .expansion = archive->expansion,
-					  .spools = spools,
-					  .may_unpack_ahead =
-						  !weighs && archive->options->reading.threads > 1,
-					  .disk_path = path_of(archive),
-					  .progress = archive->options->reading.progress};
+	struct archive_visitor visitor = {
+		.list = descent->format->has_links ? list_member : NULL,
+		.wants = wants_member,
+		.visit = visit_member,
+		.context = descent,
+		.expansion = archive->expansion,
+		.spools = spools,
+		.may_lack_end =
+			archive->may_be_layer && text_starts_with(archive->node->name, "blobs/"),
+		.may_unpack_ahead = !weighs && archive->options->reading.threads > 1,
+		.disk_path = path_of(archive),
+		.progress = archive->options->reading.progress};
 	descent->walked = descent->format->walk(input, &visitor, &descent->error);
 	scan_return_spool(archive->scan, spools.bookmarks);
 	scan_return_spool(archive->scan, spools.copies);
@@ -233,9 +249,26 @@ static int compare_members(const void *a, const void *b)
 		       ((const struct member_files *)b)->index);
 }
 
+// As in unpacking, a later member takes the place of an earlier one of its name.
+static void drop_replaced(struct descent *descent)
+{
+	vector_each (member, &descent->found) {
+		const size_t *count =
+			member->name ? map_find(&descent->replaced, plain_member_name(member->name))
+				     : NULL;
+		if (count && (size_t)(member - descent->found.items) < *count) {
+			host_file_list_release(&member->found.files);
+			host_file_list_release(&member->found.hosts);
+			listing_list_release(&member->found.listings);
+		}
+	}
+	map_release(&descent->replaced);
+}
+
 // In the order of the members, whichever thread read them.
 static void gather(struct descent *descents, size_t count, struct found_files *into)
 {
+	drop_replaced(descents);
 	for (size_t i = 1; i < count; i++) {
 		vector_each (member, &descents[i].found)
 			if (!vector_add(&descents[0].found, *member))
@@ -278,6 +311,9 @@ void scan_archive(const struct visit *visit, struct reader *input,
 		  const struct archive_format *format, struct host_file *file)
 {
 	struct error error;
+	if (format == &zip_format && reader_is_seekable(input) &&
+	    (visit->only || visit->options->include.count) && zip_has_link(&input->source))
+		format = &linked_zip_format;
 	// A link may select a file, but nothing enters a package that is not itself wanted.
 	if (visit->is_chosen_later && !visit->may_be_layer && !visit->is_in_layer &&
 	    !node_leads_to_choice(visit, visit->node)) {

@@ -136,8 +136,9 @@ static bool is_empty_tar(const struct visit *visit, struct reader *input)
 	bool is_tar =
 		visit->may_be_layer || text_ends_with(name, ".tar") ||
 		(visit->in_compressed_stream && (strstr(name, ".tar.") || strstr(name, ".tgz")));
-	return is_tar &&
-	       bytes_leading_zeros(reader_peek(input, END_MARK_BYTES, 0)) >= END_MARK_BYTES;
+	struct bytes head = is_tar ? reader_peek(input, END_MARK_BYTES, 0) : LITERAL("-");
+	return bytes_leading_zeros(head) >= END_MARK_BYTES ||
+	       (!head.size && visit->may_be_layer && text_starts_with(name, "blobs/"));
 }
 
 static struct content recognise(const struct visit *visit, struct reader *input)
@@ -204,6 +205,10 @@ void visit_contents(const struct visit *visit, struct reader *input)
 	struct host_file file = {0};
 	struct content content = recognise(visit, input);
 	bool holds_files = content.type == CONTENT_ARCHIVE || content.type == CONTENT_SNAPSHOT;
+	if (visit->listed && !visit->in_compressed_stream) {
+		visit->listed->is_no_binary = content.type != CONTENT_HOST;
+		visit->listed->size = reader_is_seekable(input) ? input->source.size + 1 : 0;
+	}
 	// What could not be read may have been a package with files that are wanted.
 	if (!holds_files && !reader_failed(input) && !visit->is_chosen_later &&
 	    !node_is_included(visit->options, visit->node)) {

@@ -83,6 +83,7 @@ void document_keep(const struct visit *visit, struct reader *input);
 // Makes landmarks of those that describe the image's packages.
 void documents_to_landmarks(const struct listing *image, landmark_list *landmarks);
 
+bool is_named_as_module(const char *path);
 // For a file whose content is nothing we know. Fails if its name promised more.
 bool download_check(const struct node *node, bool named_by_user, struct bytes head,
 		    struct error *error);
@@ -103,6 +104,8 @@ void scan_archive(const struct visit *visit, struct reader *input,
 // `read_layout` is NULL for a bare fatbin. True if a zip follows the file, at the reader's offset.
 bool scan_host(const struct visit *visit, struct reader *input, layout_reader *read_layout,
 	       struct host_file *file);
+// Looks at what follows a host file, and warns unless that is a zip, which it then stops at.
+bool trailer_is_zip(const struct visit *visit, struct reader *input, struct host_file *file);
 void scan_bare(const struct visit *visit, struct reader *input, enum content_type type,
 	       struct host_file *file);
 

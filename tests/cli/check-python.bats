@@ -123,7 +123,7 @@ package() {
 	transcribe
 	echo 'import helper' >"$SITE/more.pth"
 	echo 'import sys; sys.path.append(find())' >"$SITE/helper.py"
-	expect 0 check --gpu 3.5 --python venv/bin/python
+	expect 4 check --gpu 3.5 --python venv/bin/python
 	transcribe
 }
 

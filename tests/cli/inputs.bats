@@ -79,7 +79,8 @@ with z.ZipFile("x.whl", "w", z.ZIP_LZMA) as w: w.writestr("__init__.py", ""); w.
 	printf '#!/bin/sh\n# This script was generated using Makeself 2.4.5\nexit 0\n' >script
 	tar -cz bad.so | cat script - >setup.run
 	holds_bad app.pex zipapp extractor extractor.exe setup.run
-	expect 3 script
+	sed "s/2.4.5/\$MS_VERSION/" script >template
+	expect 3 template
 }
 
 @test "what is recognised and cannot be read names the command that unpacks it" {

@@ -118,7 +118,9 @@ print(*{line.split()[-1] for line in open("/proc/self/maps") if line.strip().end
 @test "a missing library weighs as much as the file that needs it" {
 	shared gone/libcublas.so.77 && shared gone/libnvinfer.so.77 && shared gone/libcuda.so.1
 	shared gone/libplain.so.1
-	shared "$SITE/a/_C.so" code=sm_75 gone/libcuda.so.1 gone/libplain.so.1
+	shared "$SITE/a/_C.so" code=sm_75 gone/libplain.so.1
+	verdict uncertain "${PY[@]}"
+	shared "$SITE/a/_C.so" code=sm_75 gone/libcuda.so.1
 	shared "$SITE/a/extras/tensorrt.so" gone/libnvinfer.so.77
 	verdict native "${PY[@]}"
 	found missing_library:null
@@ -196,7 +198,7 @@ print(*{line.split()[-1] for line in open("/proc/self/maps") if line.strip().end
 	rm -r old env
 	verdict none --gpu 7.5 --follow .
 	assert_contains "$output" 'new/libk.so is on no search path'
-	expect 3 check --gpu 7.5 --follow app
+	expect 1 check --gpu 7.5 --follow app
 	transcribe
 }
 
@@ -262,10 +264,11 @@ make_root() {
 	shared "root/opt/cuda-77/lib/libcublas.so.77.1" has=cublasOld has=cublasNew -Wl,-soname,libcublas.so.77
 	ln -s libcublas.so.77.1 root/opt/cuda-77/lib/libcublas.so.77
 	ln -s /opt/cuda-77 root/opt/cuda
-	shared root/app/server program code=sm_75 calls=cublasNew root/opt/cuda-77/lib/libcublas.so.77
+	shared root/app/server program code=sm_75 calls=cublasNew -Wl,-z,now root/opt/cuda-77/lib/libcublas.so.77
 	mkdir -p root/etc/ld.so.conf.d
-	printf '# Comment\r\ninclude\tld.so.conf.d/*.conf /etc/ld.so.conf\r\n' >root/etc/ld.so.conf
+	printf '# Comment\r\ninclude\tld.so.conf.d/*.conf /etc/none\r\n' >root/etc/ld.so.conf
 	echo '/opt/cuda/lib/ # the toolkit' >root/etc/ld.so.conf.d/cuda.conf
+	PATH=$PATH:/sbin ldconfig -X -r root 2>/dev/null || unshare -r /sbin/ldconfig -X -r root
 }
 
 # usage: both VERDICT FINDINGS. As a folder, as an image, and as an image in a pipe.
@@ -317,7 +320,8 @@ both() {
 		found "${case#*,}:none"
 	done
 	save_image root LD_LIBRARY_PATH=/compat
-	verdict jit --gpu 7.5 --driver 535 image.tar
+	verdict uncertain --gpu 7.5 --driver 535 image.tar
+	found compat_driver:uncertain
 }
 
 @test "in an image, a Python package may use another's library, and a conda prefix's" {

@@ -74,7 +74,7 @@ read_data() {
 	expect 2 report -o lib.so lib.so
 	assert_contains "$stderr" 'not a report; --force'
 	cmp lib.so "$FIXTURES/libdemo.so"
-	expect 0 report --force -o lib.so lib.so
+	expect 0 report --force -o lib.so "$FIXTURES/libdemo.so"
 	expect 2 report lib.so
 	expect 2 report -o absent/a.html "$FIXTURES/libdemo.so"
 }

@@ -18,6 +18,8 @@ static const char *lead_of(const struct check *check, const struct cause *cause)
 		return "No:";
 	if (cause->kind == CAUSE_PINNED_FRAMEWORK)
 		return "Not as pip installs it:";
+	if (cause->result && fails_only_if_used(cause->result))
+		return "Only in part:";
 	return cause->finding && cause->finding->package ? "Probably not:" : "Cannot tell:";
 }
 
@@ -126,8 +128,12 @@ static bool print_yes(const struct check_view *view, enum verdict verdict, bool 
 	print_jit(view, gpus.items[0]);
 	if (!driver->cuda && neediest->answer.counted && neediest->answer.oldest_driver) {
 		text.size = 0;
-		describe_drivers(neediest->answer.platform.sm, neediest->answer.oldest_driver,
-				 &text);
+		uint32_t sm = neediest->answer.platform.sm;
+		describe_drivers(
+			sm,
+			MAX(neediest->answer.oldest_driver,
+			    oldest_driver_for_compilers(view->check->requirements.model, sm)),
+			&text);
 		print_labelled(out, "Driver:", buffer_text(&text));
 	}
 	return true;

@@ -90,7 +90,7 @@ static void describe_example(uint32_t sm, struct buffer *into)
 	const struct architecture *architecture = architecture_of(sm);
 	struct bytes example =
 		bytes_until(bytes_of(architecture ? architecture->example : ""), ',');
-	buffer_add(into, capability_name(sm).text);
+	buffer_printf(into, "%s (sm_%u)", capability_name(sm).text, (unsigned)sm);
 	if (example.size)
 		buffer_printf(into, ", such as the %.*s", (int)example.size, example.data);
 }
@@ -142,6 +142,8 @@ static void describe_part(const struct check_view *view, const struct cause *cau
 			      demangled_to_fit(&demangler, kernels->items[0], 50));
 	else if (result->verdict == VERDICT_PARTIAL)
 		buffer_printf(why, "Part of %s", host_file_name(cause->file));
+	else if (cause->file->build && cause->file->build->kind == NODE_PYTHON_PACKAGE)
+		buffer_add(why, cause->file->node->path); // pip cannot say where it is
 	else if (cause->file->build &&
 		 (result->effect != VERDICT_NONE || cause->file->node->in_static_library))
 		buffer_printf(why, "Its %s",
@@ -220,7 +222,10 @@ static void describe_driver(const struct check_view *view, const struct cause *c
 	if (!answer->driver_fault) {
 		describe_subject(view, cause->file, &words->headline);
 		buffer_add(&words->headline, ", on ");
-		add_others(cause, "It is also too old for", &words->why);
+		if (cause->driver && !architecture_is_tegra(sm))
+			buffer_printf(&words->why, "It needs a driver for CUDA %s.",
+				      version_name(cause->driver).text);
+		add_others(cause, "The same holds for", &words->why);
 	}
 	describe_gpus_of(view->check, &cause->gpus, &words->headline);
 	buffer_add(&words->cure,

@@ -234,7 +234,7 @@ static void mend_finding(const struct writing *writing, const struct cause *caus
 	const struct link *link = finding->link;
 	if (finding->package && pip_installed(finding->package))
 		mend_stack(writing, cause);
-	else if (link && link->caller->kind == NODE_FILE &&
+	else if (link && link->caller->kind == NODE_FILE && !link->is_uncached &&
 		 (link->off_path || (link->shadowed && link->step == STEP_SYSTEM)))
 		put_first(writing, link);
 	else if (finding->kind == FINDING_MISSING_LIBRARY && pip_installed(writing->package))

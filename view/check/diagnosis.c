@@ -1,6 +1,7 @@
 #include "view/check/diagnosis.h"
 
 #include "base/text.h"
+#include "view/out/escape.h"
 #include "view/out/units.h"
 #include "view/words/few.h"
 #include "view/words/reasons.h"
@@ -374,9 +375,11 @@ void diagnosis_describe_cure(const struct answer *answer, const struct file_verd
 	if (result->has_working_copy)
 		buffer_add(into,
 			   "Have the program load a copy that serves. No other build is needed.");
-	if (fails_only_if_used(result))
-		buffer_printf(into, "If you do not use it, say so with --optional %s. ",
-			      host_file_name(result->needs->file));
+	if (fails_only_if_used(result)) {
+		buffer_add(into, "If you do not use it, say so with --optional ");
+		escape_for_shell(bytes_of(host_file_name(result->needs->file)), into);
+		buffer_add(into, ". ");
+	}
 	if (cure->driver) {
 		buffer_add(into,
 			   architecture_is_tegra(sm) ? "Install a JetPack " : "Install driver ");

@@ -38,6 +38,10 @@ const char *finding_kind_name(const struct finding *finding)
 					    [FINDING_MISSING_SYMBOL] = "missing_symbol",
 					    [FINDING_DRIVER_STUB] = "driver_stub",
 					    [FINDING_OLD_COMPAT_DRIVER] = "old_compat_driver",
+					    [FINDING_SECOND_DRIVER] = "second_driver",
+					    [FINDING_COMPAT_DRIVER] = "compat_driver",
+					    [FINDING_IMAGE_REQUIREMENT] = "image_requirement",
+					    [FINDING_NEW_COMPILER] = "new_compiler",
 					    [FINDING_SHADOWED_LIBRARY] = "shadowed_library",
 					    [FINDING_UNFIT_COMPILER] = "unfit_compiler",
 					    [FINDING_UNKNOWN_COMPILER] = "unknown_compiler",
@@ -49,7 +53,8 @@ const char *finding_kind_name(const struct finding *finding)
 	static const char *const remarks[] = {[REMARK_UNCLEAR_LINE] = "unclear_path",
 					      [REMARK_UNCLEAR_MODULE] = "unclear_path",
 					      [REMARK_UNREADABLE_FOLDER] = "unreadable_folder",
-					      [REMARK_OTHER_PYTHON] = "other_python"};
+					      [REMARK_OTHER_PYTHON] = "other_python",
+					      [REMARK_UNKNOWN_SEARCH] = "unknown_search"};
 	return finding->remark ? remarks[finding->remark->kind] : kinds[finding->kind];
 }
 
@@ -78,7 +83,11 @@ static void describe_absence(const struct link *link, struct finding_words *word
 	array_each (name, link->other_versions.names)
 		if (*name)
 			buffer_join(&others, " and ", "%s", *name);
-	if (link->off_path) {
+	if (link->is_uncached) {
+		buffer_printf(&words->why, ", and %s is not in the linker's cache.",
+			      link->off_path->path);
+		buffer_add(&words->cure, "Run ldconfig, as root.");
+	} else if (link->off_path) {
 		buffer_printf(&words->why, ", and %s is on no search path.", link->off_path->path);
 		buffer_printf(&words->cure, "Add that folder to %s%s.", variable,
 			      library_name_is_dll(link->name)
@@ -133,13 +142,22 @@ static void describe_shadowing(const struct link *link, struct finding_words *wo
 		buffer_add(&words->cure,
 			   "Install builds that were made for the same release of it.");
 	}
+	if (link->release && link->release < link->own_release)
+		buffer_printf(&words->why, " It is release %s, and so older than %s.",
+			      version_name(link->release).text,
+			      version_name(link->own_release).text);
+	else if (!(link->release && link->own_release) &&
+		 known_library(link->name)->must_not_be_older)
+		buffer_add(&words->why, " It will be refused if it is the older one.");
 }
 
 static void describe_lacking_symbols(const struct link *link, struct finding_words *words)
 {
 	buffer_printf(&words->brief, "%s lacks a symbol", link->name);
 	buffer_printf(&words->claim, "needs another release of %s", link->name);
-	buffer_printf(&words->why, "%s needs %.200s", caller_name(link), link->lacking_symbol);
+	bool is_version = *link->lacking_symbol == VERSION_MARK;
+	buffer_printf(&words->why, "%s needs %s%.200s", caller_name(link),
+		      is_version ? "version " : "", link->lacking_symbol + is_version);
 	if (link->lacking_symbols > 1)
 		buffer_printf(&words->why, " and %s",
 			      as_many(link->lacking_symbols - 1, "more symbol").text);
@@ -148,6 +166,9 @@ static void describe_lacking_symbols(const struct link *link, struct finding_wor
 	if (library_name_is_dll(link->name))
 		buffer_add(&words->error,
 			   "\"The specified procedure could not be found\" (WinError 127)");
+	else if (is_version)
+		buffer_printf(&words->error, "\"version `%.200s' not found\"",
+			      link->lacking_symbol + 1);
 	else
 		buffer_printf(&words->error, "\"undefined symbol: %.200s\"", link->lacking_symbol);
 	if (link->shadowed) {
@@ -174,22 +195,6 @@ static void describe_broken_library(const struct link *link, struct finding_word
 	buffer_add(&words->cure, "Remove it, or install it again.");
 }
 
-static void describe_wrong_driver(const struct finding *finding, struct finding_words *words)
-{
-	const struct link *link = finding->link;
-	bool is_stub = finding->kind == FINDING_DRIVER_STUB;
-	buffer_printf(&words->brief, "loads %s",
-		      is_stub ? "the driver's stub" : "an old cuda-compat");
-	buffer_printf(&words->why, "%s is loaded as the driver, through %s, and is %s.",
-		      link->library->path, search_step_name(link),
-		      is_stub ? "the toolkit's stub"
-			      : "from a cuda-compat that is older than the host's driver");
-	buffer_add(&words->error, is_stub ? "\"CUDA driver is a stub library\" (error 34)"
-					  : "\"system has unsupported display driver / cuda driver "
-					    "combination\" (error 803)");
-	buffer_printf(&words->cure, "Take %s out of %s.", link->folder, search_step_name(link));
-}
-
 static void describe_link(const struct finding *finding, struct finding_words *words)
 {
 	const struct link *link = finding->link;
@@ -200,22 +205,38 @@ static void describe_link(const struct finding *finding, struct finding_words *w
 		describe_broken_library(link, words);
 	else if (finding->kind == FINDING_MISSING_SYMBOL)
 		describe_lacking_symbols(link, words);
-	else if (finding->kind == FINDING_SHADOWED_LIBRARY)
-		describe_shadowing(link, words);
 	else
-		describe_wrong_driver(finding, words);
+		describe_shadowing(link, words);
 	if (finding->kind == FINDING_SHADOWED_LIBRARY || finding->effect == VERDICT_NONE ||
 	    link->off_path || (link->shadowed && link->step == STEP_SYSTEM))
 		return;
 	buffer_add(&words->why,
 		   link->library || cuda_part_of(link->name)
 			   ? " That matters only if this part is used."
-			   : " It is none of CUDA's, but any device code in it was not checked.");
+			   : " It will not load, unless its program brings that library.");
 }
 
-static void describe_compiler(const struct compiler *compiler, uint32_t sm,
+static void describe_new_compiler(const struct compiler *compiler, struct finding_words *words)
+{
+	unsigned floor = cuda_floor_of_toolkit(compiler->release);
+	buffer_printf(&words->claim, "%s is too new for the driver", compiler->kind->name);
+	buffer_printf(&words->why,
+		      "%s is from CUDA %s, and what it makes needs driver %s. %s may fail.",
+		      compiler->kind->name, version_name(compiler->release).text,
+		      driver_name(floor).text, compiler->kind->users);
+	buffer_add(&words->error, "\"device kernel image is invalid\" (error 200)");
+	buffer_printf(&words->cure, "Install driver %s or newer, or ", driver_name(floor).text);
+	if (compiler->variable)
+		buffer_printf(&words->cure, "set %s to a ptxas from before CUDA %u.",
+			      compiler->variable, floor / 100);
+	else
+		buffer_printf(&words->cure, "a build from before CUDA %u.", floor / 100);
+}
+
+static void describe_compiler(const struct finding *finding, uint32_t sm,
 			      struct finding_words *words)
 {
+	const struct compiler *compiler = finding->compiler;
 	const struct architecture *architecture = architecture_of(sm);
 	const char *name = compiler->kind->name;
 	AUTO_BUFFER fit = {0};
@@ -228,6 +249,10 @@ static void describe_compiler(const struct compiler *compiler, uint32_t sm,
 	}
 	buffer_printf(&words->brief, "%s is from CUDA %s", name,
 		      version_name(compiler->release).text);
+	if (finding->kind == FINDING_NEW_COMPILER) {
+		describe_new_compiler(compiler, words);
+		return;
+	}
 	buffer_printf(&words->claim, "%s will not compile kernels", name);
 	buffer_printf(&words->why, "%s%s%s is from CUDA %s, which does not know %s. %s may fail.",
 		      name, compiler->is_from_variable ? ", from " : "",
@@ -253,8 +278,16 @@ static void describe_remark(const struct finding *finding, struct finding_words 
 {
 	const struct remark *remark = finding->remark;
 	words->path = remark->path;
-	buffer_add(&words->claim, "Python may import packages that were not checked");
+	buffer_add(&words->claim, remark->kind == REMARK_UNKNOWN_SEARCH
+					  ? "the linker may load libraries that were not checked"
+					  : "Python may import packages that were not checked");
 	switch (remark->kind) {
+	case REMARK_UNKNOWN_SEARCH:
+		buffer_printf(&words->why,
+			      "Whether it looks at %s depends on the CPU, its own release or the "
+			      "program.",
+			      remark->path);
+		break;
 	case REMARK_UNCLEAR_LINE:
 		buffer_printf(&words->why,
 			      "A line of %s may add folders to Python's path, which were not "
@@ -269,13 +302,15 @@ static void describe_remark(const struct finding *finding, struct finding_words 
 			&words->why,
 			"%s runs when Python starts, and may add folders that were not checked.",
 			remark->path);
+		buffer_add(&words->cure,
+			   "Name those folders after the interpreter; nothing in there is run.");
 		break;
 	case REMARK_UNREADABLE_FOLDER:
 		buffer_printf(&words->why, "%s is on Python's path, but this user cannot read it.",
 			      remark->path);
 		break;
 	case REMARK_OTHER_PYTHON:
-		buffer_printf(&words->why, "%s is for another Python, and was left out",
+		buffer_printf(&words->why, "%s is not what this Python imports, and was left out",
 			      remark->path);
 		if (finding->alike)
 			buffer_printf(&words->why, ", with %s",
@@ -327,31 +362,20 @@ static void describe_variable(const struct finding *finding, uint32_t sm,
 
 void finding_describe(const struct finding *finding, uint32_t sm, struct finding_words *words)
 {
-	if (finding->package) {
+	if (describe_driver_finding(finding, words))
+		return;
+	if (finding->package)
 		describe_stack_finding(finding, words);
-	} else if (finding->link) {
+	else if (finding->link)
 		describe_link(finding, words);
-	} else if (finding->compiler) {
-		describe_compiler(finding->compiler, sm, words);
-	} else if (finding->remark) {
+	else if (finding->compiler)
+		describe_compiler(finding, sm, words);
+	else if (finding->remark)
 		describe_remark(finding, words);
-	} else if (finding->kind == FINDING_UNDEFINED_VARIABLE) {
+	else if (finding->kind == FINDING_UNDEFINED_VARIABLE)
 		describe_variable(finding, sm, words);
-	} else if (finding->file) {
+	else
 		describe_jit_setting(finding, sm, words);
-	} else if (finding->kind == FINDING_DRIVER_FAILS) {
-		buffer_printf(&words->why, "The driver does not start: %s.", finding->text);
-	} else {
-		buffer_printf(&words->claim, "%s admits no process", finding->text);
-		buffer_printf(&words->why,
-			      "The compute mode of %s is Prohibited, so no process can use it.",
-			      finding->text);
-		buffer_add(&words->error,
-			   "\"CUDA-capable device(s) is/are busy or unavailable\" (error 46)");
-		buffer_add(&words->cure,
-			   "As root, run 'nvidia-smi --compute-mode=DEFAULT'. On a cluster, "
-			   "ask the scheduler for a GPU.");
-	}
 }
 
 void finding_words_release(struct finding_words *words)

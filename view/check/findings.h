@@ -17,7 +17,8 @@ struct finding_words {
 void finding_describe(const struct finding *finding, uint32_t sm, struct finding_words *words);
 void finding_words_release(struct finding_words *words);
 
-// A part of that.
+// Parts of that. The first says whether the finding is one of its own.
+bool describe_driver_finding(const struct finding *finding, struct finding_words *words);
 void describe_stack_finding(const struct finding *finding, struct finding_words *words);
 // "torch 2.7.0 (CUDA 12.8)", or without the brackets for what is no framework.
 void describe_package(const struct package *package, struct buffer *into);

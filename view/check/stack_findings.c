@@ -48,7 +48,7 @@ static void describe_cpu_build(const struct finding *finding, struct finding_wor
 		buffer_printf(&words->why, "though %s has. Its own operators will fail on the GPU.",
 			      package->base->project.text);
 	else
-		buffer_add(&words->why, "so it will never use an NVIDIA GPU.");
+		buffer_add(&words->why, "so it cannot use an NVIDIA GPU itself.");
 	buffer_printf(
 		&words->cure,
 		"Install a CUDA build of it. If you want it for %s, say so with --optional %s.",

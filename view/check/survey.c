@@ -153,10 +153,11 @@ static void print_footnotes(const struct check_view *view)
 				      capability_name(gpu->answer.platform.sm).text);
 	}
 	if (hindered.size)
-		print_labelled_format(&view->screen->out, "Also:",
-				      "something else in the environment stands in the way on%s. "
-				      "The answer for one GPU, without --each, names it.",
-				      buffer_text(&hindered));
+		print_labelled_format(
+			&view->screen->out, "Also:",
+			"the code is there, but its environment stands in the way on%s. "
+			"Check one of those with --gpu to see why.",
+			buffer_text(&hindered));
 	if (excepted.size)
 		print_labelled_format(&view->screen->out, "Except:",
 				      "on%s, code that is optional or meant for other GPUs was not "

@@ -37,7 +37,7 @@ static void write_data(const struct report *report, struct output *out)
 }
 
 // Within a script element, only "</" and "<!" mean anything to the browser. In JSON they can be
-// only in a string.
+// only in a string. What JSON writes as \u, such as a change of direction, is shown that way.
 static void add_data(const struct report *report, struct buffer *page)
 {
 	AUTO(output_release) struct output out = {0};
@@ -47,6 +47,10 @@ static void add_data(const struct report *report, struct buffer *page)
 		uint8_t next = bytes_u8(text, at + 1);
 		if (text.data[at] == '<' && (next == '/' || next == '!'))
 			buffer_add(page, "\\u003c");
+		else if (text.data[at] == '\\' && next == '\\')
+			buffer_append(page, bytes_slice(text, at++, 2));
+		else if (text.data[at] == '\\' && next == 'u')
+			buffer_add(page, "\\\\");
 		else
 			buffer_add_char(page, (char)text.data[at]);
 	}

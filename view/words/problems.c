@@ -21,6 +21,10 @@ const char *problem_text(const struct problem *problem, struct buffer *text)
 		[REMEDY_DOWNLOAD] = "; download it again, or pass over it with --exclude",
 		[REMEDY_FETCH_LFS] = "; 'git lfs pull' fetches it",
 		[REMEDY_RUN_ZSTD] = UNPACK_WITH("zstd -d --long=31 FILE"),
+		[REMEDY_SEPARATE] = "; name each file by itself, or the archive that holds them",
+		[REMEDY_SAVE_DIRECTLY] = "; write it with -o FILE, or convert it to UTF-8",
+		[REMEDY_UNPACK] = "; unpack it, or pass over it with --exclude",
+		[REMEDY_RUN_7Z] = UNPACK_WITH("7z x FILE"),
 		[REMEDY_RUN_UNRAR] = UNPACK_WITH("unrar x FILE"),
 		[REMEDY_RUN_UNSQUASHFS] = UNPACK_WITH("unsquashfs FILE"),
 		[REMEDY_RUN_APPTAINER] = UNPACK_WITH("apptainer build --sandbox FOLDER FILE"),
@@ -91,6 +95,11 @@ static void note_set_aside(struct screen *screen, const struct model *model)
 			screen,
 			"left out %zu archive%s in the environment, as data; name one to read it",
 			all.archives_set_aside, plural(all.archives_set_aside));
+	if (all.platforms_set_aside)
+		screen_note(screen,
+			    "left out %zu platform%s for another CPU; name one as IMAGE:arm64 or "
+			    "IMAGE:amd64",
+			    all.platforms_set_aside, plural(all.platforms_set_aside));
 	if (model->has_uncompared_code)
 		screen_note(screen,
 			    "%s: its code outside containers is not compared: a snapshot of "
