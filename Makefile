@@ -6,17 +6,17 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 
 # From the top down: a folder includes only those after it.
-LAYERS := cmd export view jit analysis paste scan model known fatbin elf pe archive base
+LAYERS := cmd export view jit analysis paste remote scan model known fatbin elf pe archive base
 # Likewise among the rooms of one folder. What lies in the folder itself is shared by its rooms.
 ROOMS := cmd/shell export/cuobjdump \
 	$(addprefix view/,report diff size check jit words out) \
 	$(addprefix jit/,plan nvidia worker) \
 	$(addprefix analysis/,savings compare size verdict rules) \
-	$(addprefix scan/,learn builds environment image host walk python)
+	$(addprefix scan/,learn cache builds environment image host walk python)
 # What differs between systems is in a subfolder for each: posix or windows.
 sources_for = $(sort $(wildcard $(LAYERS:=/*.c) $(ROOMS:=/*.c) $(LAYERS:=/$(1)/*.c)))
 SOURCES := $(call sources_for,posix)
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/remote/toml.o
 PROGRAM := $(BUILD)/fatscope
 PORTABLE := $(BUILD)/portable/fatscope
 # Everything but main(), for the tests.
@@ -64,6 +64,13 @@ $(BUILD)/%.o: %.c VERSION | $(BUILD)/deps-checked
 	$(call show,CC,$<)
 	@mkdir -p $(@D)
 	$(Q)$(COMPILE) -MMD -MP -c -o $@ $<
+
+OWN_CXXFLAGS := -std=c++17 -fno-exceptions -fno-rtti -ffunction-sections -Wall -Wextra $(if $(WERROR),-Werror)
+
+$(BUILD)/%.o: %.cpp | $(BUILD)/deps-checked
+	$(call show,CC,$<)
+	@mkdir -p $(@D)
+	$(Q)$(CC) -I. $(CPPFLAGS) $(OWN_CXXFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 $(LIBRARY): $(filter-out $(BUILD)/cmd/main.o,$(OBJECTS))
 	$(call show,AR,$@)

@@ -32,20 +32,16 @@ static bool walk_members(struct reader *input, const zip_index *index,
 	return walked;
 }
 
-static bool load_tail(const struct source *zip, struct buffer *tail, struct error *error)
+static void note_link(void *has_link, const struct zip_row *row)
 {
-	uint64_t size = MIN(zip->size, LONGEST_ZIP_TAIL);
-	return source_load(zip, zip->size - size, size, tail, error);
+	*(bool *)has_link |= row->is_link;
 }
 
 bool zip_has_link(const struct source *zip)
 {
-	AUTO_BUFFER tail = {0};
-	AUTO_FREE zip_index index = {0};
-	struct zip_end end;
+	bool has_link = false;
 	struct error ignored; // the walk meets it too
-	return load_tail(zip, &tail, &ignored) && zip_end_read(buffer_view(&tail), &end) &&
-	       zip_index_read(zip, &end, &index, &ignored) && end.has_link;
+	return zip_each_row(zip, note_link, &has_link, &ignored) && has_link;
 }
 
 static bool walk_file(struct reader *input, const struct archive_visitor *visitor,
@@ -53,7 +49,7 @@ static bool walk_file(struct reader *input, const struct archive_visitor *visito
 {
 	uint64_t start = input->offset; // after a script or a program
 	struct zip_end end;
-	if (!load_tail(&input->source, tail, error))
+	if (!zip_tail_load(&input->source, tail, error))
 		return false;
 	if (zip_end_read(buffer_view(tail), &end) && end.members &&
 	    zip_end_fits(&end, start, input->source.size)) {

@@ -10,7 +10,6 @@ struct zip_end {
 	uint64_t index_offset, index_bytes; // as stated
 	bool is_followed;		    // by anything but zeros
 	size_t records_bytes;		    // from the end of the index to the end of the file
-	bool has_link;			    // known once the index has been read
 };
 
 // False if the last bytes of the file have no end record.
@@ -28,8 +27,27 @@ struct deflated_member {
 // In the order of the file.
 typedef VECTOR(struct deflated_member) zip_index;
 
-// Fails only if the file cannot be read. It stops at damage, which libarchive reports.
-bool zip_index_read(const struct source *zip, struct zip_end *end, zip_index *index,
+struct zip_row {
+	struct deflated_member member; // whatever its method
+	struct bytes name, whole;
+	bool is_deflated, is_link;
+};
+
+typedef void zip_row_visitor(void *context, const struct zip_row *row);
+
+// These fail only if the file cannot be read. They stop at damage, which libarchive reports.
+bool zip_index_read(const struct source *zip, const struct zip_end *end, zip_index *index,
 		    struct error *error);
+bool zip_each_row(const struct source *zip, zip_row_visitor *visit, void *context,
+		  struct error *error);
+bool zip_tail_load(const struct source *zip, struct buffer *tail, struct error *error);
+
+#define ZIP_HEADER_BYTES 30 // the fixed part of a member's own header
+
+static inline size_t zip_header_bytes(struct bytes header)
+{
+	return (size_t)ZIP_HEADER_BYTES + bytes_u16(header, 26) + bytes_u16(header, 28);
+}
+
 // The last that starts before `offset`, or NULL.
 const struct deflated_member *zip_index_before(const zip_index *index, uint64_t offset);

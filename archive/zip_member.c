@@ -6,8 +6,6 @@
 #include "archive/unpacker.h"
 #include "base/relay.h"
 
-#define HEADER_BYTES 30
-
 // What the inflating thread touches.
 struct inflating {
 	struct inflater *inflater;
@@ -61,8 +59,8 @@ static bool pull_checked(void *context, void *into, size_t capacity, size_t *got
 static struct bytes wide_sizes(struct bytes header)
 {
 	enum { ZIP64_FIELD = 1 };
-	struct bytes rest =
-		bytes_slice(header, HEADER_BYTES + bytes_u16(header, 26), bytes_u16(header, 28));
+	struct bytes rest = bytes_slice(header, ZIP_HEADER_BYTES + bytes_u16(header, 26),
+					bytes_u16(header, 28));
 	while (rest.size && bytes_u16(rest, 0) != ZIP64_FIELD)
 		rest = bytes_from(rest, 4U + bytes_u16(rest, 2));
 	return bytes_slice(rest, 4, bytes_u16(rest, 2));
@@ -79,9 +77,8 @@ static bool is_plain_header(struct bytes header, uint64_t size,
 			    const struct deflated_member *listed)
 {
 	enum { ENCRYPTED = 0x2041, DEFLATE = 8 };
-	return (uint64_t)HEADER_BYTES + bytes_u16(header, 26) + bytes_u16(header, 28) == size &&
-	       bytes_starts_with(header, ZIP_MAGIC) && !(bytes_u16(header, 6) & ENCRYPTED) &&
-	       bytes_u16(header, 8) == DEFLATE &&
+	return zip_header_bytes(header) == size && bytes_starts_with(header, ZIP_MAGIC) &&
+	       !(bytes_u16(header, 6) & ENCRYPTED) && bytes_u16(header, 8) == DEFLATE &&
 	       (bytes_u32(header, 14) == listed->crc || !bytes_u32(header, 14)) &&
 	       agrees(bytes_u32(header, 18), bytes_u64(wide_sizes(header), 8),
 		      listed->packed_bytes) &&
@@ -99,7 +96,7 @@ bool zip_visit_deflated(const struct unpacker *unpacker, const struct archive_vi
 	struct source until_end = source_slice(zip, 0, data_at + listed->packed_bytes);
 	AUTO_READER input = reader_of_source(&until_end);
 	reader_seek(&input, listed->header_at);
-	struct bytes header = reader_peek(&input, HEADER_BYTES, READER_CHUNK);
+	struct bytes header = reader_peek(&input, ZIP_HEADER_BYTES, READER_CHUNK);
 	// A failed read stays in the input, and so becomes the member's fault.
 	if (!reader_failed(&input) && !is_plain_header(header, data_at - listed->header_at, listed))
 		return false;

@@ -1,5 +1,7 @@
 #include "base/digest.h"
 
+#include <stdio.h>
+
 #include "base/reader.h"
 
 bool digest_source(const struct source *source, struct digest *digest, struct error *error)
@@ -15,16 +17,45 @@ bool digest_source(const struct source *source, struct digest *digest, struct er
 	return !reader_failed(&input);
 }
 
-struct digest_text digest_for_record(const struct digest *digest)
+void base64_append(struct bytes bytes, struct buffer *into)
 {
 	static const char digits[] =
-		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
-	struct digest_text result = {"sha256="};
-	char *end = result.text + strlen(result.text);
-	struct bytes all = BYTES_IN(digest->bytes);
-	for (size_t bit = 0; bit < 8 * all.size; bit += 6) {
-		unsigned pair = (unsigned)bytes_u8(all, bit / 8) << 8 | bytes_u8(all, bit / 8 + 1);
-		*end++ = digits[pair >> (10 - bit % 8) & 63];
+		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+	for (size_t bit = 0; bit < 8 * bytes.size || bit % 24; bit += 6) {
+		unsigned pair =
+			(unsigned)bytes_u8(bytes, bit / 8) << 8 | bytes_u8(bytes, bit / 8 + 1);
+		buffer_add_char(into,
+				bit < 8 * bytes.size ? digits[pair >> (10 - bit % 8) & 63] : '=');
 	}
+}
+
+struct digest_text digest_for_record(const struct digest *digest)
+{
+	struct digest_text result = {"sha256="};
+	AUTO_BUFFER digits = {0};
+	base64_append(BYTES_IN(digest->bytes), &digits);
+	char *end = result.text + strlen(result.text);
+	for (const char *digit = buffer_text(&digits); *digit && *digit != '='; digit++)
+		*end++ = (char)(*digit == '+' ? '-' : *digit == '/' ? '_' : *digit);
 	return result;
+}
+
+struct digest_text digest_in_hex(const struct digest *digest)
+{
+	struct digest_text result;
+	for (size_t i = 0; i < DIGEST_BYTES; i++)
+		snprintf(result.text + 2 * i, 3, "%02x", digest->bytes[i]);
+	return result;
+}
+
+bool digest_from_hex(struct bytes text, struct digest *digest)
+{
+	for (size_t i = 0; i < DIGEST_BYTES; i++) {
+		char pair[] = {(char)bytes_u8(text, 2 * i), (char)bytes_u8(text, 2 * i + 1), '\0'};
+		if (text.size != 2 * sizeof(digest->bytes) ||
+		    strspn(pair, "0123456789abcdefABCDEF") != 2)
+			return false;
+		digest->bytes[i] = (uint8_t)strtol(pair, NULL, 16);
+	}
+	return true;
 }

@@ -27,3 +27,11 @@ struct digest_text {
 
 // "sha256=" and unpadded URL-safe base64.
 struct digest_text digest_for_record(const struct digest *digest);
+struct digest_text digest_in_hex(const struct digest *digest);
+bool digest_from_hex(struct bytes text, struct digest *digest);
+void base64_append(struct bytes bytes, struct buffer *into);
+
+static inline bool digests_equal(const struct digest *a, const struct digest *b)
+{
+	return bytes_equal(BYTES_IN(a->bytes), BYTES_IN(b->bytes));
+}

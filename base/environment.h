@@ -14,6 +14,10 @@ void operand_expand(const char *operand, string_list *paths);
 
 // A variable that holds a path, as a new string; NULL if it is unset or empty.
 char *environment_path(const char *name);
+// For the programs that we start. NULL removes it. Not while other threads run.
+void environment_set(const char *name, const char *value);
+// As a new string, or NULL.
+char *own_program_path(void);
 // Adds the folders of a variable such as PATH, without the empty ones.
 void environment_folders(const char *name, string_list *folders);
 // Adds the folders that the system searches for a library before PATH. Only Windows has any.

@@ -34,6 +34,7 @@ enum remedy {
 	REMEDY_SEPARATE,
 	REMEDY_SAVE_DIRECTLY,
 	REMEDY_UNPACK,
+	REMEDY_GIVE_WITH_R,
 	// The program that unpacks what we cannot.
 	REMEDY_RUN_ZSTD,
 	REMEDY_RUN_7Z,

@@ -35,16 +35,40 @@ void unfinished_file_end(void)
 		stop_request_obey(pending_request, interrupt_notice);
 }
 
-bool new_file_write(const char *path, struct bytes contents, unsigned flags, struct error *error)
+bool draft_begin(struct draft *draft, const char *path, unsigned flags, struct error *error)
 {
 	static atomic_uint serial;
 	char name[64];
 	snprintf(name, sizeof(name), ".fatscope-%lu-%u", own_process_number(), serial++);
-	AUTO_FREE char *draft = path_beside(path, name);
-	if (!draft)
+	*draft = (struct draft){.path = path, .flags = flags, .name = path_beside(path, name)};
+	if (!draft->name)
 		return fail_memory(error);
-	bool written =
-		unfinished_file_begin(error) && file_publish(draft, path, contents, flags, error);
+	return unfinished_file_begin(error) && draft_create(draft, error);
+}
+
+bool draft_write(struct draft *draft, struct bytes bytes, struct error *error)
+{
+	if (pending_request)
+		return fail(error, ERROR_IO, NO_OFFSET, "interrupted");
+	return descriptor_write(draft->file.descriptor, bytes) ||
+	       fail_system(error, NO_OFFSET, "cannot write");
+}
+
+void draft_discard(struct draft *draft)
+{
+	if (!draft->name)
+		return;
+	file_close(&draft->file);
+	if (draft->has_name)
+		file_remove(draft->name);
+	free(draft->name);
+	*draft = (struct draft){0};
 	unfinished_file_end();
-	return written;
+}
+
+bool new_file_write(const char *path, struct bytes contents, unsigned flags, struct error *error)
+{
+	AUTO_DRAFT draft = {0};
+	return draft_begin(&draft, path, flags, error) && draft_write(&draft, contents, error) &&
+	       draft_publish(&draft, error);
 }

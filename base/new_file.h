@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/file.h"
 
 enum new_file_flags {
 	NEW_FILE_REPLACE =
@@ -9,7 +10,26 @@ enum new_file_flags {
 	NEW_FILE_DURABLE = 2, // on disk before it gets its name
 };
 
-// Safe to call from several threads.
+// A file on its way to a name.
+struct draft {
+	const char *path;
+	unsigned flags;
+	char *name;	  // its own, meanwhile
+	bool has_name;	  // where the system allows, it has none, and so cannot be left behind
+	struct file file; // it may be read too
+};
+
+#define AUTO_DRAFT AUTO(draft_discard) struct draft
+
+// A request to stop waits until the draft is published or discarded, and makes writing fail.
+bool draft_begin(struct draft *draft, const char *path, unsigned flags, struct error *error);
+bool draft_write(struct draft *draft, struct bytes bytes, struct error *error);
+bool draft_publish(struct draft *draft, struct error *error);
+void draft_discard(struct draft *draft);
+
+void file_remove(const char *path);
+
+// All those steps. Safe to call from several threads.
 bool new_file_write(const char *path, struct bytes contents, unsigned flags, struct error *error);
 
 // Between these, a request to stop waits. The second is due even if the first fails.

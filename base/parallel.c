@@ -136,3 +136,9 @@ double clock_seconds(void)
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
+
+void sleep_seconds(double seconds)
+{
+	long nanoseconds = (long)((seconds - (double)(time_t)seconds) * 1e9);
+	nanosleep(&(struct timespec){(time_t)seconds, nanoseconds}, NULL);
+}

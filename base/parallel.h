@@ -59,3 +59,4 @@ void ticker_stop(struct ticker *ticker);
 
 // Seconds since some fixed moment.
 double clock_seconds(void);
+void sleep_seconds(double seconds);

@@ -58,5 +58,8 @@ void store_expect_hops(const struct open_store *opened, bool hopping)
 
 void store_close(struct open_store *opened)
 {
+	if (opened->close)
+		opened->close(opened);
+	opened->close = NULL;
 	file_close(&opened->file);
 }

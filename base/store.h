@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/file.h"
+#include "base/reader.h"
 
 struct open_store;
 
@@ -12,6 +13,7 @@ struct store {
 	const void *address;	   // what it opens, which must outlive the store
 	struct file_status status; // as it was at first
 	bool was_opened;
+	bool is_remote; // so it is best read by one thread, from its start on
 };
 
 // It must not be moved.
@@ -19,6 +21,11 @@ struct open_store {
 	struct store again; // opens the same bytes, or fails
 	struct source source;
 	struct file file;
+	// For a kind that needs them.
+	void *state;
+	reader_pull *pull; // of that state, if it has no source, and can only be read through once
+	bool (*verify)(const struct open_store *opened, struct error *error); // by its checksum
+	void (*close)(struct open_store *opened);
 };
 
 #define AUTO_OPEN_STORE AUTO(store_close) struct open_store

@@ -1,7 +1,7 @@
 // What base/ asks of each system, beyond file.h. Those without an error set errno on failure.
 #pragma once
 
-#include "base/file.h"
+#include "base/new_file.h"
 
 // May give less than was asked for, and nothing at the end.
 bool file_read_at(const struct file *file, uint64_t offset, void *into, size_t capacity,
@@ -12,9 +12,8 @@ bool directory_read(const char *path, directory_listing *listing, struct error *
 // One level. True if it was there already.
 bool directory_make(const char *path);
 
-// Writes the new file `draft`, and gives it the name `path`. On failure, no draft is left.
-bool file_publish(const char *draft, const char *path, struct bytes contents, unsigned flags,
-		  struct error *error);
+// Opens draft->file.
+bool draft_create(struct draft *draft, struct error *error);
 void file_size_limit_as_error(void);
 unsigned long own_process_number(void);
 

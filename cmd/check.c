@@ -1,26 +1,17 @@
 #include "view/check/check.h"
 
-#include <stdio.h>
-
-#include "base/environment.h"
-#include "base/process.h"
-#include "cmd/shell/session.h"
-#include "jit/worker/devices.h"
-#include "paste/driver_text.h"
+#include "cmd/shell/audience.h"
+#include "cmd/shell/supplies.h"
 #include "scan/environment/environments.h"
-#include "view/gpus.h"
 
 struct settings {
-	word_list gpus;
-	const char *driver, *python, *root;
+	struct audience_options audience;
+	const char *python, *root;
 	bool follow, no_jit, each, kernels, verbose;
 };
 
 struct job {
-	struct check_request request;
-	struct devices devices;
-	struct error no_gpu;
-	struct machine machine;
+	struct audience audience;
 	char *python;
 	struct python_imports imports;
 	string_list paths_in_root;
@@ -36,42 +27,10 @@ static void job_release(struct job *job)
 	for (size_t i = 0; i < job->scan_count; i++)
 		scan_release(&job->scans[i]);
 	free(job->scans);
-	free(job->devices.all.items);
 	free(job->python);
 	string_list_release(&job->paths_in_root);
 	python_imports_release(&job->imports);
-	questions_release(&job->request.questions);
-}
-
-static void ask_about_this_machine(struct job *job)
-{
-	struct check_request *request = &job->request;
-	struct devices *devices = &job->devices;
-	bool found = devices_query(devices, &job->no_gpu);
-	job->machine =
-		(struct machine){.driver_path = *devices->file.path ? devices->file.path : NULL,
-				 .trouble = devices->file.fails ? job->no_gpu.message : NULL,
-				 .jit = jit_settings_here()};
-	vector_each (device, &devices->all) {
-		struct gpu gpu = {.sm = device->sm};
-		snprintf(gpu.name, sizeof(gpu.name), "%s", device->name);
-		questions_add(&request->questions, gpu);
-		job->machine.has_usable_gpu |= !device->is_prohibited;
-		if (device->is_prohibited)
-			job->machine.prohibited = device->name;
-	}
-	request->machine = &job->machine;
-	request->is_survey = request->has_no_gpu = !found;
-	if (!request->driver.cuda)
-		request->driver.cuda = devices->cuda;
-}
-
-// `python -m fatscope` sets the variable.
-static char *active_python(void)
-{
-	char *python = environment_path("FATSCOPE_PYTHON");
-	python = python ? python : program_on_path(PYTHON_COMMAND);
-	return python ? python : program_on_path("python");
+	audience_release(&job->audience);
 }
 
 static bool settle_root(struct session *session, const char *root, struct job *job,
@@ -124,35 +83,6 @@ static const char *find_plain_python(const struct session *session, const struct
 	return NULL;
 }
 
-static bool parse_request(const struct settings *settings, struct check_request *request,
-			  struct error *error)
-{
-	if (settings->driver && !driver_parse(settings->driver, &request->driver, error))
-		return false;
-	vector_each (typed, &settings->gpus) {
-		request->is_survey = questions_want_all(*typed);
-		if (request->is_survey && settings->gpus.count > 1)
-			return fail_usage(error, "--gpu all cannot be mixed with other GPUs");
-		if (!request->is_survey && !questions_parse(*typed, &request->questions, error))
-			return false;
-	}
-	return true;
-}
-
-// Most GPUs may be in either kind of machine, and nearly all are in the first.
-static enum cpu host_cpu_of(const struct check_request *request)
-{
-	bool has[2] = {false, false};
-	if (request->is_survey)
-		return CPU_NONE;
-	if (request->machine)
-		return OWN_CPU;
-	vector_each (question, &request->questions)
-		vector_each (gpu, &question->meanings)
-			has[gpu_has_arm_host(gpu) || architecture_is_tegra(gpu->sm)] = true;
-	return has[0] == has[1] ? CPU_NONE : has[0] ? CPU_X86_64 : CPU_AARCH64;
-}
-
 static void scan_all(struct session *session, const struct settings *settings, struct job *job)
 {
 	struct scan_options *options = &session->shared.scan;
@@ -172,7 +102,7 @@ static void scan_all(struct session *session, const struct settings *settings, s
 	options->python = &job->imports;
 	options->finds_environments = true;
 	options->stacks_wheels = !settings->each;
-	options->host_cpu = host_cpu_of(&job->request);
+	options->host_cpu = audience_host_cpu(&job->audience);
 	options->follows = settings->follow;
 	options->root = settings->root;
 	options->imports = imported;
@@ -185,7 +115,7 @@ static void ask(void *context, struct wants *wants)
 	struct job *job = context;
 	const struct scan *shadowed = job->scans + 1;
 	check_release(&job->check);
-	check_make(&job->scans->model, &job->request, wants, &job->check);
+	check_make(&job->scans->model, &job->audience.request, wants, &job->check);
 	vector_each (import, &job->imports.all)
 		if (import->winner)
 			check_add_shadowing(&job->check,
@@ -213,10 +143,10 @@ static enum status answer(struct session *session, const struct settings *settin
 		.plain_folder = find_plain_python(session, settings),
 		.verbose = settings->verbose,
 		.chose_python = job->python && !settings->python});
-	if (job->request.has_no_gpu && model_has_device_code(model))
+	if (job->audience.request.has_no_gpu && model_has_device_code(model))
 		screen_note(&session->screen, "no GPU to ask: %s; name one with --gpu",
-			    job->no_gpu.message);
-	session->screen.is_brief = !settings->verbose && !job->request.is_survey &&
+			    job->audience.no_gpu.message);
+	session->screen.is_brief = !settings->verbose && !job->audience.request.is_survey &&
 				   !settings->each && model_has_device_code(model);
 	session->screen.has_explained = causes.count && !screen_wants_json(&session->screen);
 	enum status status = status_of(job->check.conclusion);
@@ -232,19 +162,18 @@ static enum status run(struct session *session, void *given)
 {
 	const struct settings *settings = given;
 	AUTO(job_release)
-	struct job job = {.request = {.rules = session->shared.rules,
-				      .refuses_jit = settings->no_jit,
-				      .finds_stubs = settings->kernels,
-				      .for_each = settings->each}};
+	struct job job = {.audience.request = {.refuses_jit = settings->no_jit,
+					       .finds_stubs = settings->kernels,
+					       .for_each = settings->each}};
 	struct error error;
-	if (!parse_request(settings, &job.request, &error) ||
-	    !settle_operands(session, settings, &job, &error))
+	if (!audience_parse(session, &settings->audience, &job.audience))
+		return STATUS_ERROR;
+	if (!settle_operands(session, settings, &job, &error))
 		return session_misuse(session, "%s", error.message);
-	note_cuda_versions(&session->screen, &job.request.questions);
-	if (!settings->gpus.count)
-		ask_about_this_machine(&job);
-	if (job.request.is_survey)
-		questions_add_generations(&job.request.questions);
+	audience_complete(&settings->audience, &job.audience);
+	audience_choose_platform(&job.audience, &session->shared.index);
+	if (!supplies_resolve(session, true, !settings->each))
+		return STATUS_ERROR;
 	if (job.python && !python_list_imports(job.python, &job.imports, &error))
 		return session_fail(session, "%s: %s", job.python, error.message);
 
@@ -275,11 +204,12 @@ const struct command check_command = {
 		     {"fatscope check --follow ./server", "a program, with all that it loads"},
 		     {"fatscope check --each --gpu 6.1 wheels/*.whl",
 		      "which of these do I install?"},
+		     {"fatscope check --gpu T4 -r requirements.txt",
+		      "before the download, with all that it requires"},
 		     {"fatscope check --gpu all torch.whl", "which generations does it serve?"}},
-	.options = {VALUE("gpu", 'g', LIST, AT(gpus), "GPU",
-			  "8.6, sm_86, a name in quotes, or all; may be repeated"),
-		    VALUE("driver", 'd', TEXT, AT(driver), "VERSION",
-			  "535, 535.183.01 or cuda12.2"),
+	.options = {GPU_OPTION(AT(audience),
+			       "8.6, sm_86, a name in quotes, or all; may be repeated"),
+		    DRIVER_OPTION(AT(audience)),
 		    VALUE("python", 0, TEXT, AT(python), "FILE",
 			  "check what this interpreter would import"),
 		    FLAG("follow", 0, AT(follow),
@@ -295,5 +225,6 @@ const struct command check_command = {
 	.settings_size = sizeof(struct settings),
 	.takes = TAKES_OUTPUT | TAKES_INPUT | TAKES_RULES | TAKES_NAMES,
 	.operands_are_optional = true,
+	.resolves_own_operands = true,
 	.run = run,
 };

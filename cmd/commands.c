@@ -3,17 +3,19 @@
 #include "cmd/shell/command.h"
 
 extern const struct command summary_command, list_command, verify_command, check_command,
-	gpus_command, diff_command, snapshot_command, kernels_command, size_command, dump_command,
-	report_command, extract_command, jit_command, cuobjdump_command, completions_command;
+	find_command, gpus_command, diff_command, snapshot_command, kernels_command, size_command,
+	dump_command, report_command, extract_command, jit_command, cuobjdump_command,
+	completions_command;
 
 static const struct command *const commands[] = {
-	&summary_command, &list_command,      &verify_command,	    &check_command,
-	&gpus_command,	  &diff_command,      &snapshot_command,    &kernels_command,
-	&size_command,	  &report_command,    &dump_command,	    &extract_command,
-	&jit_command,	  &cuobjdump_command, &completions_command,
+	&summary_command, &list_command, &verify_command,    &check_command,
+	&find_command,	  &gpus_command, &diff_command,	     &snapshot_command,
+	&kernels_command, &size_command, &report_command,    &dump_command,
+	&extract_command, &jit_command,	 &cuobjdump_command, &completions_command,
 };
 
 #define AT(field) offsetof(struct shared_settings, field)
+#define FETCHES (TAKES_INPUT | TAKES_INDEX)
 #define LIMIT(field) AT(scan.reading.limits.field)
 
 static const struct {
@@ -34,6 +36,20 @@ static const struct {
 	{TAKES_INPUT, VALUE("exclude", 0, LIST, AT(scan.exclude), "GLOB",
 			    "pass over these files, folders and members")},
 	{TAKES_INPUT, FLAG("deep", 0, AT(scan.deep), "also find bare cubins beside containers")},
+	{TAKES_INPUT, VALUE("requirement", 'r', OPERANDS, AT(requirement_files), "FILE",
+			    "the packages of a requirements file, a lock or a pyproject.toml")},
+	{FETCHES, VALUE("index-url", 0, TEXT, AT(index.index_url), "URL",
+			"look packages up here, in place of pip's index")},
+	{FETCHES, VALUE("extra-index-url", 0, LIST, AT(index.extra_index_urls), "URL", "and here")},
+	{FETCHES, VALUE("torch-backend", 0, TEXT, AT(index.torch_backend), "NAME",
+			"take PyTorch from its own index: cu126, cu130, ...")},
+	{FETCHES, VALUE("python-version", 0, TEXT, AT(index.python_version), "VERSION",
+			"take wheels for this Python, such as 3.12")},
+	{FETCHES, VALUE("platform", 0, TEXT, AT(index.platform), "NAME",
+			"and for linux, aarch64, windows or a manylinux tag")},
+	{FETCHES, FLAG("no-deps", 0, AT(index.no_deps), "leave out what the packages require")},
+	{FETCHES, FLAG("no-cache", 0, AT(index.no_cache),
+		       "neither read nor keep what was learnt of wheels")},
 	{TAKES_OUTPUT, FLAG("json", 0, AT(json), "the same as --format json")},
 	{TAKES_OUTPUT,
 	 VALUE("format", 0, CHOICE, AT(format), "text|json|markdown", "the form of the output")},

@@ -1,10 +1,12 @@
 ENVIRONMENTS ?= $(CORPUS)/environments
-UV := $(BUILD)/uv/bin/uv
+# One for every kind of build. The tests of remote input need it too.
+UV := build/uv/bin/uv
+TEST_PREREQUISITES += $(UV)
 
 .PHONY: environment-test
 
 $(UV):
-	$(Q)/usr/bin/python3 -m pip install -q --target $(BUILD)/uv uv
+	$(Q)/usr/bin/python3 -m pip install -q --target build/uv uv
 
 environment-test: $(PROGRAM) $(UV) ## build and break real Pythons, or compare with what torch loads in PYTHONS
 	$(Q)$(if $(PYTHONS),,PATH='$(abspath $(dir $(UV)))':"$$PATH" python3 tests/environments/stacks.py $(PROGRAM) $(ENVIRONMENTS) $(NAMES))

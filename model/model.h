@@ -163,6 +163,7 @@ struct operand {
 	const struct node *node;
 	struct tally tally;
 	bool is_interpreter; // stands for all that a Python interpreter can import
+	bool is_stack;	     // for the wheels that some requirements come to
 	bool is_root;	     // a folder that is another system's "/"
 };
 

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "scan/cache/cache.h"
 #include "scan/environment/environments.h"
 
 #define LARGEST_USUAL_SM 255 // a cubin's header has eight bits for it
@@ -32,15 +33,19 @@ static void scan_input(void *context, size_t index, unsigned worker UNUSED)
 			      .scan = pass->scan,
 			      .found = &pass->found[index],
 			      .only = input->member,
-			      .threads = (unsigned)MAX(threads / pass->inputs.count, 1),
+			      .threads = input->store.is_remote
+						 ? 1
+						 : (unsigned)MAX(threads / pass->inputs.count, 1),
 			      .node = input->node,
 			      .named_by_user = input->named_by_user};
 	if (input->fault) {
-		visit_report(&visit, input->fault);
+		(input->is_absent ? visit_warn : visit_report)(&visit, input->fault);
 		return;
 	}
 	visit.is_image_folder = input->is_image_folder;
-	if (input->store.open)
+	if (input->store.is_remote)
+		cache_visit(&visit, input);
+	else if (input->store.open)
 		visit_store(visit, &input->store);
 	else
 		visit_stream(visit, input->node->kind == NODE_STREAM ? NULL : input->node->path);
@@ -70,8 +75,9 @@ static void begin(const char *const paths[], size_t count, const struct scan_opt
 {
 	scan->reading = options->reading;
 	scan->lock = LOCK_INIT;
-	scan->finds_packages = options->finds_environments;
-	scan->stacks_wheels = options->stacks_wheels;
+	scan->options = *options;
+	scan->options.supplies = (supply_list){0};
+	scan->options.imports = (word_list){0};
 	if (options->interpreter)
 		add_operand(&scan->model, options->interpreter,
 			    (struct operand){.is_interpreter = true});
@@ -227,6 +233,7 @@ void scan_one(const struct store *store, struct reader *stream, const char *name
 
 void scan_release(struct scan *scan)
 {
+	cache_save(scan);
 	model_release(&scan->model);
 	vector_each (spool, &scan->spools) {
 		spool_release(*spool);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "archive/bookmarks.h"
+#include "base/digest.h"
 #include "base/limits.h"
 #include "base/parallel.h"
 #include "base/progress.h"
@@ -22,6 +23,22 @@ struct reading_options {
 // count only where nothing is excused.
 enum judged_cubins { JUDGES_NO_CUBINS, JUDGES_OTHERS_CUBINS, JUDGES_ALL_CUBINS };
 
+// A file that an operand stands for, and that the scan cannot find by a path.
+struct supplied {
+	const char *name;
+	struct store store;
+	uint64_t size;		     // or 0
+	const struct digest *digest; // or NULL
+	const char *absence;	     // why there is no store, or NULL
+};
+
+struct supply {
+	const char *operand;	       // as it is named in the list of paths
+	VECTOR(struct supplied) files; // they are to be installed together
+};
+
+typedef VECTOR(struct supply) supply_list;
+
 struct scan_options {
 	struct reading_options reading;
 	word_list include, exclude; // globs
@@ -35,6 +52,9 @@ struct scan_options {
 	bool only_containers;	 // look for nothing outside them, as cuobjdump does not
 	bool weighs_packages;	 // measure what each entry takes up in its package
 	bool snapshots_anywhere; // read those in folders too, and not only those that are named
+	supply_list supplies;
+	const char *cache_folder; // for what is supplied with a digest; or NULL
+	bool reads_only_fronts;	  // of wheels: see scan/walk/front.c
 	// Makes a first operand of all that this interpreter imports. Archives there are only data.
 	const char *interpreter;
 	word_list imports;
@@ -69,12 +89,22 @@ static inline void landmark_release(struct landmark *landmark)
 
 typedef VECTOR(struct landmark) landmark_list;
 
+// See scan/cache/cache.h.
+struct cached_input {
+	const struct node *node;
+	struct store store;
+	char *path;
+	struct tally tally;
+	bool is_unread; // its files came from the cache
+};
+
 // A model, and the means of reading more into it.
 struct scan {
 	struct model model;
 	struct reading_options reading;
 	landmark_list landmarks;
-	bool finds_packages, stacks_wheels;
+	struct scan_options options; // without its supplies and imports
+	VECTOR(struct cached_input) cached;
 	VECTOR(struct spool *) spools, idle_spools;
 	struct lock lock; // over the spools and the model's kernel names
 };

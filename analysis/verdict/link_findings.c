@@ -96,14 +96,18 @@ static enum verdict effect_of_failure(enum standing standing, const struct link 
 }
 
 static enum verdict effect_of_absence(const struct environment *environment, enum standing standing,
-				      const struct link *link)
+				      const struct host_file *file, const struct link *link)
 {
 	// An extra that was not installed is no fault; one of the wrong version is.
 	bool is_extra = cuda_part_of(link->name) == CUDA_PART_ADD_ON && !link->is_named &&
 			!*link->other_versions.names && !link->off_path;
-	// What is none of CUDA's may be brought by the program that loads the caller.
+	// What is none of CUDA's may be brought by the program that loads the caller. A package
+	// that loads libraries by hand may have one for each release of it, as for FFmpeg.
+	bool is_by_hand =
+		file->build && library_name_parse(host_file_name(file)).form != NAME_MODULE;
 	if (!cuda_part_of(link->name) && !link->off_path && !link->stops_program)
-		return standing == STANDING_MAIN ? VERDICT_UNCERTAIN : VERDICT_NATIVE;
+		return standing == STANDING_MAIN && !is_by_hand ? VERDICT_UNCERTAIN
+								: VERDICT_NATIVE;
 	if (is_extra && (standing < STANDING_MAIN || link->is_delayed))
 		return VERDICT_NATIVE;
 	// A container's entry point may still set LD_LIBRARY_PATH, and a package add a DLL's
@@ -148,7 +152,7 @@ static bool judge_link(const struct environment *environment, struct driver driv
 		return judge_driver(driver, was_loaded, finding);
 	if (is_missing(link)) {
 		finding->kind = FINDING_MISSING_LIBRARY;
-		finding->effect = effect_of_absence(environment, standing, link);
+		finding->effect = effect_of_absence(environment, standing, finding->file, link);
 	} else if (link->is_no_library) {
 		finding->kind = FINDING_BROKEN_LIBRARY;
 	} else if (link->lacking_symbols) {

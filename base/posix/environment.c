@@ -1,4 +1,5 @@
 #include "base/environment.h"
+#include "base/file.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -28,6 +29,17 @@ char *environment_path(const char *name)
 {
 	const char *value = getenv(name);
 	return value && *value ? string_from(bytes_of(value)) : NULL;
+}
+
+void environment_set(const char *name, const char *value)
+{
+	if (value ? setenv(name, value, true) : unsetenv(name))
+		memory_note_failure();
+}
+
+char *own_program_path(void)
+{
+	return path_resolved("/proc/self/exe");
 }
 
 void system_library_folders(string_list *folders UNUSED)

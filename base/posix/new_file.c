@@ -34,32 +34,62 @@ static void take_over_rights(int descriptor, const struct stat *old)
 	fchmod(descriptor, old->st_mode & (keeps_group ? 0777 : 0707));
 }
 
-bool file_publish(const char *draft, const char *path, struct bytes contents, unsigned flags,
-		  struct error *error)
+#define OWN_FILES "/proc/self/fd"
+
+// Only a large file is open for long enough to be worth the further calls.
+static int open_draft(struct draft *draft, mode_t mode)
+{
+	AUTO_FREE char *folder =
+		draft->flags & NEW_FILE_DURABLE ? path_beside(draft->name, ".") : NULL;
+	int descriptor = folder && access(OWN_FILES, X_OK) == 0
+				 ? open(folder, O_RDWR | O_TMPFILE | O_CLOEXEC, mode)
+				 : -1;
+	if (descriptor >= 0)
+		return descriptor;
+	descriptor = open(draft->name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+	draft->has_name = descriptor >= 0;
+	return descriptor;
+}
+
+bool draft_create(struct draft *draft, struct error *error)
 {
 	struct stat old;
-	bool replaces =
-		(flags & NEW_FILE_REPLACE) && lstat(path, &old) == 0 && S_ISREG(old.st_mode);
+	bool replaces = (draft->flags & NEW_FILE_REPLACE) && lstat(draft->path, &old) == 0 &&
+			S_ISREG(old.st_mode);
 	// Renaming asks only the folder's leave.
-	if (replaces && (!(old.st_mode & 0222) || access(path, W_OK) != 0))
+	if (replaces && (!(old.st_mode & 0222) || access(draft->path, W_OK) != 0))
 		return fail(error, ERROR_IO, NO_OFFSET, "it is write-protected");
-	int descriptor =
-		open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? 0600 : 0666);
+	int descriptor = open_draft(draft, replaces ? 0600 : 0666);
 	if (descriptor < 0)
 		return fail_system(error, NO_OFFSET, "cannot create");
+	draft->file = (struct file){.is_open = true, .descriptor = descriptor};
 	if (replaces)
 		take_over_rights(descriptor, &old);
-	bool written = descriptor_write(descriptor, contents) &&
-		       (!(flags & NEW_FILE_DURABLE) || fsync(descriptor) == 0);
-	if (!written)
-		error_set_system(error, NO_OFFSET, "cannot write");
-	if (close(descriptor) != 0 && written)
-		written = fail_system(error, NO_OFFSET, "cannot write");
-	if (written && !publish(draft, path, flags))
-		written = fail_system(error, NO_OFFSET, "cannot create");
-	if (!written)
-		unlink(draft);
-	return written;
+	return true;
+}
+
+bool draft_publish(struct draft *draft, struct error *error)
+{
+	char own[sizeof(OWN_FILES) + 16];
+	snprintf(own, sizeof(own), OWN_FILES "/%d", draft->file.descriptor);
+	if ((draft->flags & NEW_FILE_DURABLE) && fsync(draft->file.descriptor) != 0)
+		return fail_system(error, NO_OFFSET, "cannot write");
+	if (!draft->has_name &&
+	    linkat(AT_FDCWD, own, AT_FDCWD, draft->name, AT_SYMLINK_FOLLOW) != 0)
+		return fail_system(error, NO_OFFSET, "cannot create");
+	draft->has_name = true;
+	draft->file.is_open = false;
+	if (close(draft->file.descriptor) != 0)
+		return fail_system(error, NO_OFFSET, "cannot write");
+	if (!publish(draft->name, draft->path, draft->flags))
+		return fail_system(error, NO_OFFSET, "cannot create");
+	draft->has_name = false;
+	return true;
+}
+
+void file_remove(const char *path)
+{
+	unlink(path);
 }
 
 void file_size_limit_as_error(void)

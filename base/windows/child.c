@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "base/environment.h"
 #include "base/parallel.h"
 #include "base/temporary.h"
 #include "base/windows/win32.h"
@@ -39,7 +40,7 @@ static bool start(const char *role, const struct file *errors, struct child *chi
 		  struct error *error)
 {
 	AUTO_FILE far_end = {0};
-	AUTO_FREE char *program = path_of_module(NULL);
+	AUTO_FREE char *program = own_program_path();
 	if (errors && !scratch_create(&child->folder, error))
 		return false;
 	if (!program || !make_channel(&child->channel, &far_end) || !make_job(child))

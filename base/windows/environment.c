@@ -51,6 +51,19 @@ char *environment_path(const char *name)
 	return value && GetEnvironmentVariableW(wide, value, size) ? path_from_wide(value) : NULL;
 }
 
+void environment_set(const char *name, const char *value)
+{
+	AUTO_FREE wchar_t *wide_name = wide_from(bytes_of(name));
+	AUTO_FREE wchar_t *wide_value = value ? wide_from(bytes_of(value)) : NULL;
+	if (wide_name)
+		SetEnvironmentVariableW(wide_name, wide_value);
+}
+
+char *own_program_path(void)
+{
+	return path_of_module(NULL);
+}
+
 void system_library_folders(string_list *folders)
 {
 	wchar_t path[MAX_PATH];

@@ -8,7 +8,7 @@
 #include "base/temporary.h"
 #include "base/windows/win32.h"
 
-static void remove_file(const char *path)
+void file_remove(const char *path)
 {
 	AUTO_FREE wchar_t *wide = long_path_from(path);
 	if (wide)
@@ -28,23 +28,21 @@ static bool publish(const char *draft, const char *path, unsigned flags)
 	return failed_in_windows();
 }
 
-bool file_publish(const char *draft, const char *path, struct bytes contents, unsigned flags,
-		  struct error *error)
+bool draft_create(struct draft *draft, struct error *error)
 {
-	struct file file = open_path(draft, GENERIC_WRITE, CREATE_NEW, 0);
-	if (!file.is_open)
-		return fail_windows(error, "cannot create");
-	bool written = descriptor_write(file.descriptor, contents) &&
-		       (!(flags & NEW_FILE_DURABLE) ||
-			FlushFileBuffers(handle_of(file.descriptor)) || failed_in_windows());
-	if (!written)
-		error_set_system(error, NO_OFFSET, "cannot write");
-	file_close(&file);
-	if (written && !publish(draft, path, flags))
-		written = fail_system(error, NO_OFFSET, "cannot create");
-	if (!written)
-		remove_file(draft);
-	return written;
+	draft->file = open_path(draft->name, GENERIC_READ | GENERIC_WRITE, CREATE_NEW, 0);
+	draft->has_name = draft->file.is_open;
+	return draft->has_name || fail_windows(error, "cannot create");
+}
+
+bool draft_publish(struct draft *draft, struct error *error)
+{
+	if ((draft->flags & NEW_FILE_DURABLE) &&
+	    !FlushFileBuffers(handle_of(draft->file.descriptor)))
+		return fail_windows(error, "cannot write");
+	file_close(&draft->file);
+	draft->has_name = !publish(draft->name, draft->path, draft->flags);
+	return !draft->has_name || fail_system(error, NO_OFFSET, "cannot create");
 }
 
 // A quota is an ordinary error already.
@@ -121,7 +119,7 @@ void directory_remove(const char *path)
 	vector_each (entry, &listing) {
 		AUTO_FREE char *inside = path_join(path, entry->name);
 		if (inside)
-			(entry->type == FILE_DIRECTORY ? directory_remove : remove_file)(inside);
+			(entry->type == FILE_DIRECTORY ? directory_remove : file_remove)(inside);
 	}
 	AUTO_FREE wchar_t *wide = long_path_from(path);
 	if (wide)

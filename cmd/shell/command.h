@@ -4,6 +4,7 @@
 #include "analysis/rules/requirements.h"
 #include "cmd/shell/options.h"
 #include "model/selection.h"
+#include "remote/stack.h"
 #include "scan/scan.h"
 #include "view/out/screen.h"
 
@@ -25,15 +26,26 @@ enum shared_options {
 	TAKES_FILTER = 4, // --arch, --kind
 	TAKES_RULES = 8,  // --strict, --dispatching, --optional
 	TAKES_NAMES = 16, // the demangler's limits
+	TAKES_INDEX = 32, // --index-url and the like, which come with TAKES_INPUT too
 };
 
 struct shared_settings {
 	bool help, json, full_names;
 	unsigned format, color;
 	uint64_t jobs;
-	word_list arch, kind;
+	word_list arch, kind, requirement_files;
+	struct index_options index;
 	struct rules rules;
 	struct scan_options scan;
+};
+
+// See cmd/shell/supplies.h. It is zeroed until an operand asks for the network.
+struct remote_state {
+	struct indexes indexes;
+	struct uv uv;
+	char *python, *cache_folder;
+	VECTOR(struct stack) stacks;
+	string_list names;
 };
 
 struct session {
@@ -42,6 +54,7 @@ struct session {
 	struct shared_settings shared;
 	struct selection selection;
 	struct screen screen;
+	struct remote_state remote;
 };
 
 struct example {
@@ -59,7 +72,8 @@ struct command {
 	size_t settings_size; // its zeroed struct, which `options` fill in
 	unsigned takes;	      // enum shared_options
 	bool operands_are_optional;
-	bool parses_own_arguments; // they all arrive as operands
+	bool resolves_own_operands; // that are no paths
+	bool parses_own_arguments;  // they all arrive as operands
 	enum status (*run)(struct session *session, void *settings);
 };
 

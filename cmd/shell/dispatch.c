@@ -7,7 +7,9 @@
 #include "base/text.h"
 #include "cmd/shell/help.h"
 #include "cmd/shell/session.h"
+#include "cmd/shell/supplies.h"
 #include "jit/worker/worker.h"
+#include "remote/url.h"
 #include "view/out/json.h"
 
 static bool takes_option(const struct command *command, const char *typed)
@@ -39,7 +41,10 @@ static enum status refuse_options(struct session *session, const char *unknown,
 static void expand_operands(word_list *operands, string_list *paths)
 {
 	vector_each (operand, operands)
-		operand_expand(argument_as_path(*operand), paths);
+		if (is_url(*operand))
+			string_list_take(paths, string_from(bytes_of(*operand)));
+		else
+			operand_expand(argument_as_path(*operand), paths);
 	operands->count = 0;
 	vector_each (path, paths)
 		vector_add(operands, *path);
@@ -72,6 +77,9 @@ static enum status run_command(struct session *session, const char *const argume
 		return session_misuse(session, "name a file, a folder, or - for standard input");
 	if (!command->parses_own_arguments)
 		expand_operands(&session->operands, &paths);
+	if ((command->takes & TAKES_INPUT) && !command->resolves_own_operands &&
+	    !supplies_resolve(session, false, false))
+		return STATUS_ERROR;
 	return memory_ran_out() ? STATUS_ERROR : command->run(session, settings);
 }
 
@@ -86,7 +94,7 @@ static const struct {
 static const char *meant_command(const char *word)
 {
 	AUTO_FREE word_list names = {0};
-	if (word[0] == '-' || strpbrk(word, "./:\\*") || file_exists(word))
+	if (word[0] == '-' || strpbrk(word, "./:\\*=<>") || file_exists(word))
 		return NULL;
 	array_each (row, synonyms)
 		if (text_equal(row->word, word))
@@ -190,6 +198,7 @@ static enum status run_session(const char *const arguments[], size_t count)
 	if (out->failure.kind && !out->has_json && asks_for_json(arguments, count))
 		json_failure(out);
 	screen_finish(&session.screen);
+	supplies_release(&session);
 
 	if (session.screen.out.write_error && session.screen.out.write_error != EPIPE)
 		status = session_fail(&session, "cannot write the output: %s",

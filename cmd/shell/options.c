@@ -65,7 +65,8 @@ static bool takes_path(const struct option *option)
 	return false;
 }
 
-static bool assign(const struct bound_option *bound, const char *value, struct error *error)
+static bool assign(const struct bound_option *bound, const char *value, word_list *operands,
+		   struct error *error)
 {
 	const struct option *option = bound->option;
 	void *field = field_of(bound);
@@ -77,7 +78,9 @@ static bool assign(const struct bound_option *bound, const char *value, struct e
 		return fail_usage(error, "--%s needs a value: %s", option->name, option->argument);
 	if (takes_path(option))
 		value = argument_as_path(value);
-	if (option->type == OPTION_LIST)
+	if (option->type == OPTION_OPERANDS)
+		vector_add(operands, value);
+	if (option->type == OPTION_LIST || option->type == OPTION_OPERANDS)
 		return vector_add((word_list *)field, value) || fail_memory(error);
 	if (option->type == OPTION_CHOICE)
 		return find_choice(option, value, field) ||
@@ -97,6 +100,7 @@ static bool assign(const struct bound_option *bound, const char *value, struct e
 struct parser {
 	const option_list *options;
 	const char *const *next, *const *end;
+	word_list *operands;
 	const char **unknown;
 };
 
@@ -138,7 +142,8 @@ static bool parse_long(struct parser *parser, const char *typed, struct error *e
 	const char *equals = strchr(typed, '=');
 	if (!bound)
 		return fail_unknown(parser, typed, error);
-	return assign(bound, equals ? equals + 1 : take_value(parser, bound->option), error);
+	return assign(bound, equals ? equals + 1 : take_value(parser, bound->option),
+		      parser->operands, error);
 }
 
 static bool parse_letters(struct parser *parser, const char *typed, struct error *error)
@@ -155,8 +160,8 @@ static bool parse_letters(struct parser *parser, const char *typed, struct error
 		if (found->option->type != OPTION_FLAG)
 			return assign(found,
 				      letter[1] ? letter + 1 : take_value(parser, found->option),
-				      error);
-		if (!assign(found, NULL, error))
+				      parser->operands, error);
+		if (!assign(found, NULL, parser->operands, error))
 			return false;
 	}
 	return true;
@@ -165,7 +170,7 @@ static bool parse_letters(struct parser *parser, const char *typed, struct error
 bool options_parse(const option_list *options, const char *const arguments[], size_t count,
 		   word_list *operands, const char **unknown, struct error *error)
 {
-	struct parser parser = {options, arguments, arguments + count, unknown};
+	struct parser parser = {options, arguments, arguments + count, operands, unknown};
 	for (bool only_operands = false; parser.next < parser.end;) {
 		const char *typed = *parser.next++;
 		if (only_operands || typed[0] != '-' || !typed[1]) {
@@ -183,7 +188,8 @@ bool options_parse(const option_list *options, const char *const arguments[], si
 void options_release(option_list *options)
 {
 	vector_each (bound, options)
-		if (bound->settings && bound->option->type == OPTION_LIST)
+		if (bound->settings &&
+		    (bound->option->type == OPTION_LIST || bound->option->type == OPTION_OPERANDS))
 			free(((word_list *)field_of(bound))->items);
 	free(options->items);
 }

@@ -4,12 +4,13 @@
 #include "base/buffer.h"
 
 enum option_type {
-	OPTION_FLAG,   // bool
-	OPTION_TEXT,   // const char *
-	OPTION_LIST,   // word_list; may be repeated
-	OPTION_NUMBER, // uint64_t, at least 1
-	OPTION_SIZE,   // uint64_t, with an optional K, M or G
-	OPTION_CHOICE, // unsigned: the index among the words of `argument`, which are split by |
+	OPTION_FLAG,	 // bool
+	OPTION_TEXT,	 // const char *
+	OPTION_LIST,	 // word_list; may be repeated
+	OPTION_OPERANDS, // the same, and each value is an operand too
+	OPTION_NUMBER,	 // uint64_t, at least 1
+	OPTION_SIZE,	 // uint64_t, with an optional K, M or G
+	OPTION_CHOICE,	 // unsigned: the index among the words of `argument`, which are split by |
 };
 
 struct option {

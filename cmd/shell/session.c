@@ -1,5 +1,7 @@
 #include "cmd/shell/session.h"
 
+#include "base/environment.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "jit/worker/devices.h"
 #include "view/words/problems.h"
@@ -89,6 +91,14 @@ void session_release(struct session *session)
 	screen_release(&session->screen);
 	selection_release(&session->selection);
 	free(session->operands.items);
+}
+
+// `python -m fatscope` sets the variable.
+char *active_python(void)
+{
+	char *python = environment_path("FATSCOPE_PYTHON");
+	python = python ? python : program_on_path(PYTHON_COMMAND);
+	return python ? python : program_on_path("python");
 }
 
 void session_expect_verdict(struct session *session)

@@ -13,6 +13,9 @@
 bool session_prepare(struct session *session, struct error *error);
 void session_release(struct session *session);
 
+// As a new string; NULL if there is none.
+char *active_python(void);
+
 enum payload_need { HEADERS_ONLY, WITH_PAYLOADS };
 
 // For a command that gives a verdict, before it scans.

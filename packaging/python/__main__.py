@@ -32,6 +32,7 @@ def main() -> None:
         print("fatscope: the program of this package is missing; install it again", file=sys.stderr)
         sys.exit(2)
     os.environ["FATSCOPE_PYTHON"] = sys.executable
+    os.environ["FATSCOPE_PREFIX"] = sys.prefix
     command = [program, *sys.argv[1:]]
     if sys.platform == "win32":
         # Windows has no exec. Ctrl-C reaches the program too, which still has an answer to give.

@@ -222,7 +222,7 @@ void builds_find(struct scan *scan)
 	installed_survey(&finder.installed, &scan->landmarks);
 	vector_each (placing, &placings)
 		locate(&finder, placing);
-	if (scan->finds_packages && !memory_ran_out())
+	if (scan->options.finds_environments && !memory_ran_out())
 		packages_find(scan, &finder.installed, &placings);
 	if (finder.installed.failure.kind && scan->model.files.count)
 		host_file_add_problem(scan->model.files.items, &finder.installed.failure, NULL);

@@ -29,10 +29,10 @@ static size_t stack_of(struct survey *survey, const struct placing *placing)
 {
 	const struct operand *operand = &survey->scan->model.operands.items[placing->file->operand];
 	const void *scope = placing->at.archive;
-	if (operand->is_interpreter)
-		scope = operand;
-	else if (placing->is_packed && survey->scan->stacks_wheels)
+	if (placing->is_packed && survey->scan->options.stacks_wheels && !operand->is_interpreter)
 		scope = survey;
+	else if (operand->is_interpreter || operand->is_stack)
+		scope = operand;
 	uintptr_t system[] = {(uintptr_t)scope,
 			      scope == survey ? placing->file->format == BINARY_PE : 0};
 	survey->key.size = 0;

@@ -22,6 +22,7 @@ struct host_scan {
 	struct spool *spool;
 	struct excerpts *excerpts; // of a stream
 	struct release_search release;
+	bool has_stopped; // after its front
 };
 
 static void host_scan_release(struct host_scan *host)
@@ -133,6 +134,41 @@ static void search_stream(struct host_scan *host, struct reader *input)
 				limits, host->spool, &host->code);
 }
 
+// The CUDA runtime's containers touch each other, and most have several targets. Those among a
+// library's data seldom do either.
+static bool find_registered_run(struct host_scan *host)
+{
+	enum { ENOUGH = 3, LONGEST_GAP = 256, SMALLEST_WITH_KERNELS = 32 * KIB };
+	struct region run = {.section = ".nv_fatbin", .only_containers = true};
+	size_t general = 0;
+	vector_each (found, &host->code.containers) {
+		if (!run.to || !found->plausible || found->offset > run.to + LONGEST_GAP) {
+			run.from = found->offset;
+			general = 0;
+		}
+		run.to = found->offset + found->size;
+		const struct entry *first = host->code.entries.items + found->first_entry;
+		general += found->entry_count > 1 && found->size >= SMALLEST_WITH_KERNELS &&
+			   !target_equal(first->target, first[found->entry_count - 1].target);
+		if (general == ENOUGH)
+			return vector_add(&host->regions, run);
+	}
+	return false;
+}
+
+// Says whether it stopped before the end.
+static bool search_front(struct host_scan *host, struct reader *input)
+{
+	for (size_t seen = 0; reader_peek(input, 1, READER_CHUNK).size;
+	     seen = host->code.containers.count) {
+		find_containers(input, input->offset + 256 * KIB,
+				&host->visit->options->reading.limits, host->spool, &host->code);
+		if (host->code.containers.count > seen && find_registered_run(host))
+			return true;
+	}
+	return false;
+}
+
 static void scan_stream(struct host_scan *host, struct reader *input)
 {
 	AUTO(excerpts_release) struct excerpts excerpts = {0};
@@ -148,13 +184,19 @@ static void scan_stream(struct host_scan *host, struct reader *input)
 		else
 			reader_set_tap(input, excerpts_tap, kept);
 	}
-	search_stream(host, input);
+	bool is_front = host->visit->options->reads_only_fronts;
+	host->has_stopped = is_front && search_front(host, input);
+	if (!is_front)
+		search_stream(host, input);
 	// A segment may reach into the padding after the last section.
 	uint64_t size = input->offset + reader_peek(input, HEADERS_LIE_WITHIN, 0).size;
 	reader_set_tap(input, NULL, NULL);
 
 	struct source source = excerpts_source(&kept, size);
-	read_regions(host, &source);
+	if (host->has_stopped)
+		host->read_plain(&source, &host->layout, &(struct error){0});
+	else
+		read_regions(host, &source);
 	place(host, host->spool ? NO_OFFSET : 0);
 	host->excerpts = NULL;
 }
@@ -199,7 +241,7 @@ bool scan_host(const struct visit *visit, struct reader *input, layout_reader *r
 						 .keep = host.spool,
 						 .wants_all_cubins = wants_all_cubins(visit),
 						 .wants_names = options->finds_environments};
-	if (read_layout && !options->only_containers)
+	if (read_layout && !options->only_containers && !options->reads_only_fronts)
 		host.code.embedded = &host.embedded;
 	(streamed ? scan_stream : scan_seekable)(&host, input);
 	if (!file->containers.count && layout_is_cuda_lto(&host.layout))
@@ -218,7 +260,7 @@ bool scan_host(const struct visit *visit, struct reader *input, layout_reader *r
 	host.embedded.names = (string_list){0};
 	file->compiler_release = host.release.release;
 	bool has_zip = host.code.embedded && trailer_is_zip(visit, input, file);
-	if (streamed && !has_zip)
+	if (streamed && !has_zip && !host.has_stopped)
 		reader_skip(input, UINT64_MAX);
 	file->size = streamed ? input->offset : file->size;
 	return has_zip;

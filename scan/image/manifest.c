@@ -1,8 +1,8 @@
 #include "scan/image/manifest.h"
 
-#include <json-c/json_object.h>
 #include <json-c/json_tokener.h>
 
+#include "base/document.h"
 #include "base/text.h"
 
 #define MOST_DOCUMENTS 1024 // indexes may name each other
@@ -14,34 +14,6 @@ struct reading {
 	size_t documents;
 };
 
-static void document_release(json_object **document)
-{
-	json_object_put(*document);
-}
-
-// These take NULL, and give nothing for what is absent or of another type.
-static json_object *field(json_object *object, const char *key)
-{
-	json_object *value = NULL;
-	return json_object_object_get_ex(object, key, &value) ? value : NULL;
-}
-
-static size_t length_of(json_object *array)
-{
-	return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
-}
-
-static json_object *item(json_object *array, size_t index)
-{
-	return index < length_of(array) ? json_object_array_get_idx(array, index) : NULL;
-}
-
-static const char *text_of(json_object *string)
-{
-	return json_object_is_type(string, json_type_string) ? json_object_get_string(string)
-							     : NULL;
-}
-
 static json_object *load(struct reading *reading, const char *name)
 {
 	const struct listed *listed = listing_find(reading->archive, bytes_of(name));
@@ -50,15 +22,10 @@ static json_object *load(struct reading *reading, const char *name)
 	return json_tokener_parse(listed->document);
 }
 
-static const char *text_in(json_object *object, const char *key)
-{
-	return text_of(field(object, key));
-}
-
 static void read_configuration(struct reading *reading, const char *configuration,
 			       struct image *image)
 {
-	AUTO(document_release) json_object *document = load(reading, configuration);
+	AUTO_DOCUMENT document = load(reading, configuration);
 	const char *folder = text_in(field(document, "config"), "WorkingDir");
 	const char *cpu = text_in(document, "architecture");
 	image->working_folder = folder && *folder == '/' ? string_from(bytes_of(folder)) : NULL;
@@ -86,7 +53,7 @@ static struct image *add_image(struct reading *reading, const char *name)
 
 static void read_docker(struct reading *reading)
 {
-	AUTO(document_release) json_object *all = load(reading, "manifest.json");
+	AUTO_DOCUMENT all = load(reading, "manifest.json");
 	for (size_t i = 0; i < length_of(all); i++) {
 		json_object *layers = field(item(all, i), "Layers");
 		json_object *tags = field(item(all, i), "RepoTags");
@@ -139,7 +106,7 @@ static void add_oci_image(struct reading *reading, json_object *manifest, const 
 // An index names every platform, but only those that were pulled have their manifests here.
 static void read_oci(struct reading *reading, const char *member, const char *name, unsigned depth)
 {
-	AUTO(document_release) json_object *document = load(reading, member);
+	AUTO_DOCUMENT document = load(reading, member);
 	json_object *manifests = field(document, "manifests");
 	add_oci_image(reading, document, name);
 	for (size_t i = 0; depth < DEEPEST_INDEX && i < length_of(manifests); i++) {

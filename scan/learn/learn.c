@@ -4,6 +4,7 @@
 #include "scan/learn/facts.h"
 #include "scan/learn/kernels.h"
 #include "scan/learn/repacking.h"
+#include "scan/cache/cache.h"
 
 static int compare_wants(const void *a, const void *b)
 {
@@ -66,9 +67,22 @@ static bool learn(struct scan *scan, const struct wants *wants)
 	return has_learned;
 }
 
+// While its bytes are at hand, so that the cache can answer for other GPUs too.
+static void learn_for_cache(struct scan *scan)
+{
+	AUTO_FREE struct wants wants = {0};
+	vector_each (file, &scan->model.files)
+		if (scan->options.judges_cubins && !scan->options.reads_only_fronts && cache_will_keep(scan, file))
+			for (size_t i = 0; i < file->containers.count; i++)
+				holds_kernel(&wants, file, i);
+	learn(scan, &wants);
+}
+
 // Each fetch settles what was wanted or marks it as broken, so the rounds come to an end.
 void learn_and_ask(struct scan *scans, size_t count, model_question *ask, void *context)
 {
+	for (size_t i = 0; i < count; i++)
+		learn_for_cache(&scans[i]);
 	for (bool has_learned = true; has_learned && !memory_ran_out();) {
 		AUTO_FREE struct wants wants = {0};
 		ask(context, &wants);

@@ -4,6 +4,7 @@
 
 #include "fatbin/cubin.h"
 #include "fatbin/ptx.h"
+#include "scan/cache/cache.h"
 
 #define LARGEST_HEADER MIB
 
@@ -154,7 +155,9 @@ static void run_steps(struct run *run, struct host_file *file, struct source sto
 		      enum payload_order order)
 {
 	size_t count = run->indexes->count;
-	unsigned threads = order == ONE_BY_ONE ? 1 : run->scan->reading.threads;
+	unsigned threads = order == ONE_BY_ONE || file->origin->store.is_remote
+				   ? 1
+				   : run->scan->reading.threads;
 	AUTO_FREE struct payloads *workers = memory_array(threads, sizeof(*workers));
 	AUTO_FREE struct failure **failures = memory_array(count, sizeof(struct failure *));
 	struct turns turns = TURNS_INIT;
@@ -196,6 +199,8 @@ bool payloads_run(struct scan *scan, const struct host_file *shown, const index_
 		return true;
 	if (file->is_out_of_reach)
 		return false;
+	if (!file->origin)
+		cache_revive(scan, file);
 	if (open_origin(file, &opened, &error)) {
 		struct run run = {
 			.scan = scan, .indexes = indexes, .step = step, .context = context};

@@ -33,6 +33,15 @@ bool is_named_as_module(const char *path)
 	return library_name_parse(path).form == NAME_MODULE;
 }
 
+static bool is_named_as_requirements(const char *name)
+{
+	words_each (glob, WORDS("*requirements*.txt", "*requirements*.in", "pylock*.toml",
+				"uv.lock", "pyproject.toml"))
+		if (text_matches(*glob, name))
+			return true;
+	return false;
+}
+
 static bool is_web_page(struct bytes head)
 {
 	static const char *const starts[] = {"<!doctype html", "<html", "<head", "<body"};
@@ -66,6 +75,9 @@ bool download_check(const struct node *node, bool named_by_user, struct bytes he
 	    (is_package || named_by_user || is_named_as_binary(node->name)))
 		return fail_curable(error, REMEDY_FETCH_LFS, ERROR_DAMAGED, NO_OFFSET,
 				    "it is a Git LFS pointer, not the file itself");
+	if (named_by_user && is_named_as_requirements(path_base_name(node->name)))
+		return fail_curable(error, REMEDY_GIVE_WITH_R, ERROR_UNSUPPORTED, NO_OFFSET,
+				    "it lists packages");
 	if (named_by_user && (bytes_u16(head, 0) == 0xfeff || bytes_u16(head, 0) == 0xfffe))
 		return fail_curable(error, REMEDY_SAVE_DIRECTLY, ERROR_UNSUPPORTED, NO_OFFSET,
 				    "it is UTF-16 text, as PowerShell's > writes");

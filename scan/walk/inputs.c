@@ -314,6 +314,30 @@ static bool collect_member(struct collector *collector, const char *path)
 	return false;
 }
 
+static bool collect_supply(struct collector *collector, const char *operand)
+{
+	vector_each (supply, &collector->options->supplies) {
+		if (!text_equal(supply->operand, operand))
+			continue;
+		collector->operand->is_stack = true;
+		vector_each (file, &supply->files) {
+			struct error warning;
+			error_set(&warning, ERROR_UNSUPPORTED, NO_OFFSET,
+				  "it was not checked, since %s", file->absence ?: "");
+			add_input(collector,
+				  (struct input){.node = node_for(collector, file->name),
+						 .store = file->store,
+						 .size = file->size,
+						 .digest = file->digest,
+						 .named_by_user = true,
+						 .is_absent = file->absence},
+				  file->absence ? &warning : NULL);
+		}
+		return true;
+	}
+	return false;
+}
+
 // `known` decides whether the path is new.
 static void collect_path(struct collector *collector, struct names *known, const char *path)
 {
@@ -358,6 +382,8 @@ void inputs_collect(const struct scan_options *options, struct model *model, inp
 	reserve_operands(&collector);
 	vector_each (operand, &model->operands) {
 		collector.operand = operand;
+		if (collect_supply(&collector, operand->node->name))
+			continue;
 		if (!operand->is_interpreter)
 			collect_path(&collector, &collector.named, operand->node->name);
 		else

@@ -10,7 +10,9 @@ struct input {
 	bool is_image_folder; // an OCI layout; the store is the file that says so
 	size_t operand;
 	uint64_t size;
+	const struct digest *digest; // that it must have, or NULL
 	bool named_by_user;
+	bool is_absent;	     // so its fault is only a warning
 	struct error *fault; // why it cannot be scanned, or NULL
 };
 

@@ -42,6 +42,18 @@ void found_files_merge(struct found_files *into, struct found_files *from)
 	*from = (struct found_files){0};
 }
 
+void found_files_release(struct found_files *found)
+{
+	host_file_list_release(&found->files);
+	host_file_list_release(&found->hosts);
+	node_list_release(&found->nodes);
+	vector_each (landmark, &found->landmarks)
+		landmark_release(landmark);
+	free(found->landmarks.items);
+	listing_list_release(&found->listings);
+	*found = (struct found_files){0};
+}
+
 void origin_set(struct host_file *file, struct store store)
 {
 	if ((file->origin = memory_array(1, sizeof(*file->origin))))
@@ -106,6 +118,13 @@ void visit_report(const struct visit *visit, const struct error *error)
 {
 	struct host_file file = {0};
 	host_file_add_problem(&file, error, NULL);
+	keep(visit, &file);
+}
+
+void visit_warn(const struct visit *visit, const struct error *warning)
+{
+	struct host_file file = {0};
+	host_file_add_warning(&file, warning);
 	keep(visit, &file);
 }
 
@@ -271,6 +290,34 @@ static bool has_errors_from(const host_file_list *files, size_t first)
 	return false;
 }
 
+struct counted_stream {
+	reader_pull *pull;
+	void *context;
+	const struct visit *visit;
+};
+
+// The limit on expansion grows with the input.
+static bool pull_counted(void *context, void *into, size_t capacity, size_t *got,
+			 struct error *error)
+{
+	const struct counted_stream *counted = context;
+	if (!counted->pull(counted->context, into, capacity, got, error))
+		return false;
+	counted->visit->expansion->input_bytes += *got;
+	progress_add(counted->visit->options->reading.progress, *got);
+	return true;
+}
+
+// A checksum is of all the bytes, so it is tested only if all were wanted.
+static bool is_as_expected(const struct visit *visit, struct error *error)
+{
+	const struct scan_options *options = visit->options;
+	bool is_whole =
+		!options->reads_only_fronts && !options->include.count && !options->exclude.count;
+	return store_check_unchanged(visit->store, error) &&
+	       (!is_whole || !visit->store->verify || visit->store->verify(visit->store, error));
+}
+
 void visit_store(struct visit visit, const struct store *store)
 {
 	AUTO_OPEN_STORE opened = {0};
@@ -283,42 +330,28 @@ void visit_store(struct visit visit, const struct store *store)
 		.source = &opened.source, .progress = visit.options->reading.progress};
 	struct source source = {
 		.read = read_counted, .store = &counted, .size = opened.source.size};
-	AUTO_READER input = reader_of_source(&source);
+	struct counted_stream stream = {opened.pull, opened.state, &visit};
+	AUTO_READER input =
+		opened.pull ? reader_of_stream(pull_counted, &stream) : reader_of_source(&source);
 	size_t files_before = visit.found->files.count;
 	visit.expansion = &(struct expansion){.limits = &visit.options->reading.limits,
 					      .input_bytes = source.size};
 	visit.store = &opened;
-	visit.is_in_place = true;
-	visit_contents(&visit, &input);
+	visit.is_in_place = !opened.pull;
+	(visit.options->reads_only_fronts ? visit_front : visit_contents)(&visit, &input);
 	count_taken(counted, source.size);
 	// Readers of optional tables go on without them, but the file was not wholly read.
 	if (counted->has_failed && !has_errors_from(&visit.found->files, files_before))
 		visit_report(&visit, &counted->failure);
-	else if (!reader_failed(&input) && !store_check_unchanged(&opened, &error))
+	else if (!reader_failed(&input) && !(opened.verify && counted->has_failed) &&
+		 !is_as_expected(&visit, &error))
 		visit_report(&visit, &error);
-}
-
-struct counted_stream {
-	struct file *file;
-	const struct visit *visit;
-};
-
-// The limit on expansion grows with the input.
-static bool pull_counted(void *context, void *into, size_t capacity, size_t *got,
-			 struct error *error)
-{
-	const struct counted_stream *counted = context;
-	if (!file_pull(counted->file, into, capacity, got, error))
-		return false;
-	counted->visit->expansion->input_bytes += *got;
-	progress_add(counted->visit->options->reading.progress, *got);
-	return true;
 }
 
 void visit_stream(struct visit visit, const char *path)
 {
 	AUTO_FILE file = file_standard_input();
-	struct counted_stream counted = {&file, &visit};
+	struct counted_stream counted = {file_pull, &file, &visit};
 	AUTO_READER input = reader_of_stream(pull_counted, &counted);
 	struct error error;
 	visit.expansion = &(struct expansion){.limits = &visit.options->reading.limits};

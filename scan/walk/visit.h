@@ -19,6 +19,8 @@ struct found_files {
 // Moves everything in `from` to the end of `into`.
 void found_files_merge(struct found_files *into, struct found_files *from);
 
+void found_files_release(struct found_files *found);
+
 // A file or member on the way down.
 struct visit {
 	const struct scan_options *options;
@@ -97,6 +99,8 @@ void visit_store(struct visit visit, const struct store *store);
 void visit_stream(struct visit visit, const char *path);
 // Adds a file that has only a problem.
 void visit_report(const struct visit *visit, const struct error *error);
+void visit_warn(const struct visit *visit, const struct error *warning);
+void visit_front(const struct visit *wheel, struct reader *input);
 
 // The archive starts at the reader's offset.
 void scan_archive(const struct visit *visit, struct reader *input,

@@ -49,11 +49,12 @@ expect() {
 transcribe() {
 	printf '%s\n' "\$ fatscope $last_call" "$output" ${stderr:+"-- standard error:" "$stderr"} '' |
 		sed -E "s|$BATS_TEST_TMPDIR/work|WORK|g; s|$BATS_TEST_TMPDIR|TMP|g; s|$FIXTURES|FIXTURES|g; s|$BUILD_DIR|BUILD|g
-			s|python3\.[0-9]+|python3.N|g; s|([^ ])  +|\1  |g" >>"$BATS_TEST_TMPDIR/transcript"
+			s|127\.0\.0\.1:[0-9]+|HOST|g; s|([pP]ython ?3)\.[0-9]+|\1.N|g; s|([^ ])  +|\1  |g" >>"$BATS_TEST_TMPDIR/transcript"
 }
 
 # fatscope.exe has other paths; tests/windows/same-output.bats compares its words.
 teardown() {
+	[ ! -f "$BATS_TEST_TMPDIR/servers" ] || xargs kill <"$BATS_TEST_TMPDIR/servers"
 	[ -f "$BATS_TEST_TMPDIR/transcript" ] && [ -n "${BATS_TEST_COMPLETED-}" ] && [ -z "${POSIX_ONLY-}" ] || return 0
 	local name=${BATS_TEST_DESCRIPTION//[^a-zA-Z0-9]/-} kept
 	kept=$ROOT/tests/transcripts/$(basename "$BATS_TEST_FILENAME" .bats)/${name:0:60}.txt

@@ -23,6 +23,7 @@ const char *problem_text(const struct problem *problem, struct buffer *text)
 		[REMEDY_RUN_ZSTD] = UNPACK_WITH("zstd -d --long=31 FILE"),
 		[REMEDY_SEPARATE] = "; name each file by itself, or the archive that holds them",
 		[REMEDY_SAVE_DIRECTLY] = "; write it with -o FILE, or convert it to UTF-8",
+		[REMEDY_GIVE_WITH_R] = "; to fetch and read those, put -r before it",
 		[REMEDY_UNPACK] = "; unpack it, or pass over it with --exclude",
 		[REMEDY_RUN_7Z] = UNPACK_WITH("7z x FILE"),
 		[REMEDY_RUN_UNRAR] = UNPACK_WITH("unrar x FILE"),
