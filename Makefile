@@ -8,7 +8,7 @@ CFLAGS ?= -O2 -g
 # From the top down: a folder includes only those after it.
 LAYERS := cmd export view jit analysis paste remote scan model known fatbin elf pe archive base
 # Likewise among the rooms of one folder. What lies in the folder itself is shared by its rooms.
-ROOMS := cmd/shell export/cuobjdump \
+ROOMS := cmd/shell export/cuobjdump export/prune \
 	$(addprefix view/,report diff size check jit words out) \
 	$(addprefix jit/,plan nvidia worker) \
 	$(addprefix analysis/,savings compare size verdict rules) \

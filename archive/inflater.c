@@ -77,3 +77,10 @@ size_t inflater_run(struct inflater *inflater, void *into, size_t capacity)
 	inflater->given += room - state->avail_out;
 	return room - state->avail_out;
 }
+
+bool inflater_pull(void *inflater, void *into, size_t capacity, size_t *got, struct error *error)
+{
+	*got = inflater_run(inflater, into, capacity);
+	*error = ((struct inflater *)inflater)->fault;
+	return *got || !error->kind;
+}

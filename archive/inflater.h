@@ -19,6 +19,9 @@ struct inflater *inflater_create(struct reader *input);
 // or there is a fault.
 size_t inflater_run(struct inflater *inflater, void *into, size_t capacity);
 
+// The same, for a reader. Its context is an inflater.
+reader_pull inflater_pull;
+
 static inline bool inflater_has_ended(const struct inflater *inflater)
 {
 	return inflater->state.block_state == ISAL_BLOCK_FINISH;

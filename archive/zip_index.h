@@ -1,7 +1,7 @@
 // The end record and the index of a zip, as far as libarchive keeps them to itself.
 #pragma once
 
-#include "base/source.h"
+#include "base/spool.h"
 
 #define LONGEST_ZIP_TAIL (0xffff + 22 + 20 + 56) // a comment, and the three records before it
 
@@ -41,6 +41,13 @@ bool zip_index_read(const struct source *zip, const struct zip_end *end, zip_ind
 bool zip_each_row(const struct source *zip, zip_row_visitor *visit, void *context,
 		  struct error *error);
 bool zip_tail_load(const struct source *zip, struct buffer *tail, struct error *error);
+
+// Its bytes as they are stored.
+bool zip_member_data(const struct source *zip, const struct deflated_member *member,
+		     struct source *data, struct error *error);
+// Of one that is stored or deflated.
+bool zip_member_extract(const struct source *zip, const struct zip_row *row, struct spool *into,
+			struct error *error);
 
 #define ZIP_HEADER_BYTES 30 // the fixed part of a member's own header
 

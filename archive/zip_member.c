@@ -126,3 +126,43 @@ bool zip_visit_deflated(const struct unpacker *unpacker, const struct archive_vi
 					.bookmarking = bookmarking.spool ? &bookmarking : NULL});
 	return true;
 }
+
+bool zip_member_data(const struct source *zip, const struct deflated_member *member,
+		     struct source *data, struct error *error)
+{
+	uint8_t header[ZIP_HEADER_BYTES];
+	if (!source_read(zip, member->header_at, header, sizeof(header), error))
+		return false;
+	*data = source_slice(zip, member->header_at + zip_header_bytes(BYTES_IN(header)),
+			     member->packed_bytes);
+	return (bytes_starts_with(BYTES_IN(header), ZIP_MAGIC) &&
+		data->size == member->packed_bytes) ||
+	       fail_damaged(error, member->header_at, "the zip's index leads to no member");
+}
+
+bool zip_member_extract(const struct source *zip, const struct zip_row *row, struct spool *into,
+			struct error *error)
+{
+	struct source data;
+	if (!zip_member_data(zip, &row->member, &data, error))
+		return false;
+	AUTO_READER packed = reader_of_source(&data);
+	AUTO_FREE struct inflater *inflater = inflater_create(&packed);
+	AUTO_READER inflated = reader_of_stream(inflater_pull, inflater);
+	struct reader *input = row->is_deflated ? &inflated : &packed;
+	uint32_t crc = 0;
+	if (!inflater)
+		return fail_memory(error);
+	for (struct bytes next; (next = reader_next(input, row->member.size - into->size)).size;) {
+		crc = crc32_gzip_refl(crc, next.data, next.size);
+		if (!spool_append(into, next, error))
+			return false;
+	}
+	*error = input->error;
+	return !reader_failed(input) &&
+	       ((crc == row->member.crc && into->size == row->member.size) ||
+		fail_damaged(
+			error, row->member.header_at,
+			"cannot unpack %.*s: only stored and deflated members can be rewritten",
+			(int)MIN(row->name.size, 200), row->name.data));
+}

@@ -54,6 +54,21 @@ bool draft_write(struct draft *draft, struct bytes bytes, struct error *error)
 	       fail_system(error, NO_OFFSET, "cannot write");
 }
 
+bool draft_copy(struct draft *draft, const struct source *source, struct error *error)
+{
+	AUTO_BUFFER chunk = {0};
+	for (uint64_t at = 0; at < source->size; at += chunk.size)
+		if (!source_load(source, at, MIN(source->size - at, 256 * KIB), &chunk, error) ||
+		    !draft_write(draft, buffer_view(&chunk), error))
+			return false;
+	return true;
+}
+
+bool stop_is_requested(void)
+{
+	return pending_request;
+}
+
 void draft_discard(struct draft *draft)
 {
 	if (!draft->name)

@@ -54,3 +54,18 @@ bool source_load(const struct source *source, uint64_t offset, uint64_t size, st
 		return fail_memory(error);
 	return source_read(source, offset, into->data, into->size, error);
 }
+
+bool sources_compare(struct source a, struct source b, bool *are_equal, struct error *error)
+{
+	AUTO_BUFFER left = {0};
+	AUTO_BUFFER right = {0};
+	*are_equal = a.size == b.size;
+	for (uint64_t at = 0; *are_equal && at < a.size; at += left.size) {
+		uint64_t size = MIN(a.size - at, 64 * KIB);
+		if (!source_load(&a, at, size, &left, error) ||
+		    !source_load(&b, at, size, &right, error))
+			return false;
+		*are_equal = bytes_equal(buffer_view(&left), buffer_view(&right));
+	}
+	return true;
+}

@@ -20,6 +20,8 @@ struct source source_slice(const struct source *source, uint64_t offset, uint64_
 bool source_read(const struct source *source, uint64_t offset, void *into, size_t size,
 		 struct error *error);
 
+bool sources_compare(struct source a, struct source b, bool *are_equal, struct error *error);
+
 // Replaces the buffer's contents with the range.
 bool source_load(const struct source *source, uint64_t offset, uint64_t size, struct buffer *into,
 		 struct error *error);

@@ -26,6 +26,18 @@ struct store store_of_bytes(struct bytes bytes)
 	return (struct store){.open = open_bytes, .address = bytes.data, .status.size = bytes.size};
 }
 
+static bool open_source(const struct store *store, struct open_store *opened,
+			struct error *error UNUSED)
+{
+	opened->source = *(const struct source *)store->address;
+	return true;
+}
+
+struct store store_of_source(const struct source *source)
+{
+	return (struct store){.open = open_source, .address = source};
+}
+
 const char *store_path(const struct store *store)
 {
 	return store->open == open_on_disk ? store->address : NULL;

@@ -32,6 +32,8 @@ struct open_store {
 
 struct store store_on_disk(const char *path);
 struct store store_of_bytes(struct bytes bytes);
+// The source must outlive it.
+struct store store_of_source(const struct source *source);
 // NULL unless it is a file on disk.
 const char *store_path(const struct store *store);
 

@@ -3,15 +3,16 @@
 #include "cmd/shell/command.h"
 
 extern const struct command summary_command, list_command, verify_command, check_command,
-	find_command, gpus_command, diff_command, snapshot_command, kernels_command, size_command,
-	dump_command, report_command, extract_command, jit_command, cuobjdump_command,
+	find_command, prune_command, gpus_command, diff_command, snapshot_command, kernels_command,
+	size_command, dump_command, report_command, extract_command, jit_command, cuobjdump_command,
 	completions_command;
 
 static const struct command *const commands[] = {
-	&summary_command, &list_command, &verify_command,    &check_command,
-	&find_command,	  &gpus_command, &diff_command,	     &snapshot_command,
-	&kernels_command, &size_command, &report_command,    &dump_command,
-	&extract_command, &jit_command,	 &cuobjdump_command, &completions_command,
+	&summary_command,     &list_command,	&verify_command, &check_command,
+	&find_command,	      &gpus_command,	&diff_command,	 &snapshot_command,
+	&kernels_command,     &size_command,	&prune_command,	 &report_command,
+	&dump_command,	      &extract_command, &jit_command,	 &cuobjdump_command,
+	&completions_command,
 };
 
 #define AT(field) offsetof(struct shared_settings, field)

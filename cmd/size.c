@@ -1,6 +1,6 @@
 #include "view/size/size.h"
 
-#include "cmd/shell/session.h"
+#include "cmd/shell/audience.h"
 
 #define DEFAULT_TOP 20
 
@@ -9,6 +9,7 @@ struct settings {
 	uint64_t top, under;
 	bool all, duplicates, no_advice;
 	word_list drop;
+	struct audience_options audience;
 };
 
 struct job {
@@ -22,10 +23,15 @@ struct job {
 	struct drop drop;
 	struct duplicates duplicates;
 	struct advice advice;
+	struct audience audience;
+	struct prune_request pruning; // with GPUs only after --gpu
+	struct prune_plan plan;
 };
 
 static void job_release(struct job *job)
 {
+	prune_plan_release(&job->plan);
+	audience_release(&job->audience);
 	advice_release(&job->advice);
 	duplicates_release(&job->duplicates);
 	drop_release(&job->drop);
@@ -42,8 +48,11 @@ static void ask(void *context, struct wants *wants)
 	AUTO_BASELINE baseline = {0};
 	drop_release(&job->drop);
 	advice_release(&job->advice);
-	if (job->under || job->advises || dropped->count)
+	prune_plan_release(&job->plan);
+	if (job->under || job->advises || dropped->count || job->pruning.gpus)
 		baseline_make(model, job->rules, wants, &baseline);
+	if (job->pruning.gpus)
+		prune_plan_make(&baseline, &job->pruning, &job->plan);
 	if (job->under)
 		advice_make_for_limit(&baseline, job->under, &job->advice);
 	if (job->advises)
@@ -60,7 +69,7 @@ static void ask(void *context, struct wants *wants)
 static bool is_plain(const struct session *session, const struct settings *settings)
 {
 	return settings->grouping == SIZE_BY_TARGET && !settings->duplicates &&
-	       !settings->drop.count && !settings->under &&
+	       !settings->drop.count && !settings->under && !settings->audience.gpus.count &&
 	       selection_is_everything(&session->selection);
 }
 
@@ -87,8 +96,20 @@ static enum status run(struct session *session, void *given)
 		return session_misuse(session, "--under chooses among all the targets, so it goes "
 					       "with neither --drop nor a filter");
 
+	if (settings->audience.gpus.count) {
+		if (!audience_settle(session, &settings->audience, &job.audience))
+			return STATUS_ERROR;
+		job.pruning =
+			(struct prune_request){&job.audience.request.questions,
+					       job.audience.request.driver, .dropped = job.dropped};
+		session_expect_verdict(session);
+	} else if (settings->audience.driver) {
+		return session_misuse(session, "--driver goes with --gpu");
+	}
+
 	bool decodes_all = settings->grouping >= SIZE_BY_KERNEL || job.finds_duplicates;
-	bool decodes = decodes_all || job.dropped.count || job.under || job.advises;
+	bool decodes =
+		decodes_all || job.dropped.count || job.under || job.advises || job.pruning.gpus;
 	session->shared.scan.decodes_little = !decodes_all;
 	session->shared.scan.may_go_undecoded = job.advises || job.under;
 	session->shared.scan.weighs_packages = true;
@@ -99,15 +120,25 @@ static enum status run(struct session *session, void *given)
 		duplicates_find(model, &session->selection, &demangler, &job.duplicates);
 	if (memory_ran_out())
 		return STATUS_ERROR;
-	size_show(&(struct size_view){.screen = &session->screen,
-				      .model = model,
-				      .request = &job.request,
-				      .sizes = &job.sizes,
-				      .drop = job.drop.targets ? &job.drop : NULL,
-				      .limit = job.under ? &job.advice.trim : NULL,
-				      .duplicates = job.finds_duplicates ? &job.duplicates : NULL,
-				      .advice = job.advises || job.under ? &job.advice : NULL,
-				      .top = top_names});
+	size_show(&(struct size_view){
+		.screen = &session->screen,
+		.model = model,
+		.request = &job.request,
+		.sizes = &job.sizes,
+		.drop = job.drop.targets ? &job.drop : NULL,
+		.limit = job.under ? &job.advice.trim : NULL,
+		.duplicates = job.finds_duplicates ? &job.duplicates : NULL,
+		.advice = job.advises || job.under ? &job.advice : NULL,
+		.pruning = job.pruning.gpus
+				   ? &(struct prune_view){&session->screen, model, &job.pruning,
+							  &job.plan, NULL, false}
+				   : NULL,
+		.top = top_names});
+	if (job.plan.refused)
+		return session_conclude(session, model,
+					job.plan.refused_verdict == VERDICT_UNCERTAIN
+						? STATUS_CANNOT_TELL
+						: STATUS_NO);
 	if (job.under && !trim_is_enough(&job.advice.trim))
 		return session_conclude(session, model,
 					model_is_complete(model) ? STATUS_NO : STATUS_CANNOT_TELL);
@@ -138,6 +169,8 @@ const struct command size_command = {
 		    FLAG("all", 0, AT(all), "show every kernel or template"),
 		    VALUE("drop", 0, LIST, AT(drop), "LIST",
 			  "show the effect of leaving these targets out"),
+		    GPU_OPTION(AT(audience), "show what prune would leave for these GPUs"),
+		    DRIVER_OPTION(AT(audience)),
 		    VALUE("under", 0, SIZE, AT(under), "SIZE",
 			  "find targets to drop, or code to compress; exit 1 if too little"),
 		    FLAG("duplicates", 0, AT(duplicates),

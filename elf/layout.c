@@ -114,6 +114,7 @@ bool elf_read_layout(const struct source *source, struct layout *layout, struct 
 	while (layout->cpu < CPU_UNKNOWN && machines[layout->cpu] != tables.header.e_machine)
 		layout->cpu++;
 
+	layout->loading.is_object = tables.header.e_type == ET_REL;
 	layout->tables_end = tables.header.e_shoff ? table_end(&tables) : 0;
 	if (!tables_open(&tables, error))
 		return false;

@@ -249,3 +249,15 @@ bool zstd_frame_front(struct decoder *decoder, struct bytes packed, void *into, 
 	*taken = MAX(in.pos, KIB);
 	return !ZSTD_isError(code) && out.pos == size;
 }
+
+bool zstd_append(struct bytes bytes, struct buffer *into, struct error *error)
+{
+	enum { LEVEL = 3 }; // near nvcc's default, and far quicker than its --compress-mode=size
+	size_t before = into->size;
+	if (!buffer_resize(into, before + ZSTD_compressBound(bytes.size)))
+		return fail_memory(error);
+	size_t size = ZSTD_compress(into->data + before, into->size - before, bytes.data,
+				    bytes.size, LEVEL);
+	into->size = before + (ZSTD_isError(size) ? 0 : size);
+	return !ZSTD_isError(size) || fail_memory(error);
+}

@@ -25,6 +25,9 @@ void decoder_release(struct decoder *decoder);
 bool decoder_read(struct decoder *decoder, const struct entry *entry, const struct source *payload,
 		  uint64_t wanted, struct bytes *decoded, struct error *error);
 
+// Appends one frame.
+bool zstd_append(struct bytes bytes, struct buffer *into, struct error *error);
+
 // Measures a zstd frame at the start of `source` without decoding it. False if there is none, or
 // if it does not state its decoded size.
 bool zstd_frame_measure(const struct source *source, uint64_t *packed_bytes,

@@ -32,6 +32,22 @@ struct entry_header entry_header_read(struct bytes header)
 	};
 }
 
+// The struct has the header's very layout, and every system that we build for is little-endian.
+void entry_header_write(const struct entry_header *fields,
+			uint8_t header[static ENTRY_HEADER_BYTES])
+{
+	_Static_assert(sizeof(*fields) == ENTRY_HEADER_BYTES &&
+			       __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+		       "the layout");
+	memcpy(header, fields, sizeof(*fields));
+}
+
+void container_header_write(uint8_t header[static CONTAINER_HEADER_BYTES], uint64_t entry_bytes)
+{
+	memcpy(header, CONTAINER_MAGIC.data, CONTAINER_MAGIC.size);
+	store_little_endian(header + CONTAINER_MAGIC.size, sizeof(entry_bytes), entry_bytes);
+}
+
 struct bytes entry_identifier(struct bytes header)
 {
 	struct entry_header fields = entry_header_read(header);

@@ -7,6 +7,7 @@
 #define BITCODE_MAGIC LITERAL("BC\xc0\xde")
 #define CONTAINER_HEADER_BYTES 16
 #define ENTRY_HEADER_BYTES 64 // the fixed part
+#define ENTRY_VERSION 0x0101
 
 enum entry_flag {
 	FLAG_64_BIT = 0x1,
@@ -51,6 +52,9 @@ struct entry_header {
 };
 
 struct entry_header entry_header_read(struct bytes header);
+void entry_header_write(const struct entry_header *fields,
+			uint8_t header[static ENTRY_HEADER_BYTES]);
+void container_header_write(uint8_t header[static CONTAINER_HEADER_BYTES], uint64_t entry_bytes);
 // These take the header with its strings, and give nothing for a string that lies outside it.
 struct bytes entry_identifier(struct bytes header);
 struct bytes entry_options(struct bytes header);

@@ -4,7 +4,6 @@
 
 #include "fatbin/glimpse.h"
 
-#define ENTRY_VERSION 0x0101
 #define LARGEST_GROUP_HEADER (16 * MIB)
 #define HEADER_READ 256	       // enough for a container's header and the entry after it
 #define SHARED_READ (16 * KIB) // costs about as much as three short ones
@@ -76,6 +75,17 @@ static void record_entry(struct finder *finder, const struct entry_header *heade
 	vector_add(entries, entry);
 }
 
+static bool take_mark(struct finder *finder, const struct entry_header *header)
+{
+	if (header->kind != KIND_PRUNING_MARK ||
+	    finder->input->offset != finder->current.offset + CONTAINER_HEADER_BYTES)
+		return false;
+	struct bytes whole = reader_peek(finder->input, LONGEST_PRUNING_MARK, 0);
+	struct bytes text =
+		bytes_until(bytes_slice(whole, header->header_bytes, header->stored_bytes), '\0');
+	return finder->current.is_mark = pruning_decode(text, &finder->code->pruning);
+}
+
 // Neighbouring entries are much alike, so after a small one the next headers are near.
 static size_t header_read_size(const struct finder *finder, uint64_t left)
 {
@@ -110,7 +120,8 @@ static bool read_entry(struct finder *finder, uint64_t left, struct error *error
 	struct found_code *code = finder->code;
 	finder->last_entry_bytes = size;
 	size_t entries_before = code->entries.count;
-	record_entry(finder, &header);
+	if (!take_mark(finder, &header))
+		record_entry(finder, &header);
 	if (code->entries.count > entries_before)
 		glimpse_entry(&finder->glimpse, finder->input, vector_last(&code->entries));
 	if (pass(finder, size))

@@ -6,6 +6,7 @@
 #include "base/reader.h"
 #include "base/spool.h"
 #include "fatbin/embedded.h"
+#include "fatbin/pruning.h"
 
 struct found_container {
 	uint64_t offset;
@@ -13,6 +14,7 @@ struct found_container {
 	uint64_t kept_at; // in the spool, if there is one
 	size_t first_entry, entry_count;
 	bool plausible; // it starts with a well-formed entry, so the magic was no accident
+	bool is_mark;	// of pruning
 	bool faulty;	// though its faults may be missing from a list that is full
 };
 
@@ -31,7 +33,8 @@ struct found_code {
 	entry_list entries;
 	VECTOR(struct found_fault) faults; // in order of container
 	VECTOR(struct found_junk) junk;
-	struct error keeping; // why the spool failed
+	struct pruning pruning; // by the last mark
+	struct error keeping;	// why the spool failed
 
 	// Given, and optional.
 	struct embedded_search *embedded; // is shown what lies between the containers

@@ -6,6 +6,7 @@
 #include "base/load_info.h"
 #include "base/map.h"
 #include "fatbin/entry.h"
+#include "fatbin/pruning.h"
 #include "fatbin/sections.h"
 #include "fatbin/stub.h"
 #include "model/environment.h"
@@ -121,6 +122,7 @@ struct host_file {
 	bool is_shadowed;	   // another copy is loaded wherever it is needed
 	bool may_not_load;	   // another is, unless its package loads this one by hand
 	enum unread_code unread;
+	struct pruning pruning;
 	bool has_unlisted_cubins; // bare ones, beside its containers
 
 	// Learned on request. Neither depends on how the file was named to us.

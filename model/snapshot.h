@@ -12,7 +12,7 @@
 #include "model/wants.h"
 
 #define SNAPSHOT_MAGIC "fatscope-snapshot "
-#define SNAPSHOT_VERSION 2
+#define SNAPSHOT_VERSION 3
 
 bool snapshot_has_magic(struct bytes head);
 

@@ -240,6 +240,12 @@ static void parse_unlisted_cubins(struct parser *parser)
 		file->has_unlisted_cubins = true;
 }
 
+static void parse_mark(struct parser *parser)
+{
+	struct host_file *file = current_file(parser);
+	parser->bad |= !file || !pruning_decode(bytes_split(&parser->rest, '\n'), &file->pruning);
+}
+
 static void parse_in_package(struct parser *parser)
 {
 	struct host_file *file = current_file(parser);
@@ -408,6 +414,7 @@ static bool parse_record(struct parser *parser, struct bytes line)
 		{"needs ", parse_needed},
 		{"unread ", parse_unread},
 		{"unlisted-cubins", parse_unlisted_cubins},
+		{"mark ", parse_mark},
 		{"build ", parse_build},
 		{"opaque ", parse_opaque},
 		{"next-operand", parse_next_operand},

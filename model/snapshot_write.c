@@ -127,6 +127,11 @@ static void write_file(struct writer *writer, const struct host_file *file)
 		buffer_printf(writer->text, "unread %s", unread_code_name(file->unread));
 		end_line(writer);
 	}
+	if (file->pruning.scope) {
+		buffer_add(writer->text, "mark ");
+		pruning_encode(&file->pruning, writer->text);
+		end_line(writer);
+	}
 	if (file->has_unlisted_cubins) {
 		buffer_add(writer->text, "unlisted-cubins");
 		end_line(writer);

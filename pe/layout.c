@@ -2,6 +2,8 @@
 
 #include "pe/sections.h"
 
+enum { CERTIFICATES = 4 }; // among the data directories
+
 static enum cpu cpu_of(unsigned machine)
 {
 	static const unsigned machines[] = {[CPU_X86_64] = 0x8664,
@@ -37,6 +39,7 @@ bool pe_read_layout(const struct source *source, struct layout *layout, struct e
 	if (!readable || !coff_list_sections(&headers, layout, error))
 		return false;
 	layout->has_sections = layout->sections.count > 0;
+	layout->loading.is_signed = headers.directories[CERTIFICATES].size;
 	// Symbols and their names come last, and reach to the end of the file.
 	layout->tables_end = headers.has_symbols ? UINT64_MAX : 0;
 	if (!layout_check_extent(layout, source->size, error))

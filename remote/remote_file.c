@@ -216,7 +216,7 @@ bool remote_file_save(const struct remote_file *file, const char *path, struct p
 	AUTO_DRAFT draft = {0};
 	struct bytes next = LITERAL("-");
 	if (!store_open((struct store[]){remote_store(file)}, &opened, error) ||
-	    !draft_begin(&draft, path, NEW_FILE_DURABLE, error))
+	    !draft_begin(&draft, path, NEW_FILE_LARGE | NEW_FILE_DURABLE, error))
 		return false;
 	for (uint64_t offset = 0; next.size; offset += next.size) {
 		if (!bytes_at(opened.state, offset, &next, error) ||

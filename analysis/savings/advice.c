@@ -1,4 +1,5 @@
 #include "analysis/savings/advice.h"
+#include "analysis/savings/prune_plan.h"
 
 // For each codec.
 #define MOST_SAMPLES 32
@@ -14,6 +15,7 @@ struct amounts {
 
 // The entries of one codec. A sample of them stands for all.
 struct population {
+	struct entry_filter filter;
 	size_t count, tried;
 	struct cost all;
 	double size_products; // the sum of stored times decoded bytes
@@ -40,6 +42,14 @@ static void add_sample(struct population *population, const struct entry *entry,
 	population->saved_without_debug.packed += weight * debug_share * (double)cost.packed;
 }
 
+static bool is_member(const struct model *model, const struct host_file *file,
+		      const struct entry *entry, struct entry_filter filter)
+{
+	return entry_can_be_repacked(file, entry) &&
+	       (!filter.takes || filter.takes(filter.context, (size_t)(file - model->files.items),
+					      entry_index(file, entry)));
+}
+
 // Fewer where the entries are large, so that advice adds little to the wait.
 static size_t count_samples(const struct population *population)
 {
@@ -58,7 +68,8 @@ static void take_sample(const struct model *model, enum codec codec, struct popu
 	uint64_t at = step / 2;
 	vector_each (file, &model->files)
 		vector_each (entry, &file->entries) {
-			if (entry->codec != codec || !entry_can_be_repacked(file, entry))
+			if (entry->codec != codec ||
+			    !is_member(model, file, entry, population->filter))
 				continue;
 			size_t index = entry_index(file, entry);
 			struct cost cost = entry_cost(file, entry, is_weighed);
@@ -114,17 +125,18 @@ static bool keeps_gpus_with_zstd(const struct support *support)
 }
 
 static void measure_repacking(const struct baseline *baseline, struct advice *advice,
-			      struct saving savings[ADVICE_KINDS])
+			      struct entry_filter filter, struct saving savings[ADVICE_KINDS])
 {
 	const struct model *model = baseline->requirements.model;
 	struct population populations[CODEC_ZSTD + 1] = {0};
 	bool is_weighed = model_is_weighed(model);
 	vector_each (file, &model->files) {
 		advice->is_unmeasured |= host_file_is_saved(file);
+		advice->can_prune |= !sparing_of(file);
 		advice->lacks_room |= file->is_out_of_reach;
 		vector_each (entry, &file->entries) {
 			struct cost cost = entry_cost(file, entry, is_weighed);
-			if (!entry_can_be_repacked(file, entry))
+			if (!is_member(model, file, entry, filter))
 				continue;
 			populations[entry->codec].count++;
 			populations[entry->codec].size_products +=
@@ -136,6 +148,7 @@ static void measure_repacking(const struct baseline *baseline, struct advice *ad
 		struct population *population = &populations[codec];
 		if (population->all.stored < LEAST_SAVING)
 			continue;
+		population->filter = filter;
 		take_sample(model, codec, population, baseline->wants);
 		extrapolate(population, population->saved_without_debug, &savings[ADVICE_NO_DEBUG]);
 		if (codec != CODEC_ZSTD)
@@ -156,7 +169,7 @@ void advice_make(const struct baseline *baseline, struct advice *advice)
 	struct cost dropped = targets_cost(model, &advice->trim.targets);
 	savings[ADVICE_FEWER_TARGETS] =
 		(struct saving){dropped, dropped.stored, .packed = (int64_t)dropped.packed};
-	measure_repacking(baseline, advice, savings);
+	measure_repacking(baseline, advice, (struct entry_filter){0}, savings);
 	vector_each (file, &model->files)
 		size += file->size;
 	for (enum advice_kind kind = 0; kind < ADVICE_KINDS; kind++) {
@@ -177,10 +190,12 @@ void advice_make_for_limit(const struct baseline *baseline, uint64_t limit, stru
 	struct shrinkage shrinkage = {0};
 	bool is_weighed = model_is_weighed(model);
 	trim_make(baseline, limit, NULL, &advice->trim);
+	vector_each (file, &model->files)
+		advice->can_prune |= !sparing_of(file);
 	if (trim_is_enough(&advice->trim) || !model_is_complete(model) ||
 	    wants_any(baseline->wants, model) || !keeps_gpus_with_zstd(&baseline->support))
 		return;
-	measure_repacking(baseline, advice, savings);
+	measure_repacking(baseline, advice, (struct entry_filter){0}, savings);
 	for (enum advice_kind kind = ADVICE_COMPRESS; kind <= ADVICE_ZSTD; kind++) {
 		struct saving saving = savings[kind];
 		double saved = is_weighed ? (double)saving.packed : (double)saving.stored;
@@ -191,6 +206,15 @@ void advice_make_for_limit(const struct baseline *baseline, uint64_t limit, stru
 	}
 	free(advice->trim.targets.items);
 	trim_make(baseline, limit, &shrinkage, &advice->trim);
+}
+
+struct saving saving_by_zstd(const struct baseline *baseline, struct entry_filter filter)
+{
+	struct saving savings[ADVICE_KINDS] = {0};
+	measure_repacking(baseline, &(struct advice){0}, filter, savings);
+	savings[ADVICE_ZSTD].stored += savings[ADVICE_COMPRESS].stored;
+	savings[ADVICE_ZSTD].packed += savings[ADVICE_COMPRESS].packed;
+	return savings[ADVICE_ZSTD];
 }
 
 void advice_release(struct advice *advice)

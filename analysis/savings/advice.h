@@ -23,6 +23,7 @@ struct advice {
 	VECTOR(struct saving) savings; // the largest first; they overlap, and do not add up
 	struct trim trim;	       // the targets to drop
 	bool is_unmeasured;	       // a snapshot has no code to compress
+	bool can_prune;		       // some file, without a rebuild
 	bool lacks_room;	       // for a temporary copy of some code
 };
 
@@ -31,3 +32,11 @@ void advice_make(const struct baseline *baseline, struct advice *advice);
 // Only what it takes to get within the limit: targets, and where they are not enough, compression.
 void advice_make_for_limit(const struct baseline *baseline, uint64_t limit, struct advice *advice);
 void advice_release(struct advice *advice);
+
+struct entry_filter {
+	bool (*takes)(const void *context, size_t file, size_t entry); // NULL takes all
+	const void *context;
+};
+
+// What compressing those entries would save, by a sample likewise.
+struct saving saving_by_zstd(const struct baseline *baseline, struct entry_filter filter);

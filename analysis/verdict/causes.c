@@ -8,6 +8,8 @@ static enum cause_kind kind_of_result(const struct answer *answer,
 	const struct cure *cure = &result->diagnosis->cure;
 	if (result->needs->file->problems.count)
 		return CAUSE_UNREAD;
+	if (result->is_pruned_away)
+		return CAUSE_PRUNED;
 	if (result->has_working_copy)
 		return CAUSE_WRONG_COPY;
 	if (result->has_wrong_cpu)

@@ -11,6 +11,7 @@ enum cause_kind {
 	// Of a file's own verdict.
 	CAUSE_UNREAD,
 	CAUSE_WRONG_CPU,
+	CAUSE_PRUNED,
 	CAUSE_NO_CODE,
 	CAUSE_DRIVER,
 	CAUSE_WRONG_COPY,

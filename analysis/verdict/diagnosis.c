@@ -98,6 +98,8 @@ static enum symptom symptom_of(const struct answer *answer, const struct file_ve
 		return SYMPTOM_NONE;
 	if (answer->driver_fault)
 		return SYMPTOM_NO_DEVICE;
+	if (result->is_pruned_away)
+		return SYMPTOM_NO_IMAGE;
 	// The image loads without those kernels.
 	if (result->lost_in_link)
 		return SYMPTOM_NO_SYMBOL;
@@ -167,7 +169,8 @@ static struct cure cure_of(const struct answer *answer, const struct file_verdic
 			    .avoids_zstd = result->blocked.entry &&
 					   result->blocked.need.cause == NEED_ZSTD};
 	if (result->verdict == VERDICT_NATIVE || needs->file->problems.count ||
-	    needs->has_only_lto || result->has_working_copy || result->has_native_copy)
+	    result->is_pruned_away || needs->has_only_lto || result->has_working_copy ||
+	    result->has_native_copy)
 		return (struct cure){0};
 
 	if (driver_would_do || answer->driver_fault)

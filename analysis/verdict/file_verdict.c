@@ -186,7 +186,12 @@ static void sort_rows(struct sorting *sorting)
 		sorting->result->is_relinked |=
 			choice.entry && !needs->is_relocatable &&
 			!container_is_loadable(container_of(needs->file, choice.entry));
-		if (reason_must_load(row->reason))
+		// It was excused before pruning took away the signs of that.
+		if (choice.outcome == OUTCOME_MISSING && needs->file->pruning.scope == PRUNED_FOR &&
+		    !sorting->platform.without && !sorting->platform.takes_no_ptx &&
+		    !sorting->platform.takes_no_cubin)
+			sorting->result->excused += row->containers.count;
+		else if (reason_must_load(row->reason))
 			add_to_pile(sorting, row, choice);
 		else if (choice.outcome >= OUTCOME_BLOCKED)
 			excuse(sorting, row, choice.outcome);
@@ -284,7 +289,7 @@ static enum verdict decide(struct sorting *sorting)
 	if (host_file_has_errors(file) || sorting->needs->has_only_lto ||
 	    (file->problems.count && !sorting->serves && !result->lacking.count))
 		return VERDICT_UNCERTAIN;
-	if (sorting->answer->driver_fault || result->has_wrong_cpu)
+	if (sorting->answer->driver_fault || result->has_wrong_cpu || result->is_pruned_away)
 		return VERDICT_NONE;
 	if (result->lacking.count)
 		return sorting->serves && !own_code_fails(sorting) ? VERDICT_PARTIAL : VERDICT_NONE;
@@ -314,9 +319,12 @@ void file_verdict_make(const struct file_requirements *needs, struct wants *want
 		check_link_inputs(&sorting);
 	count_what_loads(&sorting);
 	result->has_wrong_cpu = answer->platform.has_arm_host && cpu_is_x86(file->cpu);
+	const struct pruned_gpu *listed = pruning_find(&file->pruning, answer->platform.sm);
+	result->is_pruned_away = pruning_excludes(&file->pruning, answer->platform.sm) ||
+				 (listed && listed->was_unserved);
 	result->verdict = decide(&sorting);
-	result->has_kernels =
-		sorting.serves || result->lacking.count || result->verdict == VERDICT_UNCERTAIN;
-	if (answer->driver_fault || result->has_wrong_cpu)
+	result->has_kernels = sorting.serves || result->lacking.count ||
+			      result->verdict == VERDICT_UNCERTAIN || result->is_pruned_away;
+	if (answer->driver_fault || result->has_wrong_cpu || result->is_pruned_away)
 		result->native = result->jit = result->doubtful = 0;
 }

@@ -126,7 +126,7 @@ bool causes_are_same(const struct cause *cause, const struct cause *fault)
 		return findings_are_same(cause->finding, fault->finding);
 	if (!cause->result)
 		return cause->shadowing == fault->shadowing && cause->pin == fault->pin;
-	if (cause->kind == CAUSE_UNREAD || cause->kind == CAUSE_JIT)
+	if (cause->kind == CAUSE_UNREAD || cause->kind == CAUSE_JIT || cause->kind == CAUSE_PRUNED)
 		return true;
 	if (cause->kind == CAUSE_DRIVER)
 		return (cause->gpu->answer.driver_fault == DRIVER_DROPPED_GPU) ==

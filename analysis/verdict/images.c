@@ -91,7 +91,7 @@ struct platform platform_settled(struct platform platform)
 }
 
 // Where nvJitLink and the documents differ, which of them the driver follows is not known.
-static enum fit fit_on_platform(const struct entry *entry, const struct platform *platform)
+enum fit entry_fit(const struct entry *entry, const struct platform *platform)
 {
 	struct target target = entry->target;
 	enum fit fit = target_fit(target, platform->sm);
@@ -114,7 +114,7 @@ static enum fit fit_on_platform(const struct entry *entry, const struct platform
 static enum outcome outcome_before_driver(const struct entry *entry, bool awaits_link,
 					  const struct platform *platform)
 {
-	enum fit fit = fit_on_platform(entry, platform);
+	enum fit fit = entry_fit(entry, platform);
 	bool is_cubin = entry->target.kind == KIND_CUBIN;
 	if (fit == FIT_NO || is_overlooked(platform->without, entry->target) ||
 	    (is_cubin ? platform->takes_no_cubin : platform->takes_no_ptx))

@@ -26,6 +26,9 @@ enum fit {
 // Whether code for `target` can serve a GPU, drivers aside.
 enum fit target_fit(struct target target, uint32_t sm);
 
+// The same for an entry and a driver, whose releases decide a few cases.
+enum fit entry_fit(const struct entry *entry, const struct platform *platform);
+
 // Best first.
 enum outcome {
 	OUTCOME_NATIVE,

@@ -73,7 +73,8 @@ static void choose_in_sets(const struct requirements *requirements, enum set_kin
 			result->is_working_copy =
 				result->counts && verdict_is_yes(variants[place->variant]);
 		if (!place->set || !result->counts || result->needs->file->problems.count ||
-		    variants[place->variant] <= set->best || set->best > VERDICT_UNCERTAIN)
+		    result->is_pruned_away || variants[place->variant] <= set->best ||
+		    set->best > VERDICT_UNCERTAIN)
 			continue;
 		if (kind == SET_BY_CUDA) {
 			result->has_working_copy =
@@ -95,6 +96,8 @@ static enum verdict effect_of(const struct answer *answer, const struct requirem
 			      const struct file_verdict *result, bool main_serves)
 {
 	const struct file_requirements *needs = result->needs;
+	if (result->is_pruned_away)
+		return result->verdict;
 	if (result->has_working_copy ||
 	    (needs->file->may_not_load && result->verdict > VERDICT_UNCERTAIN))
 		return VERDICT_UNCERTAIN;
@@ -169,6 +172,20 @@ static void drop_needless_exceptions(const struct requirements *requirements, st
 	answer->exceptions.count = kept;
 }
 
+// Code that pruning took away may be any that the GPU needed. But where the file never served a GPU
+// that it was pruned for, its build did without it.
+static bool is_excused(const struct requirements *requirements, const struct answer *answer,
+		       const struct file_verdict *result)
+{
+	const struct file_requirements *needs = result->needs;
+	if (host_file_has_errors(needs->file))
+		return false;
+	if (!result->is_pruned_away || needs->reason == REASON_OPTIONAL_BY_USER)
+		return file_is_excused(needs);
+	return !pruning_excludes(&needs->file->pruning, answer->platform.sm) &&
+	       requirements->files.count > 1 && !requirements->rules.strict;
+}
+
 void answer_make(const struct requirements *requirements, struct platform platform,
 		 struct wants *wants, struct answer *answer)
 {
@@ -181,8 +198,9 @@ void answer_make(const struct requirements *requirements, struct platform platfo
 		struct file_verdict *result = vector_last(&answer->files);
 		file_verdict_make(needs, wants, answer, result);
 		result->counts = result->has_kernels;
-		if (result->counts && file_is_excused(needs) && !host_file_has_errors(needs->file))
-			pass_over(answer, result, needs->reason);
+		if (result->counts && is_excused(requirements, answer, result))
+			pass_over(answer, result,
+				  file_is_excused(needs) ? needs->reason : REASON_OPTIONAL_BY_USER);
 	}
 	for (enum set_kind kind = 0; kind < SET_KINDS && requirements->sets; kind++)
 		choose_in_sets(requirements, kind, answer);

@@ -42,6 +42,7 @@ struct file_verdict {
 	bool lost_in_link; // the lacking containers are inputs of the device link
 	bool is_relinked;  // the driver must link it again from those inputs
 	bool has_wrong_cpu;
+	bool is_pruned_away;	  // its mark says that it is not for this GPU
 	bool has_old_nvidia_code; // linked into it, and left to the JIT
 	struct driver_need need;  // of the images that would be loaded
 

@@ -36,11 +36,10 @@ static void take_over_rights(int descriptor, const struct stat *old)
 
 #define OWN_FILES "/proc/self/fd"
 
-// Only a large file is open for long enough to be worth the further calls.
 static int open_draft(struct draft *draft, mode_t mode)
 {
 	AUTO_FREE char *folder =
-		draft->flags & NEW_FILE_DURABLE ? path_beside(draft->name, ".") : NULL;
+		draft->flags & NEW_FILE_LARGE ? path_beside(draft->name, ".") : NULL;
 	int descriptor = folder && access(OWN_FILES, X_OK) == 0
 				 ? open(folder, O_RDWR | O_TMPFILE | O_CLOEXEC, mode)
 				 : -1;
@@ -90,6 +89,21 @@ bool draft_publish(struct draft *draft, struct error *error)
 void file_remove(const char *path)
 {
 	unlink(path);
+}
+
+void file_take_mode(const struct file *file, const struct file *model)
+{
+	struct stat status;
+	if (fstat(model->descriptor, &status) == 0)
+		fchmod(file->descriptor, status.st_mode & 0777);
+}
+
+bool link_copy(const char *link, const char *path, struct error *error)
+{
+	AUTO_FREE char *target = path_link_target(link);
+	AUTO_FREE char *there = path_link_target(path);
+	return (target && ((there && strcmp(target, there) == 0) || symlink(target, path) == 0)) ||
+	       fail_system(error, NO_OFFSET, "cannot copy the link");
 }
 
 void file_size_limit_as_error(void)

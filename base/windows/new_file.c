@@ -45,6 +45,16 @@ bool draft_publish(struct draft *draft, struct error *error)
 	return !draft->has_name || fail_system(error, NO_OFFSET, "cannot create");
 }
 
+void file_take_mode(const struct file *file UNUSED, const struct file *model UNUSED)
+{
+}
+
+bool link_copy(const char *link UNUSED, const char *path UNUSED, struct error *error)
+{
+	return fail(error, ERROR_UNSUPPORTED, NO_OFFSET,
+		    "it is a link, which is not copied on Windows; use --in-place");
+}
+
 // A quota is an ordinary error already.
 void file_size_limit_as_error(void)
 {

@@ -167,6 +167,8 @@ static void pass_loading(struct passage *passage, struct load_info *loading)
 	pass_texts(passage, &loading->named);
 	pass(passage, loading->is_program);
 	pass(passage, loading->binds_now);
+	pass(passage, loading->is_object);
+	pass(passage, loading->is_signed);
 	size_t count = loading->symbols != NULL;
 	struct symbols *symbols = loading->symbols =
 		pass_count(passage, loading->symbols, &count, sizeof(*symbols));
@@ -204,6 +206,7 @@ static void pass_file(struct passage *passage, struct host_file *file)
 	pass(passage, file->cpu);
 	pass(passage, file->size);
 	pass(passage, file->unread);
+	pass(passage, file->pruning);
 	pass(passage, file->has_unlisted_cubins);
 	pass(passage, file->in_package);
 	pass_text(passage, &file->soname);

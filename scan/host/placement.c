@@ -116,6 +116,10 @@ static bool place_container(struct placer *placer, const struct region *region, 
 		report(placer, region, &error);
 	}
 
+	if (found->is_mark && !found->entry_count) {
+		file->pruning = placer->code->pruning;
+		return found->faulty;
+	}
 	// The file takes over the finder's array, and entries only ever move towards its start.
 	if (found->entry_count)
 		memmove(file->entries.items + file->entries.count,

@@ -1,21 +1,14 @@
 #include "scan/learn/repacking.h"
 
-#include <zstd.h>
-
 #include "fatbin/cubin.h"
 #include "scan/learn/payload.h"
-
-// Near nvcc's default, and far quicker than its --compress-mode=size.
-#define ZSTD_LEVEL 3
 
 static bool measure_zstd(struct bytes bytes, uint64_t *size, struct error *error)
 {
 	AUTO_BUFFER frame = {0};
-	if (!buffer_resize(&frame, ZSTD_compressBound(bytes.size)))
-		return fail_memory(error);
-	size_t result = ZSTD_compress(frame.data, frame.size, bytes.data, bytes.size, ZSTD_LEVEL);
-	*size = result;
-	return !ZSTD_isError(result) || fail_memory(error);
+	bool is_packed = zstd_append(bytes, &frame, error);
+	*size = frame.size;
+	return is_packed;
 }
 
 // Zeros compress to nothing, so they stand for sections that are gone.

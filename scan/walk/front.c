@@ -48,14 +48,6 @@ static bool speaks_for_wheel(struct choice *choice)
 		known->rule == RULE_ORDINARY && !known->optional_because && !known->part);
 }
 
-static bool pull_inflated(void *inflater, void *into, size_t capacity, size_t *got,
-			  struct error *error)
-{
-	*got = inflater_run(inflater, into, capacity);
-	*error = ((struct inflater *)inflater)->fault;
-	return *got || !error->kind;
-}
-
 void visit_front(const struct visit *wheel, struct reader *input)
 {
 	AUTO(choice_release) struct choice choice = {0};
@@ -71,7 +63,7 @@ void visit_front(const struct visit *wheel, struct reader *input)
 	reader_seek(input, choice.member.header_at);
 	reader_skip(input, zip_header_bytes(reader_peek(input, ZIP_HEADER_BYTES, 0)));
 	AUTO_FREE struct inflater *inflater = inflater_create(input);
-	AUTO_READER contents = reader_of_stream(pull_inflated, inflater);
+	AUTO_READER contents = reader_of_stream(inflater_pull, inflater);
 	struct visit visit = *wheel;
 	visit.node =
 		node_add(&visit.found->nodes, wheel->node, NODE_MEMBER, buffer_text(&choice.name));

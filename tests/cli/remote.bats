@@ -26,7 +26,7 @@ make_large() {
 		# shellcheck disable=SC2086
 		(cd wheels && fatscope $command --json "$WHEEL" >../wanted) || true
 		for modes in json plain whole moved cut busy; do
-			[ "$command" = kernels ] || [ $modes = json ] || [ $modes = whole ] || continue
+			[ "$command" = kernels ] || [ $modes = json ] || [[ $modes = whole && $command != size ]] || continue
 			use $modes
 			# shellcheck disable=SC2086
 			fatscope $command --json --no-cache ext==1.0 >got || true

@@ -15,6 +15,7 @@ const char *cause_kind_name(const struct cause *cause)
 					    [CAUSE_PINNED_FRAMEWORK] = "pinned_framework",
 					    [CAUSE_UNREAD] = "unread",
 					    [CAUSE_WRONG_CPU] = "wrong_cpu",
+					    [CAUSE_PRUNED] = "pruned",
 					    [CAUSE_NO_CODE] = "no_code",
 					    [CAUSE_DRIVER] = "driver",
 					    [CAUSE_WRONG_COPY] = "wrong_copy",
@@ -278,8 +279,9 @@ static void describe_result(const struct check_view *view, const struct cause *c
 		describe_jit(view, cause, words);
 	} else {
 		set_headline(view, cause,
-			     cause->kind == CAUSE_WRONG_CPU ? "will not load on"
-							    : "may or may not load on",
+			     cause->kind == CAUSE_PRUNED      ? "was pruned, and will not load on"
+			     : cause->kind == CAUSE_WRONG_CPU ? "will not load on"
+							      : "may or may not load on",
 			     words);
 		add_reasons(cause, &words->why);
 		add_others(cause, "The same holds for", &words->why);

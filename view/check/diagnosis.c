@@ -245,6 +245,19 @@ static void add_standing(const struct answer *answer, const struct file_verdict 
 			     "device-linked; a new one may get a better answer.");
 }
 
+static void add_pruning(const struct pruning *pruning, string_list *reasons)
+{
+	AUTO_BUFFER gpus = {0};
+	for (size_t i = 0; pruning->scope == PRUNED_FOR && i < pruning->count; i++)
+		if (!pruning->gpus[i].was_unserved)
+			buffer_join(&gpus, ", ", "%s", capability_name(pruning->gpus[i].sm).text);
+	if (gpus.size)
+		add_sentence(reasons, "'fatscope prune' kept only its code for %s.",
+			     buffer_text(&gpus));
+	else
+		add_sentence(reasons, "'fatscope prune' removed code that this GPU may need.");
+}
+
 void diagnosis_list_reasons(const struct answer *answer, const struct file_verdict *result,
 			    string_list *reasons)
 {
@@ -258,6 +271,10 @@ void diagnosis_list_reasons(const struct answer *answer, const struct file_verdi
 	if (result->needs->has_unseen_cubins)
 		add_sentence(reasons, "It has bare cubins that its snapshot does not list; save it "
 				      "again with --deep.");
+	if (result->is_pruned_away) {
+		add_pruning(&file->pruning, reasons);
+		return;
+	}
 	if (result->has_wrong_cpu)
 		add_sentence(reasons,
 			     "It is for %s CPUs, and this GPU exists only in Arm machines.",
@@ -281,6 +298,8 @@ static void summarise_cause(const struct answer *answer, const struct file_verdi
 	struct target_name near = target_name(diagnosis->near);
 	if (result->needs->file->problems.count)
 		buffer_add(into, "not wholly read");
+	else if (result->is_pruned_away)
+		buffer_add(into, "pruned for other GPUs");
 	else if (result->has_wrong_cpu)
 		buffer_printf(into, "built for %s, not Arm", cpu_names[result->needs->file->cpu]);
 	else if (answer->driver_fault)
@@ -372,6 +391,8 @@ void diagnosis_describe_cure(const struct answer *answer, const struct file_verd
 {
 	const struct cure *cure = &result->diagnosis->cure;
 	uint32_t sm = answer->platform.sm;
+	if (result->is_pruned_away)
+		buffer_add(into, "Install the original again, and prune that for this GPU too.");
 	if (result->has_working_copy)
 		buffer_add(into,
 			   "Have the program load a copy that serves. No other build is needed.");

@@ -236,7 +236,31 @@ static void write_sizes(const struct size_view *view)
 		write_duplicates(view, &json);
 	if (view->advice)
 		write_advice(&json, view->advice, sizes->is_packed);
+	if (view->pruning) {
+		json_object(&json, "pruning");
+		prune_write(view->pruning, &json);
+		json_close(&json);
+	}
 	json_finish(&json, view->model);
+}
+
+static void print_pruning(const struct prune_view *view)
+{
+	AUTO_BUFFER options = {0};
+	AUTO_BUFFER command = {0};
+	print_blank_line(&view->screen->out);
+	prune_print(view);
+	vector_each (question, view->request->gpus)
+		vector_each (gpu, &question->meanings)
+			buffer_printf(&options, "%s%s", options.size ? "," : "--gpu ",
+				      capability_name(gpu->sm).text);
+	vector_each (target, &view->request->dropped)
+		buffer_printf(&options, "%s%s",
+			      target == view->request->dropped.items ? " --drop " : ",",
+			      target_name(*target).text);
+	describe_prune_command(view->model, buffer_text(&options), &command);
+	if (view->plan->saved)
+		print_command(&view->screen->out, "Run:", buffer_text(&command));
 }
 
 static void print_all(const struct size_view *view)
@@ -255,7 +279,9 @@ static void print_all(const struct size_view *view)
 	if (view->drop && view->drop->saving.stored)
 		print_drop(out, view->drop, view->sizes);
 	if (view->advice)
-		print_advice(out, view->advice, view->sizes->is_packed);
+		print_advice(out, view->model, view->advice, view->sizes->is_packed);
+	if (view->pruning)
+		print_pruning(view->pruning);
 }
 
 void size_show(const struct size_view *view)

@@ -6,6 +6,7 @@
 #include "analysis/size/sizes.h"
 #include "view/out/json.h"
 #include "view/out/screen.h"
+#include "view/prune.h"
 
 struct size_view {
 	struct screen *screen;
@@ -17,6 +18,7 @@ struct size_view {
 	const struct trim *limit;
 	const struct duplicates *duplicates;
 	const struct advice *advice;
+	const struct prune_view *pruning;
 	size_t top; // duplicates in each list; 0 for all
 };
 
@@ -31,5 +33,6 @@ void json_cost(struct json *json, struct cost cost, bool is_packed);
 
 void print_duplicates(const struct size_view *view);
 void write_duplicates(const struct size_view *view, struct json *json);
-void print_advice(struct output *out, const struct advice *advice, bool is_packed);
+void print_advice(struct output *out, const struct model *model, const struct advice *advice,
+		  bool is_packed);
 void write_advice(struct json *json, const struct advice *advice, bool is_packed);
