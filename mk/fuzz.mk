@@ -1,7 +1,7 @@
 # Fuzzing needs clang. What it has found is replayed by `make test`, with any compiler.
 
 FUZZ_TARGETS ?= container cubin ptx code-hash elf pe linking offload embedded ar package image \
-	environment snapshot metadata target-list pasted kernel-name commands
+	environment snapshot metadata target-list pasted kernel-name commands prune requirements
 FUZZ_SECONDS ?= 600
 FUZZ_MEMORY_MB ?= 1500
 FUZZ_BUILD := $(BUILD)/fuzz

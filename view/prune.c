@@ -21,13 +21,30 @@ static const struct {
 	[SPARED_LINKED_TO] = {"link", "it is reached through a symbolic link"},
 };
 
-void describe_prune_command(const struct model *model, const char *options, struct buffer *into)
+void print_prune_command(struct output *out, const char *label, const struct model *model,
+			 const struct prune_request *request)
 {
-	buffer_printf(into, "fatscope prune %s -o lean/", options);
+	AUTO_BUFFER command = {0};
+	const char *lead = " --gpu ";
+	bool can_prune = false;
+	vector_each (file, &model->files)
+		can_prune |= !sparing_of(file) && !host_file_is_saved(file);
+	buffer_add(&command, "fatscope prune");
+	for (size_t i = 0; request->gpus && i < request->gpus->count; i++)
+		vector_each (gpu, &request->gpus->items[i].meanings) {
+			buffer_printf(&command, "%s%s", lead, capability_name(gpu->sm).text);
+			lead = ",";
+		}
+	vector_each (target, &request->dropped)
+		buffer_printf(&command, "%s%s", target == request->dropped.items ? " --drop " : ",",
+			      target_name(*target).text);
+	buffer_add(&command, request->compresses ? " --compress -o lean/" : " -o lean/");
 	vector_each (operand, &model->operands) {
-		buffer_add(into, " ");
-		escape_for_shell(bytes_of(operand->node->path), into);
+		buffer_add(&command, " ");
+		escape_for_shell(bytes_of(operand->node->path), &command);
 	}
+	if (can_prune && (*lead == ',' || request->dropped.count || request->compresses))
+		print_command(out, label, buffer_text(&command));
 }
 
 static const struct pruned_file *outcome_of(const struct prune_view *view,
@@ -164,7 +181,7 @@ void prune_print(const struct prune_view *view)
 		return;
 	}
 	if (!changes && !(view->result && view->result->failed_path)) {
-		print_line(out, BOLD, "There is nothing to prune.");
+		print_line(out, BOLD, "There is nothing that can be pruned.");
 	} else if (changes && view->result) {
 		print_written(view);
 	} else if (changes) {

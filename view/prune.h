@@ -36,5 +36,6 @@ struct prune_view {
 void prune_print(const struct prune_view *view);
 // Adds its keys to the open object.
 void prune_write(const struct prune_view *view, struct json *json);
-// "fatscope prune --gpu 8.6 -o lean/ PATH", with the operands of the model.
-void describe_prune_command(const struct model *model, const char *options, struct buffer *into);
+// "fatscope prune --gpu 8.6 -o lean/ PATH", with the model's operands, if any file can be pruned.
+void print_prune_command(struct output *out, const char *label, const struct model *model,
+			 const struct prune_request *request);

@@ -1,5 +1,4 @@
 #include "analysis/savings/advice.h"
-#include "analysis/savings/prune_plan.h"
 
 // For each codec.
 #define MOST_SAMPLES 32
@@ -132,7 +131,6 @@ static void measure_repacking(const struct baseline *baseline, struct advice *ad
 	bool is_weighed = model_is_weighed(model);
 	vector_each (file, &model->files) {
 		advice->is_unmeasured |= host_file_is_saved(file);
-		advice->can_prune |= !sparing_of(file);
 		advice->lacks_room |= file->is_out_of_reach;
 		vector_each (entry, &file->entries) {
 			struct cost cost = entry_cost(file, entry, is_weighed);
@@ -190,8 +188,6 @@ void advice_make_for_limit(const struct baseline *baseline, uint64_t limit, stru
 	struct shrinkage shrinkage = {0};
 	bool is_weighed = model_is_weighed(model);
 	trim_make(baseline, limit, NULL, &advice->trim);
-	vector_each (file, &model->files)
-		advice->can_prune |= !sparing_of(file);
 	if (trim_is_enough(&advice->trim) || !model_is_complete(model) ||
 	    wants_any(baseline->wants, model) || !keeps_gpus_with_zstd(&baseline->support))
 		return;

@@ -23,7 +23,6 @@ struct advice {
 	VECTOR(struct saving) savings; // the largest first; they overlap, and do not add up
 	struct trim trim;	       // the targets to drop
 	bool is_unmeasured;	       // a snapshot has no code to compress
-	bool can_prune;		       // some file, without a rebuild
 	bool lacks_room;	       // for a temporary copy of some code
 };
 

@@ -273,6 +273,8 @@ void prune_plan_make(const struct baseline *baseline, const struct prune_request
 	AUTO(planning_release)
 	struct planning planning = {.baseline = baseline, .request = request};
 	*plan = (struct prune_plan){.is_packed = model_is_weighed(model)};
+	if (!model->knows_builds)
+		return;
 	judge(&planning, plan);
 	if (prune_plan_is_refused(plan) || model_has_errors(model) || memory_ran_out())
 		return;

@@ -5,6 +5,9 @@
 
 #define SMALLEST_PAGE 4096
 #define MOST_CODE_SECTIONS 4
+// In a library, patchelf clears room for its headers only up to the first section that has moved
+// away.
+#define ROOM_FOR_PATCHELF (6 * sizeof(Elf64_Phdr))
 
 struct cut {
 	bool is_possible, splits;
@@ -120,12 +123,14 @@ static bool make_way(struct relayout *layout, size_t headers, bool *has_room, st
 	uint64_t old_end = elf->header.e_phoff + elf->segments.count * sizeof(Elf64_Phdr);
 	uint64_t end = old_end + headers * sizeof(Elf64_Phdr);
 	uint64_t shift = 0;
-	for (const Elf64_Shdr *next;
-	     *has_room && (next = section_after(elf, old_end)) && next->sh_offset < end;) {
+	uint64_t spare = 0;
+	for (const Elf64_Shdr *next; *has_room && (next = section_after(elf, old_end)) &&
+				     next->sh_offset < end + (is_found_by_tag(next) ? spare : 0);) {
 		size_t index = (size_t)(next - elf->sections.items);
 		old_end = next->sh_offset + next->sh_size;
 		if (is_found_by_tag(next)) {
 			*has_room = move_table(layout, next, layout->program->sections.items);
+			spare = elf->header.e_type == ET_DYN ? ROOM_FOR_PATCHELF : 0;
 			continue;
 		}
 		if (!is_found_by_segment(elf, next) || next->sh_addralign > sizeof(uint64_t))

@@ -108,6 +108,14 @@ sweep_input() {
 	sweep_input size -j1 plain.whl
 }
 
+@test "prune" {
+	cp "$FIXTURES/wrapped/libdemo.so" . && mkdir a-1.dist-info && echo libdemo.so,, >a-1.dist-info/RECORD
+	zip -qr a.whl libdemo.so a-1.dist-info
+	for kind in allocation read write; do
+		sweep $kind prune -j1 --gpu 7.5 --compress -o out/ libdemo.so "$FIXTURES/wrapped/scale.dll" a.whl
+	done
+}
+
 @test "report" {
 	for kind in allocation write; do
 		sweep $kind report -j1 -o out/page.html "$FIXTURES/moved-a.fatbin"

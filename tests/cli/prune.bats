@@ -7,7 +7,8 @@ load stacks
 
 setup() {
 	common_setup
-	cp "$FIXTURES/libdemo.so" .
+	ORIGINAL=$FIXTURES/wrapped/libdemo.so
+	cp "$ORIGINAL" .
 }
 
 # usage: targets_of PATH TARGETS
@@ -51,13 +52,14 @@ make_package() {
 }
 
 @test "it takes each kind of linked file, and the kept images stay the same" {
-	for name in libdemo.so liblinked.so executable aarch64.so scale.dll scale.exe lz4.fatbin; do
-		expect 0 prune --json --gpu 7.5 -o lean/ "$FIXTURES/$name"
+	for path in "$FIXTURES"/{wrapped/*,libscale.so,liblinked.so,lz4.fatbin}; do
+		name=${path##*/}
+		expect 0 prune --json --gpu 7.5 -o lean/ "$path"
 		"$PYTHON" "$ROOT/tests/tools/validate.py" prune /dev/stdin <<<"$output"
 		assert_json '.files[0].left' null
-		expect 0 diff --kernels --arch sm_75 "$FIXTURES/$name" "lean/$name"
-		expect 0 prune --compress -o small/ "$FIXTURES/$name"
-		fatscope extract -o "a/$name" "$FIXTURES/$name" && fatscope extract -o "b/$name" "small/$name"
+		expect 0 diff --kernels --arch sm_75 "$path" "lean/$name"
+		expect 0 prune --compress -o small/ "$path"
+		fatscope extract -o "a/$name" "$path" && fatscope extract -o "b/$name" "small/$name"
 		diff -r "a/$name" "b/$name"
 	done
 }
@@ -108,7 +110,7 @@ make_package() {
 }
 
 @test "it leaves alone, and names, what it should not change" {
-	mkdir all && cp "$FIXTURES"/{libscale.a,rodata.so,scale.dll,no-sections.so} all
+	mkdir all && cp "$FIXTURES"/{libscale.a,loose.so,wrapped/scale.dll,no-sections.so} all
 	cp libdemo.so all/libcufft.so.11 && tar -cf all/a.tar libdemo.so
 	{ cat libdemo.so && echo '~Module signature appended~'; } >all/signed.so
 	poke all/scale.dll $(($(od -An -tu4 -j60 -N4 all/scale.dll) + 24 + 112 + 4 * 8 + 4)) '\x08'
@@ -129,7 +131,7 @@ make_package() {
 	expect 0 prune --gpu 7.5 --force -o other.so libdemo.so
 	head -c 9000 libdemo.so >tree/cut.so
 	expect 2 prune --gpu 7.5 --in-place tree
-	cmp libdemo.so "$FIXTURES/libdemo.so" && cmp libdemo.so tree/libdemo.so
+	cmp libdemo.so "$ORIGINAL" && cmp libdemo.so tree/libdemo.so
 }
 
 @test "in place, it spares hard links and links, and keeps the mode and the RECORD" {
@@ -139,7 +141,7 @@ make_package() {
 	expect 0 prune --gpu 7.5 --in-place env
 	targets_of "$SITE/demo/_C.so" sm_75
 	assert_equal "$(stat -c %a "$SITE/demo/_C.so")" 750
-	cmp cached.so "$FIXTURES/libdemo.so" && cmp libdemo.so "$FIXTURES/libdemo.so"
+	cmp cached.so "$ORIGINAL" && cmp libdemo.so "$ORIGINAL"
 	record_holds "$SITE"
 	cp old-record "$SITE"/demo-*/RECORD # as after a crash
 	expect 0 prune --gpu 7.5 --in-place env

@@ -80,3 +80,17 @@ void fuzz_commands(struct bytes input)
 				     NULL},
 		    path) != STATUS_NO);
 }
+
+// What prune writes must be readable, and pruning that again must succeed.
+void fuzz_prune(struct bytes input)
+{
+	static const char *const choices[] = {"--gpu=7.5", "--drop=sm_86", "--compress"};
+	const char *choice = choices[bytes_hash(input) % COUNT_OF(choices)];
+	if (bytes_starts_with(input, LITERAL("!<")))
+		return;
+	AUTO_FREE char *path =
+		save_as(bytes_starts_with(input, LITERAL("PK")) ? "a.whl" : "a", input);
+	const char *const words[] = {"prune", choice, "--in-place", NULL};
+	if (run(words, path) == STATUS_YES)
+		PROMISE(run(words, path) == STATUS_YES);
+}

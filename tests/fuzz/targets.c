@@ -1,7 +1,9 @@
 #include "tests/fuzz/targets.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/terminal.h"
 #include "base/text.h"
@@ -29,6 +31,8 @@ static const struct {
 	{"metadata", fuzz_metadata},
 	{"kernel-name", fuzz_kernel_name},
 	{"commands", fuzz_commands},
+	{"prune", fuzz_prune},
+	{"requirements", fuzz_requirements},
 };
 
 fuzz_target *fuzz_target_named(const char *name)
@@ -58,6 +62,30 @@ bool piecemeal_pull(void *context, void *into, size_t capacity, size_t *got, str
 	pieces->rest = bytes_from(pieces->rest, piece.size);
 	*got = piece.size;
 	return true;
+}
+
+static char folder[] = "/tmp/fatscope-fuzz-XXXXXX";
+
+static void remove_folder(void)
+{
+	AUTO(directory_listing_release) directory_listing listing = {0};
+	directory_list(folder, &listing, &(struct error){0});
+	vector_each (entry, &listing) {
+		AUTO_FREE char *path = path_join(folder, entry->name);
+		unlink(path);
+	}
+	rmdir(folder);
+}
+
+char *save_as(const char *name, struct bytes contents)
+{
+	if (text_ends_with(folder, "XXXXXX"))
+		PROMISE(mkdtemp(folder) && atexit(remove_folder) == 0);
+	char *path = path_join(folder, name);
+	FILE *file = path ? fopen(path, "wb") : NULL;
+	PROMISE(file && (!contents.size || fwrite(contents.data, contents.size, 1, file) == 1));
+	PROMISE(fclose(file) == 0);
+	return path;
 }
 
 void promise_broken(const char *file, int line, const char *condition)

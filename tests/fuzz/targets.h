@@ -8,10 +8,13 @@ typedef void fuzz_target(struct bytes input);
 fuzz_target fuzz_container, fuzz_elf, fuzz_pe, fuzz_offload, fuzz_ar, fuzz_package, fuzz_snapshot;
 fuzz_target fuzz_cubin, fuzz_ptx, fuzz_code_hash, fuzz_target_list, fuzz_kernel_name;
 fuzz_target fuzz_commands, fuzz_embedded, fuzz_image, fuzz_environment, fuzz_linking, fuzz_pasted,
-	fuzz_metadata;
+	fuzz_metadata, fuzz_prune, fuzz_requirements;
 
 // Runs a command, whose words end with NULL, on a file that holds the input.
 void run_command_on(const char *const words[], struct bytes input);
+
+// Writes a file into a folder of this process, and gives its path as a new string.
+char *save_as(const char *name, struct bytes contents);
 
 // An input as a stream that comes in several pieces.
 struct piecemeal {

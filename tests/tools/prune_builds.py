@@ -60,7 +60,7 @@ def assemble(chooser):
 def link(chooser):
     """Gives the file with the device code, in old/."""
     linker = chooser.choice(LINKERS)
-    extras = ["-Wl,--build-id=none", "-Wl,--hash-style=both", "-Wl,-z,max-page-size=65536", "-s"]
+    extras = ["-Wl,--build-id=none", "-Wl,--hash-style=both", "-Wl,-z,max-page-size=65536", "-s", "-rdynamic"]
     extras += {"bfd": ["-Wl,-z,pack-relative-relocs", "-Wl,-z,noseparate-code"], "gold": [],
                "lld": ["-Wl,--no-rosegment"]}[linker]  # fmt: skip
     flags = ["-fuse-ld=" + linker, *chooser.sample(extras, chooser.randint(0, 2))]
@@ -71,7 +71,8 @@ def link(chooser):
     else:
         call("cc", *flags, form, "-o", "old/program", "code.o", "follow.o", "main.o")
     name = "libk.so" if form == "-shared" else "program"
-    if chooser.random() < 0.2:
+    # In a program with fixed addresses, patchelf puts .dynamic in the headers' way, and prune refuses.
+    if chooser.random() < 0.2 and form != "-no-pie":
         call("patchelf", "--set-rpath", "/a/long/path" * 9, "old/" + name)
     return name
 

@@ -93,33 +93,22 @@ static struct sentences describe(const struct advice *advice, const struct savin
 	return sentences;
 }
 
-static void print_pruning(struct output *out, const struct model *model,
-			  const struct advice *advice, const struct saving *saving)
+void print_advice(const struct size_view *view)
 {
-	AUTO_BUFFER options = {0};
-	AUTO_BUFFER command = {0};
-	if (saving->kind == ADVICE_NO_DEBUG || (model_lacks(model) & LACKS_CODE))
-		return;
-	if (saving->kind == ADVICE_FEWER_TARGETS)
-		vector_each (target, &advice->trim.targets)
-			buffer_printf(&options, "%s%s", options.size ? "," : "--drop ",
-				      target_name(*target).text);
-	describe_prune_command(model, options.size ? buffer_text(&options) : "--compress",
-			       &command);
-	if (advice->can_prune)
-		print_command(out, "Or now:", buffer_text(&command));
-}
-
-void print_advice(struct output *out, const struct model *model, const struct advice *advice,
-		  bool is_packed)
-{
+	struct output *out = &view->screen->out;
+	const struct advice *advice = view->advice;
+	bool is_packed = view->sizes->is_packed;
 	vector_each (saving, &advice->savings) {
 		AUTO(sentences_release) struct sentences text = describe(advice, saving, is_packed);
 		print_blank_line(out);
 		print_line(out, BOLD, "%s.", buffer_text(&text.action));
 		print_labelled(out, "Saves:", buffer_text(&text.saves));
 		print_labelled(out, "How:", buffer_text(&text.means));
-		print_pruning(out, model, advice, saving);
+		struct prune_request request = {.compresses = words[saving->kind].flags};
+		if (saving->kind == ADVICE_FEWER_TARGETS)
+			request.dropped = advice->trim.targets;
+		if (!view->limit)
+			print_prune_command(out, "Or now:", view->model, &request);
 		print_labelled(out, "Price:", buffer_text(&text.price));
 	}
 }

@@ -244,23 +244,19 @@ static void write_sizes(const struct size_view *view)
 	json_finish(&json, view->model);
 }
 
-static void print_pruning(const struct prune_view *view)
+static void print_pruning(const struct size_view *view)
 {
-	AUTO_BUFFER options = {0};
-	AUTO_BUFFER command = {0};
-	print_blank_line(&view->screen->out);
-	prune_print(view);
-	vector_each (question, view->request->gpus)
-		vector_each (gpu, &question->meanings)
-			buffer_printf(&options, "%s%s", options.size ? "," : "--gpu ",
-				      capability_name(gpu->sm).text);
-	vector_each (target, &view->request->dropped)
-		buffer_printf(&options, "%s%s",
-			      target == view->request->dropped.items ? " --drop " : ",",
-			      target_name(*target).text);
-	describe_prune_command(view->model, buffer_text(&options), &command);
-	if (view->plan->saved)
-		print_command(&view->screen->out, "Run:", buffer_text(&command));
+	struct output *out = &view->screen->out;
+	struct prune_request request = {.compresses = view->limit && view->limit->compresses};
+	if (view->drop && view->drop->saving.stored)
+		request.dropped = *view->drop->targets;
+	if (view->pruning) {
+		print_blank_line(out);
+		prune_print(view->pruning);
+		request = view->pruning->plan->saved ? *view->pruning->request
+						     : (struct prune_request){0};
+	}
+	print_prune_command(out, "No rebuild:    ", view->model, &request);
 }
 
 static void print_all(const struct size_view *view)
@@ -279,9 +275,8 @@ static void print_all(const struct size_view *view)
 	if (view->drop && view->drop->saving.stored)
 		print_drop(out, view->drop, view->sizes);
 	if (view->advice)
-		print_advice(out, view->model, view->advice, view->sizes->is_packed);
-	if (view->pruning)
-		print_pruning(view->pruning);
+		print_advice(view);
+	print_pruning(view);
 }
 
 void size_show(const struct size_view *view)

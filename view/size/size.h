@@ -33,6 +33,5 @@ void json_cost(struct json *json, struct cost cost, bool is_packed);
 
 void print_duplicates(const struct size_view *view);
 void write_duplicates(const struct size_view *view, struct json *json);
-void print_advice(struct output *out, const struct model *model, const struct advice *advice,
-		  bool is_packed);
+void print_advice(const struct size_view *view);
 void write_advice(struct json *json, const struct advice *advice, bool is_packed);
