@@ -1,6 +1,6 @@
 # Each check is a target of its own, so `make -j lint` runs them side by side.
 C_FOLDERS := $(LAYERS) $(wildcard tests bench packaging)
-C_FILES = $(shell find $(C_FOLDERS) -name '*.[ch]' | sort)
+C_FILES = $(shell find $(C_FOLDERS) -name '*.[ch]' -o -name '*.cpp' | sort)
 PYTHON_TOOLS := $(BUILD)/lint-venv
 LINTS := lint-format lint-layers lint-shell lint-python lint-web lint-man lint-tidy
 
@@ -58,7 +58,12 @@ TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 # With its default budget, the path analyser takes most of CI's time.
 TIDY_FLAGS := -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=40000
 
-lint-tidy: $(TIDY_STAMPS)
+lint-tidy: $(TIDY_STAMPS) $(BUILD)/tidy/remote/toml.ok
+
+$(BUILD)/tidy/%.ok: %.cpp .clang-tidy | lint-deps
+	$(call show,TIDY,$<)
+	$(Q)clang-tidy --quiet $< -- -I. $(OWN_CXXFLAGS) $(TIDY_FLAGS)
+	@mkdir -p $(@D) && touch $@
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(wildcard tests/.clang-tidy) | lint-deps
 	$(call show,TIDY,$<)

@@ -43,14 +43,23 @@ $(WINDOWS_OBJECTS): $(WINDOWS_BUILD)/%.o: %.c VERSION | $(WINDOWS_LIBRARIES)/bui
 	@mkdir -p $(@D)
 	$(Q)$(WINDOWS_CC) $(WINDOWS_CPPFLAGS) $(WINDOWS_CFLAGS) -MMD -MP -c -o $@ $<
 
-$(WINDOWS_PROGRAM): $(WINDOWS_OBJECTS) $(WINDOWS_LIBRARIES)/built packaging/windows/link
+# Only toml++ may come from the host's headers, so it is reached through a link.
+WINDOWS_TOML := $(WINDOWS_BUILD)/remote/toml.o
+$(WINDOWS_TOML): remote/toml.cpp remote/toml.h | $(WINDOWS_LIBRARIES)/built
+	$(call show,WINCC,$<)
+	@mkdir -p $(@D) && ln -sfn /usr/include/toml++ $(WINDOWS_LIBRARIES)/include/toml++
+	$(Q)$(WINDOWS_CC) $(WINDOWS_CPPFLAGS) $(filter-out -ffunction-sections,$(OWN_CXXFLAGS)) -O2 -c -o $@ $<
+
+WINDOWS_PARTS := $(WINDOWS_OBJECTS) $(WINDOWS_TOML)
+
+$(WINDOWS_PROGRAM): $(WINDOWS_PARTS) $(WINDOWS_LIBRARIES)/built packaging/windows/link
 	$(call show,LINK,$@)
-	$(Q)CC=$(WINDOWS_CC) packaging/windows/link $@ -Wl,-Map=$@.map $(WINDOWS_OBJECTS) \
+	$(Q)CC=$(WINDOWS_CC) packaging/windows/link $@ -Wl,-Map=$@.map $(WINDOWS_PARTS) \
 		-L$(WINDOWS_LIBRARIES) -lpermissive -lisal -lz -lelf -liberty
 
 # `make lint` reads the Windows files against MinGW-w64's headers, which clang finds by itself only
 # where the cross compiler is installed too.
-$(foreach folder,base pe tests,$(BUILD)/tidy/$(folder)/windows/%.ok): OWN_CPPFLAGS = \
+$(foreach folder,base pe remote tests,$(BUILD)/tidy/$(folder)/windows/%.ok): OWN_CPPFLAGS = \
 	--target=x86_64-w64-mingw32 --sysroot=/usr/x86_64-w64-mingw32 $(WINDOWS_CPPFLAGS)
 
 -include $(WINDOWS_OBJECTS:.o=.d)

@@ -36,7 +36,7 @@ dist-windows-wheel: $(WINDOWS_NOTICES)
 dist-windows-relink: $(WINDOWS_NOTICES)
 	$(call show,TAR,$(DIST)/$(WINDOWS_RELEASE)-relink.tar.gz)
 	$(Q)rm -rf $(WINDOWS_RELINK) && mkdir -p $(WINDOWS_RELINK)/objects $(WINDOWS_RELINK)/recipe
-	$(Q)$(WINDOWS_AR) qcs $(WINDOWS_RELINK)/objects/fatscope.a $(WINDOWS_OBJECTS)
+	$(Q)$(WINDOWS_AR) qcs $(WINDOWS_RELINK)/objects/fatscope.a $(WINDOWS_PARTS)
 	$(Q)cp $(WINDOWS_LIBRARIES)/libpermissive.a $(WINDOWS_LIBRARIES)/libisal.a \
 		"$$($(WINDOWS_CC) -print-file-name=libz.a)" $(WINDOWS_RELINK)/objects
 	$(Q)cp -R packaging/windows/libraries.mk packaging/windows/libelf $(WINDOWS_RELINK)/recipe

@@ -36,6 +36,9 @@ def metadata(system: str = "POSIX :: Linux") -> bytes:
         "Summary: objdump for CUDA fat binaries\n"
         f"Classifier: Operating System :: {system}\n"
         "Classifier: Programming Language :: C\n"
+        "Requires-Python: >=3.8\n"
+        "Provides-Extra: remote\n"
+        'Requires-Dist: uv>=0.10; extra == "remote"\n'
         "Description-Content-Type: text/markdown\n\n"
     )
     return fields.encode() + (readme.read_bytes() if readme.exists() else b"")

@@ -6,6 +6,7 @@
 #include "base/windows/win32.h"
 
 #include <shlwapi.h>
+#include <wchar.h>
 #include <winhttp.h>
 
 #define WINHTTP_FUNCTIONS(X)                                                                       \

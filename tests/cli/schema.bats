@@ -44,6 +44,7 @@ fits() {
 	fits size '--by template' '--drop sm_35' '--under 1G'
 }
 
+@test "prune" { fits prune '--gpu 7.5 --dry-run' '--drop sm_86 --compress -f -o lean/'; }
 @test "dump" { fits dump '--ptx --elf --headers'; }
 
 @test "jit" {
@@ -58,11 +59,11 @@ fits() {
 	validate gpus ./*.json
 }
 
-@test "each command with --json has a schema and a test here" {
+@test "each command with --json has a schema and a test" {
 	for command in $(fatscope --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p'); do
 		if fatscope help "$command" | grep -q -- '^ *--json'; then
 			[ -f "$ROOT/schema/$command.schema.json" ]
-			grep -q "^@test \"$command\"" "$BATS_TEST_FILENAME"
+			grep -qE "^@test \"$command\"|validate.py\" $command " "$BATS_TEST_DIRNAME"/{schema,find}.bats
 		fi
 	done
 	[ -n "$command" ]

@@ -76,9 +76,9 @@ same_answers() {
 }
 
 @test "a newer version is refused clearly" {
-	fatscope snapshot -o - build | sed '1s/2$/3/' >newer
+	fatscope snapshot -o - build | sed '1s/[0-9]*$/99/' >newer
 	expect 2 summary newer
-	assert_contains "$stderr" 'version 3, which is newer than this fatscope'
+	assert_contains "$stderr" 'version 99, which is newer than this fatscope'
 }
 
 @test "an edited or cut snapshot gives nothing" {
