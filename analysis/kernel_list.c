@@ -14,6 +14,13 @@ static bool is_missing_target(const struct listing *listing, const struct entry 
 	return target_list_has(&listing->request->missing, entry->target);
 }
 
+static bool is_chosen(const struct kernel_request *request, const struct host_file *file,
+		      const struct entry *entry)
+{
+	return selection_has(request->selection, entry->target) &&
+	       image_is_chosen(file, entry, &request->platform);
+}
+
 static bool is_compared(const struct listing *listing, const struct host_file *file,
 			const struct entry *entry)
 {
@@ -34,7 +41,9 @@ static bool matches(struct listing *listing, const struct name *name)
 
 static uint64_t weight_of(const struct kernel *kernel, enum kernel_order order)
 {
-	return order == BY_CODE	       ? kernel->code_bytes
+	// An unknown number of spills wraps around to 0, below a known 0.
+	return order == BY_SPILLS      ? kernel->marks.spills + 1U
+	       : order == BY_CODE      ? kernel->code_bytes
 	       : order == BY_REGISTERS ? kernel->registers
 	       : order == BY_SHARED    ? kernel->shared_bytes
 	       : order == BY_STACK     ? kernel->stack_bytes
@@ -68,7 +77,7 @@ static void collect_file(struct listing *listing, const struct host_file *file,
 	}
 	vector_each (entry, &file->entries) {
 		const struct kernel_set *set = kernels_of(file, entry);
-		if (!set || !selection_has(listing->request->selection, entry->target) ||
+		if (!set || !is_chosen(listing->request, file, entry) ||
 		    !is_compared(listing, file, entry))
 			continue;
 		vector_each (kernel, set) {
@@ -135,7 +144,8 @@ void kernel_list_make(const struct model *model, const struct kernel_request *re
 	*list = (struct kernel_list){0};
 	vector_each (file, &model->files)
 		vector_each (entry, &file->entries) {
-			bool is_selected = selection_has(request->selection, entry->target);
+			bool is_selected = is_chosen(request, file, entry);
+			list->chosen += is_selected;
 			list->undecodable +=
 				is_selected && !entry_is_readable_code(entry) && !entry->broken;
 			if (is_selected || is_missing_target(&listing, entry))

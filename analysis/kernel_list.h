@@ -1,15 +1,27 @@
 // The kernels that match a request, in the order asked for.
 #pragma once
 
+#include "analysis/verdict/images.h"
 #include "model/demangler.h"
 #include "model/selection.h"
 
-enum kernel_order { BY_FILE, BY_NAME, BY_CODE, BY_REGISTERS, BY_SHARED, BY_STACK, BY_CONSTANT };
+enum kernel_order {
+	BY_FILE,
+	BY_NAME,
+	BY_CODE,
+	BY_REGISTERS,
+	BY_SHARED,
+	BY_STACK,
+	BY_CONSTANT,
+	BY_SPILLS
+};
 
 struct kernel_request {
 	const struct selection *selection;
 	word_list patterns;
-	target_list missing; // at most one: only kernels that this target lacks
+	struct platform platform; // only the images that it would take, unless it is zeroed
+	uint32_t block;		  // for its occupancy; 0 for the best size
+	target_list missing;	  // at most one: only kernels that this target lacks
 	enum kernel_order order;
 	uint64_t top; // 0 for all
 	bool names_only;
@@ -28,6 +40,7 @@ struct kernel_row {
 struct kernel_list {
 	VECTOR(struct kernel_row) rows; // file by file
 	size_t undecodable; // selected entries that are obfuscated, or neither cubin nor PTX
+	size_t chosen;	    // entries
 	bool cannot_tell;   // what the missing target lacks, in some file
 };
 

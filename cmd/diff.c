@@ -1,18 +1,22 @@
 #include "view/diff/diff.h"
 #include "scan/host/embedded.h"
 
+#include "base/process.h"
 #include "base/text.h"
 #include "cmd/shell/session.h"
+#include "export/listing_diff.h"
+#include "jit/nvidia/nvdisasm.h"
 #include "paste/driver_text.h"
 
 #define MOST_BUILDS 26
+#define USUAL_LISTINGS 10
 
 struct settings {
-	word_list fail_on;
-	const char *driver;
+	word_list fail_on, patterns;
+	const char *driver, *nvdisasm;
 	uint64_t top;
 	unsigned grouping;
-	bool with_kernels, verbose;
+	bool with_kernels, ptx, sass, verbose;
 };
 
 struct job {
@@ -20,10 +24,15 @@ struct job {
 	struct scan scans[MOST_BUILDS];
 	model_list models;
 	struct diff diff;
+	char *nvdisasm, *differ;
+	struct listing_diffs listings;
 };
 
 static void job_release(struct job *job)
 {
+	listing_diffs_release(&job->listings);
+	free(job->nvdisasm);
+	free(job->differ);
 	diff_release(&job->diff);
 	array_each (scan, job->scans)
 		scan_release(scan);
@@ -48,6 +57,7 @@ static bool parse_condition(struct bytes word, struct diff_request *request, str
 	for (enum condition i = 0; i < CONDITIONS; i++)
 		if (i != GROWTH && i != OVER_SIZE && text_equal(text, condition_name(i))) {
 			request->chosen[i] = true;
+			request->with_kernels |= i >= MORE_REGISTERS;
 			return true;
 		}
 	const char *amount = amount_of(text, OVER_SIZE);
@@ -72,7 +82,7 @@ static bool parse_condition(struct bytes word, struct diff_request *request, str
 	return fail_usage(
 		error,
 		"--fail-on takes lost-gpu, driver-floor, growth=PERCENT, size=SIZE, now-jit, "
-		"removed-target or removed-kernel, not '%.40s'",
+		"removed-target, removed-kernel, spills, registers or stack, not '%.40s'",
 		text);
 }
 
@@ -88,7 +98,7 @@ static bool parse_request(const struct settings *settings, struct diff_request *
 				return false;
 		while (rest.size);
 	}
-	return !request->chosen[REMOVED_KERNEL] || settings->with_kernels ||
+	return !request->chosen[REMOVED_KERNEL] || request->with_kernels ||
 	       fail_usage(error, "--fail-on removed-kernel needs --kernels");
 }
 
@@ -97,6 +107,36 @@ static void ask(void *context, struct wants *wants)
 	struct job *job = context;
 	diff_release(&job->diff);
 	diff_make(&job->models, &job->request, wants, &job->diff);
+}
+
+static bool find_programs(const struct settings *settings, struct job *job, struct error *error)
+{
+	if (settings->sass && !(job->nvdisasm = nvdisasm_find(settings->nvdisasm, error)))
+		return false;
+	return (job->differ = program_on_path("diff")) ||
+	       fail(error, ERROR_UNSUPPORTED, NO_OFFSET,
+		    "listings are compared by the program diff, which is not on PATH; it comes "
+		    "with "
+		    "diffutils, and with Git for Windows");
+}
+
+static bool make_listings(const struct settings *settings, struct job *job, struct error *error)
+{
+	struct listing_request request = {settings->ptx, job->nvdisasm, job->differ,
+					  settings->verbose ? SIZE_MAX : job->request.top ?: USUAL_LISTINGS};
+	if (job->diff.lacks & LACKS_CODE)
+		return fail_usage(error, "a snapshot holds no code to list; name the build itself");
+	return listing_diffs_make(job->scans, &job->diff.builds[1].kernels, &request,
+				  &job->listings, error);
+}
+
+static bool has_any_kernel(const struct diff *diff)
+{
+	for (size_t i = 1; i < diff->count; i++)
+		vector_each (counts, &diff->builds[i].kernels.targets)
+			if (counts->paired || counts->added || counts->removed)
+				return true;
+	return false;
 }
 
 static enum status conclude(struct session *session, const struct diff *diff)
@@ -124,10 +164,13 @@ static enum status run(struct session *session, void *given)
 	static const enum size_grouping groupings[] = {SIZE_BY_TARGET, SIZE_BY_KERNEL,
 						       SIZE_BY_TEMPLATE, SIZE_BY_SECTION};
 	const struct settings *settings = given;
+	bool lists = settings->ptx || settings->sass;
 	AUTO(job_release)
 	struct job job = {.request = {.selection = &session->selection,
 				      .rules = session->shared.rules,
-				      .with_kernels = settings->with_kernels,
+				      .with_kernels = settings->with_kernels ||
+						      settings->patterns.count || lists,
+				      .patterns = settings->patterns,
 				      .grouping = groupings[settings->grouping],
 				      .demangling = &session->screen.demangling,
 				      .is_gate = settings->fail_on.count > 0}};
@@ -137,6 +180,12 @@ static enum status run(struct session *session, void *given)
 		return session_misuse(session, "name from 2 to %d builds to compare", MOST_BUILDS);
 	if (!parse_request(settings, &job.request, &error))
 		return session_misuse(session, "%s", error.message);
+	if (lists && count > 2)
+		return session_misuse(session, "--ptx and --sass compare two builds");
+	if (lists && !find_programs(settings, &job, &error)) {
+		screen_note(&session->screen, "%s", error.message);
+		return STATUS_CANNOT_TELL;
+	}
 
 	job.request.top = (size_t)MIN(settings->top, SIZE_MAX);
 	job.request.keeps_all_rows = settings->verbose;
@@ -152,7 +201,16 @@ static enum status run(struct session *session, void *given)
 	learn_and_ask(job.scans, count, ask, &job);
 	if (memory_ran_out())
 		return STATUS_ERROR;
-	diff_show(&(struct diff_view){&job.diff, &session->screen, settings->verbose});
+	if (settings->patterns.count && job.diff.is_whole && !has_any_kernel(&job.diff))
+		return session_fail(session,
+				    "no kernel matches, in a target that both builds have");
+	if (lists && !make_listings(settings, &job, &error))
+		return session_fail(session, "%s", error.message);
+	diff_show(&(struct diff_view){&job.diff, &session->screen, settings->verbose,
+				      lists ? &job.listings : NULL});
+	if (lists && job.diff.differs && !job.listings.count)
+		screen_note(&session->screen, "no kernel that both have changed in its %s",
+			    settings->sass ? "cubin" : "PTX");
 	return conclude(session, &job.diff);
 }
 
@@ -167,24 +225,27 @@ const struct command diff_command = {
 		"Exits 0 for the same device code, and 1 for different.",
 	.examples = {{"fatscope diff old.whl new.whl", "what changed?"},
 		     {"fatscope diff --by template old.whl new.whl", "what grew?"},
-		     {"fatscope diff --kernels --arch sm_86 old.whl new.whl",
-		      "which kernels, for one target?"},
+		     {"fatscope diff --kernel gemm --sass --arch sm_86 old.so new.so",
+		      "what changed in this kernel?"},
 		     {"fatscope diff --fail-on lost-gpu,growth=10 --format markdown old.whl "
 		      "new.whl",
 		      "a gate and a comment for a pull request"}},
-	.options = {FLAG("kernels", 0, AT(with_kernels),
-			 "compare each kernel's code and resources"),
-		    VALUE("by", 0, CHOICE, AT(grouping), "target|kernel|template|section",
-			  "also show which of these grew and shrank"),
-		    VALUE("driver", 'd', TEXT, AT(driver), "VERSION",
-			  "count GPUs as served with this driver: 535 or cuda12.2"),
-		    VALUE("top", 0, NUMBER, AT(top), "N",
-			  "show N kernels in each list (5), or N rows of --by (20)"),
-		    VALUE("fail-on", 0, LIST, AT(fail_on), "WHAT",
-			  "exit 1 only for: lost-gpu, driver-floor, growth=PERCENT, size=SIZE, "
-			  "now-jit, removed-target, "
-			  "removed-kernel"),
-		    FLAG("verbose", 'v', AT(verbose), "show every target, library and row")},
+	.options =
+		{FLAG("kernels", 0, AT(with_kernels), "compare each kernel's code and resources"),
+		 VALUE("kernel", 'k', LIST, AT(patterns), "PATTERN", "compare only these kernels"),
+		 FLAG("ptx", 0, AT(ptx), "show how their PTX changed, line by line"),
+		 FLAG("sass", 0, AT(sass), "the same for machine code, through nvdisasm"),
+		 VALUE("nvdisasm", 0, TEXT, AT(nvdisasm), "FILE", "the disassembler to run"),
+		 VALUE("by", 0, CHOICE, AT(grouping), "target|kernel|template|section",
+		       "also show which of these grew and shrank"),
+		 VALUE("driver", 'd', TEXT, AT(driver), "VERSION",
+		       "count GPUs as served with this driver: 535 or cuda12.2"),
+		 VALUE("top", 0, NUMBER, AT(top), "N",
+		       "show N kernels in each list (5), or N rows of --by (20)"),
+		 VALUE("fail-on", 0, LIST, AT(fail_on), "WHAT",
+		       "exit 1 only for: lost-gpu, driver-floor, growth=PERCENT, size=SIZE, "
+		       "now-jit, removed-target, removed-kernel, spills, registers, stack"),
+		 FLAG("verbose", 'v', AT(verbose), "show every target, library, kernel and row")},
 	.settings_size = sizeof(struct settings),
 	.takes = TAKES_OUTPUT | TAKES_INPUT | TAKES_FILTER | TAKES_RULES | TAKES_NAMES,
 	.run = run,

@@ -2,9 +2,7 @@
 
 #include <inttypes.h>
 
-#include "fatbin/cubin.h"
-#include "fatbin/ptx.h"
-#include "jit/nvidia/nvdisasm.h"
+#include "export/listing.h"
 #include "scan/learn/learn.h"
 #include "scan/learn/payload.h"
 #include "view/dump_listings.h"
@@ -20,47 +18,11 @@ struct dump {
 	atomic_bool is_unheard; // the output has failed; on Windows, no signal ends us then
 };
 
-static bool wants_kernel(const struct dump *dump, struct bytes text)
+static bool wants_kernel(const void *context, struct bytes text)
 {
+	const struct dump *dump = context;
 	const struct name *name = names_find(&dump->scan->model.kernel_names, text);
 	return name && dump->is_wanted[name->number];
-}
-
-static bool add_ptx_kernels(const struct dump *dump, struct bytes text, struct buffer *into,
-			    struct error *error)
-{
-	AUTO_PTX_MODULE module = {0};
-	if (!ptx_read(text, &module, error))
-		return false;
-	buffer_append(into,
-		      bytes_from(module.header, bytes_find(module.header, LITERAL(".version"))));
-	vector_each (kernel, &module.kernels)
-		if (wants_kernel(dump, kernel->name)) {
-			buffer_add(into, "\n\n");
-			buffer_append(into, kernel->text);
-		}
-	buffer_add(into, "\n");
-	return true;
-}
-
-static bool add_sass(const struct dump *dump, struct bytes bytes, struct buffer *into,
-		     struct error *error)
-{
-	AUTO_ELF_IMAGE cubin = {0};
-	AUTO(cubin_resources_release) struct cubin_resources resources = {0};
-	AUTO_BUFFER symbols = {0};
-	AUTO_BUFFER text = {0};
-	if (!cubin_open(bytes, &cubin, error) || !cubin_read_resources(&cubin, &resources, error))
-		return false;
-	vector_each (function, &resources.functions)
-		if (dump->is_wanted && wants_kernel(dump, function->name))
-			buffer_printf(&symbols, "%s%" PRIu32, symbols.size ? "," : "",
-				      function->symbol);
-	const char *const options[] = {"--print-code",
-				       symbols.size ? "--cuda-function-index" : NULL,
-				       buffer_text(&symbols), NULL};
-	return nvdisasm_run(dump->request->nvdisasm, bytes, options, &text, error) &&
-	       (buffer_append(into, buffer_view(&text)) || fail_memory(error));
 }
 
 static void show(struct dump *dump, const struct host_file *file, const struct entry *entry,
@@ -125,12 +87,14 @@ static bool dump_entry(void *context, struct payloads *payloads, size_t index, s
 	     !payloads_contents(payloads, entry, &contents, error)))
 		return false;
 
+	struct kernel_filter filter = {job->dump->is_wanted ? wants_kernel : NULL, job->dump};
 	bool made = true;
 	if (contents.size && entry->target.kind == KIND_CUBIN)
 		made = (!request->elf || dump_cubin(contents, &text, error)) &&
-		       (!request->sass || add_sass(job->dump, contents, &text, error));
+		       (!request->sass || listing_of_cubin(contents, filter, request->nvdisasm,
+							   request->source, &text, error));
 	else if (contents.size && job->dump->is_wanted)
-		made = add_ptx_kernels(job->dump, contents, &text, error);
+		made = listing_of_ptx(contents, filter, true, &text, error);
 	else if (text.size)
 		buffer_append(&text, contents);
 	if (!made)
@@ -150,6 +114,7 @@ static void choose_entries(const struct dump *dump, const struct host_file *file
 		for (size_t i = 0; set && i < set->count; i++)
 			has_wanted |= dump->is_wanted[set->items[i].name->number];
 		if (has_wanted && selection_has(request->selection, entry->target) &&
+		    image_is_chosen(file, entry, &request->platform) &&
 		    (!request->container || request->container == entry->container + 1ULL) &&
 		    (request->headers || shows_contents(request, entry)))
 			vector_add(entries, (size_t)(entry - file->entries.items));

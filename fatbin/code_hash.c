@@ -69,8 +69,9 @@ static uint64_t hash_launch_attributes(struct bytes rest)
 uint64_t cubin_hash_function(struct cubin_hasher *hasher, const struct cubin_function *function)
 {
 	enum { REL_BYTES = 16, RELA_BYTES = 24 };
-	uint64_t hash = hash_pair(bytes_hash(function->code), bytes_hash(function->literals)) +
-			hash_launch_attributes(function->attributes) +
+	hasher->instructions =
+		hash_pair(bytes_hash(function->code), bytes_hash(function->literals));
+	uint64_t hash = hasher->instructions + hash_launch_attributes(function->attributes) +
 			hash_relocations(hasher, function->rel, REL_BYTES) +
 			hash_relocations(hasher, function->rela, RELA_BYTES);
 	// Kernels are paired by name; the others are only added up.

@@ -8,6 +8,7 @@ struct cubin_hasher {
 	const struct elf_image *cubin;
 	uint64_t *names; // by symbol; 0 until needed
 	struct buffer scratch;
+	uint64_t instructions; // of the last function, with its literals
 };
 
 #define AUTO_CUBIN_HASHER AUTO(cubin_hasher_release) struct cubin_hasher

@@ -9,9 +9,14 @@ enum {
 	OLD_ABI_SUFFIX_A = 0x800,
 	NEW_ABI_SUFFIX_A = 0x8,
 	FORMAT_WITH_DATA = 4,
+	ATTRIBUTE_MOST_THREADS = 0x05,
+	ATTRIBUTE_EXACT_THREADS = 0x10,
 	ATTRIBUTE_FRAME = 0x11,
 	ATTRIBUTE_STACK = 0x12,
 	ATTRIBUTE_REGISTERS = 0x2f,
+	ATTRIBUTE_ANNOTATIONS = 0x55,
+	ANNOTATION_BYTES = 8,
+	ANNOTATION_SPILL = 1,
 	COMPAT_SUFFIX_A = 9,
 	BANK_LITERALS = 2,
 	BANK_USER = 3,
@@ -51,6 +56,32 @@ const char *cubin_attribute_name(unsigned code)
 	       : code == ATTRIBUTE_STACK     ? "stack size"
 	       : code == ATTRIBUTE_REGISTERS ? "registers"
 					     : NULL;
+}
+
+struct kernel_marks cubin_kernel_marks(struct bytes rest)
+{
+	struct kernel_marks marks = {.most_threads = LARGEST_BLOCK};
+	for (struct cubin_attribute attribute; cubin_take_attribute(&rest, &attribute);) {
+		struct bytes data = attribute.data;
+		if (attribute.code == ATTRIBUTE_MOST_THREADS ||
+		    attribute.code == ATTRIBUTE_EXACT_THREADS) {
+			uint64_t threads = (uint64_t)bytes_u16(data, 0) * bytes_u16(data, 4) *
+					   bytes_u16(data, 8);
+			marks.most_threads = (uint16_t)MAX(MIN(threads, marks.most_threads), 1);
+			marks.needs_all_threads |= attribute.code == ATTRIBUTE_EXACT_THREADS;
+		}
+		for (size_t at = 0; attribute.code == ATTRIBUTE_ANNOTATIONS && at < data.size;
+		     at += ANNOTATION_BYTES)
+			marks.spills += bytes_u32(data, at) == ANNOTATION_SPILL;
+	}
+	return marks;
+}
+
+bool cubin_marks_spills(const struct elf_image *cubin)
+{
+	// A build with -G spills without saying so.
+	return cubin_toolkit(cubin) >= SPILLS_MARKED_FROM &&
+	       !elf_image_section(cubin, ".nv_debug_info_reg_sass");
 }
 
 static struct bytes section_contents(const struct elf_image *cubin, const char *name)

@@ -6,7 +6,10 @@
 
 #define CONSTANT_BANKS 18
 #define STACK_UNKNOWN UINT32_MAX // recursion, or a call through a pointer
-#define SYMBOL_IS_KERNEL 0x10	 // in st_other
+#define SPILLS_UNKNOWN UINT32_MAX
+#define SPILLS_MARKED_FROM VERSION(12, 6)
+#define LARGEST_BLOCK 1024
+#define SYMBOL_IS_KERNEL 0x10 // in st_other
 #define SYMBOL_TYPE_FUNCTION 2
 #define SYMBOL_TYPE_SECTION 3
 
@@ -70,3 +73,14 @@ bool cubin_take_attribute(struct bytes *rest, struct cubin_attribute *attribute)
 
 // NULL for a code whose meaning we have not measured.
 const char *cubin_attribute_name(unsigned code);
+
+// What a kernel's own attributes say.
+struct kernel_marks {
+	uint32_t spills;       // instructions that spill a register, or fill it again
+	uint16_t most_threads; // in a block; 0 in an old snapshot
+	bool needs_all_threads;
+};
+
+struct kernel_marks cubin_kernel_marks(struct bytes attributes);
+// Whether a kernel without such marks has no spills.
+bool cubin_marks_spills(const struct elf_image *cubin);

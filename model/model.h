@@ -5,6 +5,7 @@
 #include "base/binary.h"
 #include "base/load_info.h"
 #include "base/map.h"
+#include "fatbin/cubin.h"
 #include "fatbin/entry.h"
 #include "fatbin/pruning.h"
 #include "fatbin/sections.h"
@@ -48,6 +49,8 @@ struct kernel {
 	uint64_t code_hash;
 	// A PTX kernel has only code_bytes and file_bytes: the length of its text.
 	uint32_t registers, shared_bytes, stack_bytes, constant_bytes, code_bytes, file_bytes;
+	struct kernel_marks marks;
+	uint32_t instructions_hash; // a part of code_hash; 0 for PTX, and in an old snapshot
 };
 
 enum kernel_detail { DETAIL_NONE, DETAIL_NAMES, DETAIL_RESOURCES, DETAIL_CODE };

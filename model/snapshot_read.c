@@ -364,13 +364,19 @@ static void parse_opaque(struct parser *parser)
 
 static void parse_kernel(struct parser *parser)
 {
-	struct kernel kernel = {0};
+	struct kernel kernel = {.marks.spills = SPILLS_UNKNOWN};
 	size_t name = (size_t)take_number(parser, UINT32_MAX);
 	uint32_t *numbers[] = {&kernel.registers,      &kernel.shared_bytes, &kernel.stack_bytes,
 			       &kernel.constant_bytes, &kernel.code_bytes,   &kernel.file_bytes};
 	array_each (number, numbers)
 		**number = (uint32_t)take_number(parser, UINT32_MAX);
 	kernel.code_hash = take_hash(parser);
+	if (parser->version > 2) {
+		kernel.marks.spills = (uint32_t)take_number(parser, UINT32_MAX);
+		kernel.marks.most_threads = (uint16_t)take_number(parser, LARGEST_BLOCK);
+		kernel.marks.needs_all_threads = take_number(parser, 1);
+		kernel.instructions_hash = (uint32_t)take_number(parser, UINT32_MAX);
+	}
 	parser->bad |= name >= parser->names.count;
 	if (parser->bad)
 		return;

@@ -50,6 +50,9 @@ static void write_kernels(struct writer *writer, const struct kernel_set *set)
 			      writer->name_numbers[kernel->name->number] - 1, kernel->registers,
 			      kernel->shared_bytes, kernel->stack_bytes, kernel->constant_bytes,
 			      kernel->code_bytes, kernel->file_bytes, kernel->code_hash);
+		buffer_printf(writer->text, " %" PRIu32 " %u %d %" PRIu32, kernel->marks.spills,
+			      kernel->marks.most_threads, kernel->marks.needs_all_threads,
+			      kernel->instructions_hash);
 		end_line(writer);
 	}
 }

@@ -1,23 +1,47 @@
 #include "view/kernels.h"
 
+#include "analysis/occupancy.h"
 #include "fatbin/cubin.h"
 #include "view/out/json.h"
 #include "view/out/table.h"
 #include "view/out/units.h"
 #include "view/words/problems.h"
+#include "view/words/words.h"
 
 // Cut shorter than this, the instantiations of a template all look the same.
 #define TELLING_NAME_WIDTH 40
 
+static const char *const limits[] = {[LIMIT_THREADS] = "threads",
+				     [LIMIT_REGISTERS] = "registers",
+				     [LIMIT_SHARED] = "shared",
+				     [LIMIT_BLOCKS] = "blocks",
+				     [LIMIT_LAUNCH_BOUNDS] = "bounds"};
+
+static bool shows_occupancy(const struct kernels_view *view)
+{
+	return view->request->platform.sm && !view->request->names_only;
+}
+
+static struct occupancy occupancy_in(const struct kernels_view *view, const struct kernel_row *row)
+{
+	return occupancy_of(row->kernel, row->entry->target, view->request->platform.sm,
+			    view->request->block);
+}
+
 static void start_table(const struct kernels_view *view, struct table *table)
 {
 	// Wide enough for any real value, so that the room for names is known from the start.
-	static const char *const titles[] = {"REGS", " SHARED", "  STACK", " CONST", "     CODE"};
+	static const char *const titles[] = {"REGS",   " SHARED", "  STACK",
+					     "SPILLS", " CONST",  "     CODE"};
 	if (!view->request->names_only) {
 		table_columns(table, LEFT,
 			      view->request->missing.count ? "FOUND IN   " : "TARGET     ");
 		array_each (title, titles)
 			table_columns(table, RIGHT, *title);
+	}
+	if (shows_occupancy(view)) {
+		table_columns(table, RIGHT, "BLOCK", "     THREADS");
+		table_columns(table, LEFT, "LIMIT    ");
 	}
 	table_columns(table, LEFT, view->request->names_only ? "" : "KERNEL");
 	table_want_room(table, TELLING_NAME_WIDTH);
@@ -26,6 +50,19 @@ static void start_table(const struct kernels_view *view, struct table *table)
 static void add_number(struct table *table, bool known, uint32_t number)
 {
 	table_text(table, known && number ? PLAIN : DIM, known ? as_count(number).text : "-");
+}
+
+static void add_occupancy(struct table *table, struct occupancy occupancy)
+{
+	add_number(table, occupancy.block, occupancy.block);
+	if (occupancy.block)
+		table_cell(table, occupancy.threads ? PLAIN : BAD, "%s (%u%%)",
+			   as_count(occupancy.threads).text,
+			   occupancy.threads * 100 / occupancy.most_threads);
+	else
+		table_text(table, DIM, "-");
+	table_text(table, occupancy.limit ? PLAIN : DIM,
+		   occupancy.block ? limits[occupancy.limit] : "-");
 }
 
 // Names alone, in a pipe, are for programs.
@@ -56,9 +93,15 @@ static void add_row(const struct kernels_view *view, struct table *table,
 			table_text(table, DOUBTFUL, "unknown");
 		else
 			add_number(table, is_cubin, kernel->stack_bytes);
+		if (is_cubin && kernel->marks.spills == SPILLS_UNKNOWN)
+			table_text(table, DIM, "?");
+		else
+			add_number(table, is_cubin, kernel->marks.spills);
 		add_number(table, is_cubin, kernel->constant_bytes);
 		add_number(table, true, kernel->code_bytes);
 	}
+	if (shows_occupancy(view))
+		add_occupancy(table, occupancy_in(view, row));
 	struct demangler *demangler = view->request->demangler;
 	bool is_whole = shows_whole_names(view, table);
 	table_text(table, PLAIN,
@@ -88,6 +131,20 @@ static void print_rows(const struct kernels_view *view)
 	}
 }
 
+static void write_occupancy(struct json *json, struct occupancy occupancy)
+{
+	if (!occupancy.block) {
+		json_null(json, "occupancy");
+		return;
+	}
+	json_row(json, "occupancy");
+	json_number(json, "block", occupancy.block);
+	json_number(json, "threads", occupancy.threads);
+	json_number(json, "most_threads", occupancy.most_threads);
+	json_string(json, "limit", limits[occupancy.limit]);
+	json_close(json);
+}
+
 static void write_row(const struct kernels_view *view, struct json *json,
 		      const struct kernel_row *row)
 {
@@ -101,6 +158,8 @@ static void write_row(const struct kernels_view *view, struct json *json,
 	json_string(json, "section", container->section);
 	json_bool(json, "loadable", container_is_loadable(container));
 	json_resources(json, view->request->names_only ? NULL : kernel, row->entry->target);
+	if (shows_occupancy(view))
+		write_occupancy(json, occupancy_in(view, row));
 	json_close(json);
 }
 
@@ -120,11 +179,29 @@ static void write_rows(const struct kernels_view *view)
 	json_finish(&json, view->model);
 }
 
+static void note_unknown_figures(const struct kernels_view *view)
+{
+	bool lacks_spills = false;
+	bool lacks_occupancy = false;
+	vector_each (row, &view->list->rows) {
+		lacks_spills |= row->entry->target.kind == KIND_CUBIN &&
+				row->kernel->marks.spills == SPILLS_UNKNOWN;
+		lacks_occupancy |= !row->kernel->marks.most_threads;
+	}
+	if (lacks_spills && view->request->order == BY_SPILLS)
+		screen_note(view->screen, "some spills are unknown: " SPILLS_ARE_UNKNOWN);
+	if (lacks_occupancy && shows_occupancy(view))
+		screen_note(view->screen,
+			    "occupancy is unknown for PTX, which the driver compiles, "
+			    "and for a snapshot from before 0.3.0");
+}
+
 void kernels_show(const struct kernels_view *view)
 {
 	const struct kernel_request *request = view->request;
 	const struct kernel_list *list = view->list;
 	(screen_wants_json(view->screen) ? write_rows : print_rows)(view);
+	note_unknown_figures(view);
 	if (list->undecodable)
 		screen_note(view->screen,
 			    "cannot look into %s: obfuscated, or neither cubin nor PTX",
@@ -134,7 +211,8 @@ void kernels_show(const struct kernels_view *view)
 			    target_name(request->missing.items[0]).text);
 	else if (!list->rows.count && model_has_device_code(view->model) &&
 		 !model_has_errors(view->model) &&
-		 !note_empty_selection(view->screen, request->selection, view->model))
+		 !note_no_image(view->screen, request->selection, view->model,
+				list->chosen ? 0 : request->platform.sm))
 		screen_note(view->screen, "no kernel %s",
 			    request->missing.count    ? "is missing"
 			    : request->patterns.count ? "matches"

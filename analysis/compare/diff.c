@@ -61,7 +61,13 @@ static void describe_build(struct diff *diff, const struct rules *rules, struct 
 		     &build->support);
 	build->driver_floor = floor_of_selected(request, &build->support, wants);
 	build->is_whole = model_is_complete(build->model);
-	if (request->with_kernels)
+	// For a gate on figures, a snapshot without them is no error: the gate cannot tell.
+	const struct host_file *first = build->model->files.items;
+	bool lacks_figures =
+		first && host_file_is_saved(first) && first->entries.count &&
+		!kernels_of(first, first->entries.items) &&
+		memchr(request->chosen + MORE_REGISTERS, true, CONDITIONS - MORE_REGISTERS);
+	if (request->with_kernels && !lacks_figures)
 		selection_want(request->selection, build->model, WANT_CODE, wants);
 	struct size_request sizes = size_request_of(request);
 	if (!request->with_kernels)
@@ -245,12 +251,18 @@ static void apply_gate(struct diff *diff, struct compared_build *build)
 					[REMOVED_TARGET] = build->removed.count,
 					[REMOVED_KERNEL] = build->kernels.removed.count,
 					[OVER_SIZE] = build->shipped_bytes > request->size_limit};
+	const bool is_unknown[CONDITIONS] = {
+		[REMOVED_KERNEL] = build->kernels.uncompared, [OVER_SIZE] = !build->shipped_bytes};
 	for (enum condition i = 0; i < CONDITIONS; i++) {
-		build->violates[i] = request->chosen[i] && holds[i];
+		bool is_measure = i >= MORE_REGISTERS;
+		build->violates[i] =
+			request->chosen[i] &&
+			(is_measure ? build->kernels.worse[measure_for(i)].count : holds[i]);
+		diff->cannot_tell[i] |=
+			request->chosen[i] &&
+			(is_measure ? build->kernels.lacks[measure_for(i)] : is_unknown[i]);
 		diff->is_violated |= build->violates[i];
 	}
-	diff->cannot_tell_removals |= request->chosen[REMOVED_KERNEL] && build->kernels.uncompared;
-	diff->cannot_tell_size |= request->chosen[OVER_SIZE] && !build->shipped_bytes;
 }
 
 static void conclude(struct diff *diff)
@@ -264,13 +276,15 @@ static void conclude(struct diff *diff)
 		array_each (list, build->gpus.of)
 			build->differs |=
 				list->count && selection_is_everything(request->selection);
+		if (request->patterns.count)
+			build->differs = !kernel_diff_is_empty(&build->kernels);
 		diff->differs |= build->differs;
 		diff->is_whole &= build->is_whole;
 		apply_gate(diff, build);
 	}
 	if (request->is_gate ? diff->is_violated : diff->differs)
 		diff->conclusion = CONCLUSION_NO;
-	else if (!diff->is_whole || diff->cannot_tell_removals || diff->cannot_tell_size)
+	else if (!diff->is_whole || memchr(diff->cannot_tell, true, CONDITIONS))
 		diff->conclusion = CONCLUSION_CANNOT_TELL;
 }
 
@@ -298,9 +312,13 @@ void diff_make(const model_list *models, const struct diff_request *request, str
 	if (wants_any(wants, models->items[0]) || memory_ran_out())
 		return;
 	for (size_t i = 1; i < diff->count && request->with_kernels; i++) {
-		kernel_diff_make(models, &diff->pairing, i, request->selection,
-				 &diff->builds[i].kernels);
-		kernel_diff_rank(&diff->builds[i].kernels, request->top);
+		struct kernel_choice choice = {request->selection, request->patterns,
+					       request->demangling};
+		kernel_diff_make(models, &diff->pairing, i, &choice, &diff->builds[i].kernels);
+		kernel_diff_rank(&diff->builds[i].kernels,
+				 request->keeps_all_rows || (choice.patterns.count && !request->top)
+					 ? SIZE_MAX
+					 : request->top);
 	}
 	if (request->grouping != SIZE_BY_TARGET) {
 		size_diff_make(models, size_request_of(request), request->demangling, &diff->sizes);

@@ -16,18 +16,27 @@ enum condition {
 	REMOVED_TARGET,
 	REMOVED_KERNEL,
 	OVER_SIZE,
+	MORE_REGISTERS, // these three are in the order of enum kernel_measure
+	MORE_STACK,
+	MORE_SPILLS,
 	CONDITIONS
 };
+
+static inline enum kernel_measure measure_for(enum condition condition)
+{
+	return (enum kernel_measure)(condition - MORE_REGISTERS + MEASURE_REGISTERS);
+}
 
 struct diff_request {
 	const struct selection *selection;
 	struct rules rules;
 	struct driver driver;
 	bool with_kernels;
-	bool is_gate; // only the chosen conditions fail, and not every difference
+	word_list patterns; // if there are any, only those kernels make a difference
+	bool is_gate;	    // only the chosen conditions fail, and not every difference
 	bool chosen[CONDITIONS];
 	size_t top;	     // kernels in each short list, or rows of sizes; 0 for the usual number
-	bool keeps_all_rows; // of sizes
+	bool keeps_all_rows; // of sizes and kernels
 	double growth_percent;
 	uint64_t size_limit;
 	enum size_grouping grouping;	   // SIZE_BY_TARGET needs no rows of its own
@@ -87,9 +96,8 @@ struct diff {
 	size_t differing; // the first of those
 	struct size_diff sizes;
 	bool differs, is_whole, is_violated;
-	bool cannot_tell_removals; // of kernels, which the gate asks about
-	bool cannot_tell_size;
-	unsigned lacks; // in any build
+	bool cannot_tell[CONDITIONS]; // of those that the gate asks about
+	unsigned lacks;		      // in any build
 	enum conclusion conclusion;
 };
 

@@ -5,6 +5,7 @@
 struct record {
 	uint32_t key; // the number of its masked name
 	const struct kernel *kernel;
+	const struct entry *entry;
 };
 
 // One target of one file.
@@ -16,6 +17,9 @@ struct side {
 
 struct comparer {
 	struct kernel_diff *diff;
+	const word_list *patterns;
+	struct demangler demanglers[2]; // for each build
+	bool has_paired_cubins;
 	struct names masked;
 	VECTOR(uint32_t) keys[2]; // plus one, by the number of a name in each build
 	struct buffer scratch;
@@ -73,10 +77,13 @@ static void gather(struct comparer *comparer, size_t build, const struct host_fi
 		side->is_incomplete |= !set;
 		if (!set)
 			continue;
-		side->other_hash += set->other_hash;
+		side->other_hash += comparer->patterns->count ? 0 : set->other_hash;
 		vector_each (kernel, set)
-			vector_add(&side->records,
-				   (struct record){key_of(comparer, build, kernel->name), kernel});
+			if (kernel_matches(&comparer->demanglers[build], kernel->name,
+					   comparer->patterns))
+				vector_add(&side->records,
+					   (struct record){key_of(comparer, build, kernel->name),
+							   kernel, entry});
 	}
 	vector_sort(&side->records, compare_records);
 }
@@ -96,7 +103,7 @@ static struct copies take_copies(const struct side *side, size_t *at, uint32_t k
 }
 
 // The first copy whose content the other side lacks, or NULL.
-static const struct kernel *first_unmatched(struct copies own, struct copies other)
+static const struct record *first_unmatched(struct copies own, struct copies other)
 {
 	size_t at = 0;
 	vector_each (record, &own) {
@@ -104,7 +111,7 @@ static const struct kernel *first_unmatched(struct copies own, struct copies oth
 		       compare_contents(other.items[at].kernel, record->kernel) < 0)
 			at++;
 		if (at == other.count || compare_contents(other.items[at].kernel, record->kernel))
-			return record->kernel;
+			return record;
 	}
 	return NULL;
 }
@@ -124,25 +131,60 @@ static size_t count_names(struct copies copies)
 	return count;
 }
 
+static struct kernel_change between(struct kernel_change change, const struct record *before,
+				    const struct record *after)
+{
+	change.before = before ? before->kernel : NULL;
+	change.after = after ? after->kernel : NULL;
+	change.entries[0] = before ? before->entry : NULL;
+	change.entries[1] = after ? after->entry : NULL;
+	return change;
+}
+
 static void compare_copies(struct kernel_diff *diff, struct copies before, struct copies after,
 			   struct kernel_change change, struct kernel_counts *counts)
 {
-	change.before = first_unmatched(before, after);
-	change.after = first_unmatched(after, before);
+	const struct record *was = first_unmatched(before, after);
+	const struct record *is = first_unmatched(after, before);
 	size_t had = count_names(before);
 	size_t has = count_names(after);
-	if (has > had && change.after) {
-		change.before = NULL;
-		counts->added += vector_add(&diff->added, change);
-	} else if (has < had && change.before) {
-		change.after = NULL;
-		counts->removed += vector_add(&diff->removed, change);
-	} else if (change.before || change.after) {
-		change.before = change.before ? change.before : before.items[0].kernel;
-		change.after = change.after ? change.after : after.items[0].kernel;
-		counts->changed += vector_add(&diff->changed, change);
-	}
+	if (has > had && is)
+		counts->added += vector_add(&diff->added, between(change, NULL, is));
+	else if (has < had && was)
+		counts->removed += vector_add(&diff->removed, between(change, was, NULL));
+	else if (was || is)
+		counts->changed += vector_add(
+			&diff->changed, between(change, was ?: before.items, is ?: after.items));
 	counts->paired += before.count && after.count;
+}
+
+static const struct record *largest_copy(struct copies copies, enum kernel_measure measure)
+{
+	const struct record *largest = copies.items;
+	vector_each (record, &copies)
+		if (kernel_measure_of(record->kernel, measure) >
+		    kernel_measure_of(largest->kernel, measure))
+			largest = record;
+	return largest;
+}
+
+static void find_rises(struct kernel_diff *diff, struct copies before, struct copies after,
+		       struct kernel_change change)
+{
+	for (enum kernel_measure measure = MEASURE_REGISTERS; measure < MEASURES; measure++) {
+		change = between(change, largest_copy(before, measure),
+				 largest_copy(after, measure));
+		uint32_t was = kernel_measure_of(change.before, measure);
+		uint32_t is = kernel_measure_of(change.after, measure);
+		change.rise = is - was;
+		// A stack is unknown when it has no bound, which is a fact about the kernel.
+		if (measure == MEASURE_SPILLS && MAX(was, is) == MEASURE_UNKNOWN)
+			diff->lacks[measure] = true;
+		else if (is > was && (change.before || measure == MEASURE_SPILLS))
+			vector_add(&diff->worse[measure], change);
+		else if (is == MEASURE_UNKNOWN && change.before)
+			diff->lacks[measure] |= first_unmatched(after, before) != NULL;
+	}
 }
 
 static struct kernel_counts *counts_for(struct kernel_diff *diff, struct target target)
@@ -182,12 +224,15 @@ static void compare_target(struct comparer *comparer, const struct host_file *ol
 		struct copies was = take_copies(&before, &i, key);
 		struct copies is = take_copies(&after, &j, key);
 		// What was not read must not show as removed, or as added.
-		if ((is.count >= was.count || !after.is_incomplete) &&
-		    (was.count >= is.count || !before.is_incomplete))
-			compare_copies(
-				comparer->diff, was, is,
-				(struct kernel_change){.file = new ? new : old, .target = target},
-				counts);
+		if ((is.count < was.count && after.is_incomplete) ||
+		    (was.count < is.count && before.is_incomplete))
+			continue;
+		struct kernel_change change = {
+			.old_file = old, .file = new ?: old, .target = target};
+		compare_copies(comparer->diff, was, is, change, counts);
+		if (target.kind == KIND_CUBIN && is.count)
+			find_rises(comparer->diff, was, is, change);
+		comparer->has_paired_cubins |= target.kind == KIND_CUBIN && was.count && is.count;
 	}
 }
 
@@ -219,6 +264,13 @@ static int compare_changes(const void *a, const void *b)
 		       strcmp(left->file->node->path, right->file->node->path));
 }
 
+static int compare_rises(const void *a, const void *b)
+{
+	return IN_TURN(COMPARE(((const struct kernel_change *)b)->rise,
+			       ((const struct kernel_change *)a)->rise),
+		       compare_changes(a, b));
+}
+
 static int compare_counts(const void *a, const void *b)
 {
 	return target_compare(((const struct kernel_counts *)a)->target,
@@ -226,9 +278,12 @@ static int compare_counts(const void *a, const void *b)
 }
 
 void kernel_diff_make(const model_list *models, const struct pairing *pairing, size_t build,
-		      const struct selection *selection, struct kernel_diff *diff)
+		      const struct kernel_choice *choice, struct kernel_diff *diff)
 {
-	struct comparer comparer = {.diff = diff};
+	const struct selection *selection = choice->selection;
+	struct comparer comparer = {
+		diff, &choice->patterns,
+		.demanglers = {{.job = choice->demangling}, {.job = choice->demangling}}};
 	const bool whole[] = {!model_has_errors(models->items[0]),
 			      !model_has_errors(models->items[build])};
 	for (size_t row = 0; row < pairing_rows(pairing); row++) {
@@ -250,47 +305,16 @@ void kernel_diff_make(const model_list *models, const struct pairing *pairing, s
 	vector_sort(&diff->removed, compare_changes);
 	vector_sort(&diff->changed, compare_changes);
 	vector_sort(&diff->targets, compare_counts);
+	for (enum kernel_measure measure = MEASURE_REGISTERS; measure < MEASURES; measure++) {
+		diff->lacks[measure] |= !comparer.has_paired_cubins || diff->uncompared;
+		vector_sort(&diff->worse[measure], compare_rises);
+	}
+	array_each (demangler, comparer.demanglers)
+		demangler_release(demangler);
 	names_release(&comparer.masked);
 	free(comparer.keys[0].items);
 	free(comparer.keys[1].items);
 	buffer_release(&comparer.scratch);
-}
-
-// Adds up to `count` changes, the largest by `measure` first, each kernel for one target only.
-static void pick(const kernel_change_list *changes, enum kernel_measure measure, size_t count,
-		 struct names *taken, change_refs *picked)
-{
-	if (measure == MEASURE_CODE) {
-		vector_each (change, changes)
-			if (count && names_add_new(taken, name_bytes(kernel_change_name(change))))
-				count -= vector_add(picked, change);
-		return;
-	}
-	for (; count; count--) {
-		const struct kernel_change *largest = NULL;
-		vector_each (change, changes)
-			if (kernel_change_size(change, measure) >
-				    (largest ? kernel_change_size(largest, measure) : 0) &&
-			    !names_find(taken, name_bytes(kernel_change_name(change))))
-				largest = change;
-		if (!largest || !names_add(taken, name_bytes(kernel_change_name(largest))))
-			return;
-		vector_add(picked, largest);
-	}
-}
-
-void kernel_diff_rank(struct kernel_diff *diff, size_t top)
-{
-	enum { USUAL_TOP = 5 };
-	struct names taken[3] = {0};
-	top = top ? top : USUAL_TOP;
-	pick(&diff->added, MEASURE_CODE, top, &taken[0], &diff->largest_added);
-	pick(&diff->removed, MEASURE_CODE, top, &taken[1], &diff->largest_removed);
-	for (enum kernel_measure measure = 0; measure < MEASURES; measure++)
-		pick(&diff->changed, measure, measure ? top / 2 + top % 2 : top, &taken[2],
-		     &diff->most_changed);
-	array_each (names, taken)
-		names_release(names);
 }
 
 bool kernel_diff_is_empty(const struct kernel_diff *diff)
@@ -309,6 +333,8 @@ void kernel_diff_release(struct kernel_diff *diff)
 	free(diff->added.items);
 	free(diff->removed.items);
 	free(diff->changed.items);
+	array_each (list, diff->worse)
+		free(list->items);
 	free(diff->targets.items);
 	*diff = (struct kernel_diff){0};
 }

@@ -3,13 +3,18 @@
 #pragma once
 
 #include "analysis/compare/pairing.h"
-#include "fatbin/cubin.h"
+#include "model/demangler.h"
 #include "model/selection.h"
+
+enum kernel_measure { MEASURE_CODE, MEASURE_REGISTERS, MEASURE_STACK, MEASURE_SPILLS, MEASURES };
 
 struct kernel_change {
 	const struct kernel *before, *after; // one is NULL for a kernel that was added or removed
-	const struct host_file *file;
+	const struct entry *entries[2];	     // that hold those
+	const struct host_file *old_file;    // or NULL
+	const struct host_file *file;	     // the new one, if there is one
 	struct target target;
+	uint32_t rise; // in a list of those that are worse
 };
 
 typedef VECTOR(struct kernel_change) kernel_change_list;
@@ -30,29 +35,38 @@ struct kernel_counts {
 struct kernel_diff {
 	kernel_change_list added, removed, changed; // the largest change in code first
 	change_refs largest_added, largest_removed, most_changed;
+	// By measure: the cubins' kernels where it rose, most first. A new one that spills counts.
+	kernel_change_list worse[MEASURES];
+	bool lacks[MEASURES]; // some kernel does not state it, or no cubin's was compared
 	VECTOR(struct kernel_counts) targets;
 	size_t uncompared; // libraries that have no target in both builds
+};
+
+struct kernel_choice {
+	const struct selection *selection;
+	word_list patterns;
+	struct demangling_job *demangling;
 };
 
 // Compares the first column with `build`. Both need their kernels, with
 // WANT_CODE. A target that only one side has is no news about kernels, and is left out.
 void kernel_diff_make(const model_list *models, const struct pairing *pairing, size_t build,
-		      const struct selection *selection, struct kernel_diff *diff);
-// Fills the three short lists, with about `top` kernels each; 0 for the usual number.
+		      const struct kernel_choice *choice, struct kernel_diff *diff);
+// Fills the three short lists, with about `top` kernels each; 0 for the usual number, and SIZE_MAX
+// for every kernel in every target.
 void kernel_diff_rank(struct kernel_diff *diff, size_t top);
 bool kernel_diff_is_empty(const struct kernel_diff *diff);
 void kernel_diff_release(struct kernel_diff *diff);
 
-enum kernel_measure { MEASURE_CODE, MEASURE_REGISTERS, MEASURE_STACK, MEASURES };
+#define MEASURE_UNKNOWN UINT32_MAX // as STACK_UNKNOWN and SPILLS_UNKNOWN
 
-// 0 for no kernel, or an unknown stack.
+// 0 for no kernel.
 static inline uint32_t kernel_measure_of(const struct kernel *kernel, enum kernel_measure measure)
 {
-	if (!kernel || (measure == MEASURE_STACK && kernel->stack_bytes == STACK_UNKNOWN))
+	if (!kernel)
 		return 0;
-	return measure == MEASURE_CODE	      ? kernel->code_bytes
-	       : measure == MEASURE_REGISTERS ? kernel->registers
-					      : kernel->stack_bytes;
+	return (uint32_t[MEASURES]){kernel->code_bytes, kernel->registers, kernel->stack_bytes,
+				    kernel->marks.spills}[measure];
 }
 
 // How far a measure moved, up or down.
@@ -61,5 +75,5 @@ static inline uint32_t kernel_change_size(const struct kernel_change *change,
 {
 	uint32_t before = kernel_measure_of(change->before, measure);
 	uint32_t after = kernel_measure_of(change->after, measure);
-	return MAX(before, after) - MIN(before, after);
+	return MAX(before, after) == MEASURE_UNKNOWN ? 0 : MAX(before, after) - MIN(before, after);
 }

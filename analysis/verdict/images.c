@@ -161,3 +161,15 @@ struct image_choice image_choose(const struct host_file *file, const struct cont
 				     platform);
 	return choice;
 }
+
+bool image_is_chosen(const struct host_file *file, const struct entry *entry,
+		     const struct platform *platform)
+{
+	const struct container *container = container_of(file, entry);
+	if (!platform->sm || target_fit(entry->target, platform->sm) == FIT_NO)
+		return !platform->sm;
+	struct image_choice choice = image_choose(file, container, platform);
+	return choice.entry == entry && choice.outcome < OUTCOME_BLOCKED &&
+	       (container_is_loadable(container) || !host_file_has_loadable(file) ||
+		entry->target.kind != KIND_CUBIN);
+}

@@ -62,6 +62,10 @@ void image_choice_require(struct image_choice *choice, struct driver_need need,
 struct image_choice image_choose(const struct host_file *file, const struct container *container,
 				 const struct platform *platform);
 
+// Whether the driver would take it, of its container's images. Any is taken by a GPU numbered 0.
+bool image_is_chosen(const struct host_file *file, const struct entry *entry,
+		     const struct platform *platform);
+
 // The oldest driver for what this toolkit made.
 unsigned driver_for_toolkit(unsigned toolkit, const struct driver *driver);
 

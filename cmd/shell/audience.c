@@ -106,3 +106,22 @@ void audience_release(struct audience *audience)
 	free(audience->devices.all.items);
 	questions_release(&audience->request.questions);
 }
+
+bool audience_one_platform(struct session *session, const struct audience_options *options,
+			   struct platform *platform)
+{
+	AUTO(audience_release) struct audience audience = {0};
+	bool is_one = options->gpus.count || !options->driver;
+	if (!audience_parse(session, options, &audience))
+		return false;
+	vector_each (question, &audience.request.questions)
+		vector_each (gpu, &question->meanings) {
+			is_one &= !platform->sm || platform->sm == gpu->sm;
+			*platform =
+				(struct platform){.sm = gpu->sm, .driver = audience.request.driver};
+		}
+	if (is_one && (platform->sm || !options->gpus.count))
+		return true;
+	session_misuse(session, "name one kind of GPU with --gpu, such as 8.6");
+	return false;
+}

@@ -32,6 +32,9 @@ void audience_complete(const struct audience_options *options, struct audience *
 // Both, for a command that needs particular GPUs.
 bool audience_settle(struct session *session, const struct audience_options *options,
 		     struct audience *audience);
+// For a command that can look through the eyes of one GPU. Its number stays 0 if none was named.
+bool audience_one_platform(struct session *session, const struct audience_options *options,
+			   struct platform *platform);
 // CPU_NONE if they are in machines of both kinds.
 enum cpu audience_host_cpu(const struct audience *audience);
 // Wheels for a GPU that only Arm machines have are for Arm, unless the user says otherwise.

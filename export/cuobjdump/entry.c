@@ -260,15 +260,22 @@ static bool deliver_file(struct task *task)
 	return false;
 }
 
-// "x-FUNCTION.sm_80.elf.bin".
+// "x-FUNCTION.sm_80.elf.bin". One too long for a file becomes "x-_ZN6thru-2.sm_80.elf.bin".
 static void name_text(struct task *task, struct bytes function)
 {
-	task->name.size = 0;
-	buffer_append(&task->name, buffer_view(&task->stem));
-	buffer_add_char(&task->name, '-');
-	buffer_append(&task->name, function);
-	buffer_printf(&task->name, ".%s.elf.bin",
+	enum { LONGEST_NAME = 255, SHORT_PART = 8 };
+	struct bytes stem = buffer_view(&task->stem);
+	AUTO_BUFFER ending = {0};
+	buffer_printf(&ending, ".%s.elf.bin",
 		      cuobjdump_target_name(task->choice->entry->target).text);
+	bool is_long = stem.size + 1 + function.size + ending.size > LONGEST_NAME;
+	task->name.size = 0;
+	buffer_append(&task->name, bytes_slice(stem, 0, is_long ? SHORT_PART : stem.size));
+	buffer_add_char(&task->name, '-');
+	buffer_append(&task->name, bytes_slice(function, 0, is_long ? SHORT_PART : function.size));
+	if (is_long)
+		buffer_printf(&task->name, "-%zu", task->job->text.count);
+	buffer_append(&task->name, buffer_view(&ending));
 }
 
 static bool deliver_text(struct task *task)

@@ -27,15 +27,14 @@ char *nvdisasm_find(const char *chosen, struct error *error)
 	if (chosen || from_environment)
 		return take_named(chosen ? chosen : from_environment, error);
 
-	char *program = program_on_path(PROGRAM);
-	program = program ? program : toolkit_program("bin/" PROGRAM);
+	char *program = toolkit_find(PROGRAM);
 	if (!program && !SYSTEM_IS_WINDOWS)
 		program = program_in("/usr/local/cuda/bin", PROGRAM);
 	if (!program)
 		error_set(error, ERROR_UNSUPPORTED, NO_OFFSET,
-			  "machine code needs NVIDIA's " PROGRAM ", which was not found; install "
-			  "the nvidia-cuda-nvdisasm wheel or conda's cuda-nvdisasm, and put it on "
-			  "PATH or name it in NVDISASM_PATH");
+			  "machine code needs NVIDIA's " PROGRAM
+			  ", which was not found; get it with "
+			  "'pip install nvidia-cuda-nvdisasm', or name it in NVDISASM_PATH");
 	return program;
 }
 

@@ -3,8 +3,8 @@
 
 #include "base/buffer.h"
 
-// Its path, as a new string: `chosen`, unless that is NULL; else from NVDISASM_PATH, PATH,
-// CUDA_HOME, CUDA_PATH or /usr/local/cuda. On failure NULL, and the error says how to get it.
+// Its path, as a new string: `chosen`, unless that is NULL; else from NVDISASM_PATH,
+// toolkit_find() or /usr/local/cuda. On failure NULL, and the error says how to get it.
 char *nvdisasm_find(const char *chosen, struct error *error);
 
 // Appends what it prints for the cubin. `options` end with NULL. Safe to call from several threads.

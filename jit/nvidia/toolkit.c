@@ -6,7 +6,7 @@
 
 // NVIDIA's wheels use nvidia/cu13/bin from CUDA 13 on, and nvidia/cuda_nvcc/bin before that. In
 // the order of their names the later layout comes first.
-static char *ptxas_under(const char *nvidia)
+static char *program_under(const char *nvidia, const char *name)
 {
 	AUTO(directory_listing_release) directory_listing listing = {0};
 	struct error ignored;
@@ -15,12 +15,12 @@ static char *ptxas_under(const char *nvidia)
 		return NULL;
 	vector_each (entry, &listing) {
 		AUTO_FREE char *package = found ? NULL : path_join(nvidia, entry->name);
-		found = found ? found : program_in(package, "bin/ptxas");
+		found = found ? found : program_in(package, name);
 	}
 	return found;
 }
 
-static char *ptxas_from_pip(void)
+static char *program_from_pip(const char *name)
 {
 	AUTO(python_imports_release) struct python_imports imports = {0};
 	struct error ignored;
@@ -30,27 +30,27 @@ static char *ptxas_from_pip(void)
 	// Where several folders hold a part of the package, its members are listed one by one.
 	vector_each (import, &imports.all)
 		if (!found && text_equal(import->name, "nvidia"))
-			found = ptxas_under(import->path);
+			found = program_under(import->path, name);
 		else if (!found && text_starts_with(import->name, "nvidia."))
-			found = program_in(import->path, "bin/ptxas");
+			found = program_in(import->path, name);
 	return found;
 }
 
-char *toolkit_program(const char *name)
+char *toolkit_find(const char *name)
 {
 	AUTO_FREE char *home = environment_path("CUDA_HOME");
 	AUTO_FREE char *installed = environment_path("CUDA_PATH");
-	char *path = program_in(home, name);
-	return path ? path : program_in(installed, name);
+	AUTO_FREE char *inside = path_join("bin", name);
+	if (!inside)
+		return NULL;
+	char *path = program_on_path(name) ?: program_in(home, inside);
+	path = path ?: program_in(installed, inside);
+	return path ?: program_from_pip(inside);
 }
 
 char *toolkit_find_ptxas(const char *named)
 {
-	if (named)
-		return string_printf("%s", named);
-	char *path = program_on_path("ptxas");
-	path = path ? path : toolkit_program("bin/ptxas");
-	return path ? path : ptxas_from_pip();
+	return named ? string_printf("%s", named) : toolkit_find("ptxas");
 }
 
 static char *nvlink_beside(const char *ptxas)

@@ -49,6 +49,7 @@ static bool read_cubin(struct bytes bytes, struct reading *reading, struct error
 	if ((reading->knows_sections = reading->detail >= DETAIL_RESOURCES))
 		reading->sections = cubin_section_sizes(&cubin);
 
+	bool knows_spills = cubin_marks_spills(&cubin);
 	vector_each (function, &resources.functions) {
 		uint64_t hash = hashing ? cubin_hash_function(&hasher, function) : 0;
 		if (!function->is_kernel) {
@@ -64,7 +65,12 @@ static bool read_cubin(struct bytes bytes, struct reading *reading, struct error
 					.stack_bytes = function->stack_bytes,
 					.constant_bytes = clamp(constant_bytes),
 					.code_bytes = clamp(function->code.size),
-					.file_bytes = clamp(function->file_bytes)};
+					.file_bytes = clamp(function->file_bytes),
+					.marks = cubin_kernel_marks(function->attributes),
+					.instructions_hash =
+						(uint32_t)hasher.instructions | hashing};
+		if (!knows_spills)
+			kernel.marks.spills = SPILLS_UNKNOWN;
 		enum kernel_body body =
 			reading->with_bodies
 				? cubin_kernel_body(function->attributes, function->code.size)
@@ -91,7 +97,8 @@ static bool read_ptx(struct bytes bytes, struct reading *reading, struct error *
 		struct kernel kernel = {
 			.code_hash = hashing ? ptx_hash_function(found->text, &scratch) : 0,
 			.code_bytes = clamp(found->text.size),
-			.file_bytes = clamp(found->text.size)};
+			.file_bytes = clamp(found->text.size),
+			.marks.spills = SPILLS_UNKNOWN};
 		enum kernel_body body =
 			reading->with_bodies ? ptx_kernel_body(found->text) : BODY_WORKS;
 		if (!vector_add(&reading->kernels,

@@ -27,3 +27,15 @@ load helpers
 		cmp whole front
 	done
 }
+
+@test "the ten kernels that spill most have as many spills as nvdisasm marks" {
+	needs torch-2.10-cu130 cuobjdump-13.5
+	expect 0 kernels --json --arch sm_86 --sort spills --top 10 "$TORCH_2_10_CU130"
+	jq -r '.files[0].kernels[] | "\(.container) \(.spill_instructions) \(.name)"' <<<"$output" >top
+	assert_equal "$(wc -l <top)" 10
+	while read -r container spills name; do
+		fatscope dump --sass --nvdisasm "$CORPUS/cuobjdump-13.5/bin" --arch sm_86 --container "$container" \
+			--kernel "$name" "$TORCH_2_10_CU130" >listing
+		assert_equal "$(grep -c SpillRefill listing)" "$spills"
+	done <top
+}

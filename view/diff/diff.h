@@ -5,10 +5,22 @@
 #include "view/out/json.h"
 #include "view/out/screen.h"
 
+// A changed kernel, line by line.
+struct listing_diff {
+	const struct kernel_change *change;
+	struct buffer hunks; // of a unified diff; empty if only numbers have shifted
+};
+
+struct listing_diffs {
+	VECTOR(struct listing_diff) shown;
+	size_t count; // with those that are not
+};
+
 struct diff_view {
 	const struct diff *diff;
 	struct screen *screen;
 	bool verbose;
+	const struct listing_diffs *listings; // or NULL
 };
 
 void diff_show(const struct diff_view *view);
@@ -33,6 +45,10 @@ const char *library_status_name(enum library_status status);
 void diff_list_violations(const struct diff *diff, string_list *violations);
 
 void diff_print_kernels(const struct diff_view *view, size_t build);
+void diff_print_listings(const struct diff_view *view);
+// What differs in a kernel that both builds have, in a few words.
+const char *kernel_change_reason(const struct kernel_change *change);
+void diff_note_doubts(const struct diff_view *view);
 void diff_print_sizes(const struct diff_view *view);
 void diff_write_sizes(const struct diff *diff, struct json *json);
 // For each row of the pairing: its name, and its folders where another has that name too.

@@ -1,12 +1,14 @@
 // The conditions of --fail-on in words.
 #include "view/diff/diff.h"
 #include "view/out/units.h"
+#include "view/words/few.h"
+#include "view/words/problems.h"
 
 const char *condition_name(enum condition condition)
 {
 	static const char *const names[CONDITIONS] = {
-		"lost-gpu",	  "driver-floor",   "growth", "now-jit",
-		"removed-target", "removed-kernel", "size"};
+		"lost-gpu",	  "driver-floor", "growth",    "now-jit", "removed-target",
+		"removed-kernel", "size",	  "registers", "stack",	  "spills"};
 	return names[condition];
 }
 
@@ -23,10 +25,34 @@ static void describe_raised_driver(const struct diff *diff, const struct compare
 			buffer_printf(into, " %s", capability_name(change->sm).text);
 }
 
+static void describe_rises(const struct diff *diff, const struct compared_build *build,
+			   enum kernel_measure measure, struct buffer *into)
+{
+	enum { NAME_WIDTH = 80 };
+	AUTO_DEMANGLER demangler = {.job = diff->request->demangling};
+	AUTO_FEW kernels = {.names_all = diff->request->keeps_all_rows};
+	AUTO_BUFFER item = {0};
+	vector_each (change, &build->kernels.worse[measure]) {
+		uint32_t after = kernel_measure_of(change->after, measure);
+		item.size = 0;
+		buffer_printf(&item, "%s (%s: %s to %s)",
+			      demangled_to_fit(&demangler, change->after->name, NAME_WIDTH),
+			      target_name(change->target).text,
+			      change->before
+				      ? as_count(kernel_measure_of(change->before, measure)).text
+				      : "new, 0",
+			      after == MEASURE_UNKNOWN ? "no bound" : as_count(after).text);
+		few_add(&kernels, buffer_text(&item));
+	}
+	buffer_printf(into, " has more in %s", few_finish(&kernels));
+}
+
 static void describe_violation(const struct diff *diff, const struct compared_build *build,
 			       enum condition condition, struct buffer *into)
 {
-	if (condition == LOST_GPU)
+	if (condition >= MORE_REGISTERS)
+		describe_rises(diff, build, measure_for(condition), into);
+	else if (condition == LOST_GPU)
 		buffer_printf(into, " no longer serves %s",
 			      as_many(build->gpus.of[GPU_LOST].count, "GPU type").text);
 	else if (condition == DRIVER_FLOOR)
@@ -62,4 +88,20 @@ void diff_list_violations(const struct diff *diff, string_list *violations)
 			describe_violation(diff, &diff->builds[i], condition, &text);
 			string_list_take(violations, string_from(buffer_view(&text)));
 		}
+}
+
+void diff_note_doubts(const struct diff_view *view)
+{
+	static const char *const doubts[CONDITIONS] = {
+		[OVER_SIZE] = "the size of a build that is neither a package nor one file",
+		[REMOVED_KERNEL] = "whether kernels were removed from a library that has no target "
+				   "in both builds",
+		[MORE_REGISTERS] = "about registers without a cubin that both builds have",
+		[MORE_STACK] = "about a stack without a bound, or without a cubin that both builds "
+			       "have",
+		[MORE_SPILLS] = "about spills unless both builds have cubins that state "
+				"them: " SPILLS_ARE_UNKNOWN};
+	for (enum condition condition = 0; condition < CONDITIONS; condition++)
+		if (view->diff->cannot_tell[condition])
+			screen_note(view->screen, "cannot tell %s", doubts[condition]);
 }

@@ -69,6 +69,8 @@ static void write_changes(struct json *json, struct screen *screen, const char *
 		json_string(json, "demangled", demangled(&demangler, name));
 		json_string(json, "target", target_name(change->target).text);
 		json_string(json, "path", change->file->node->path);
+		if (change->before && change->after)
+			json_string(json, "reason", kernel_change_reason(change));
 		write_side(json, "before", change->before, change->target);
 		write_side(json, "after", change->after, change->target);
 		json_close(json);
@@ -94,6 +96,18 @@ static void write_kernels(struct json *json, struct screen *screen,
 	write_changes(json, screen, "removed", &kernels->removed);
 	write_changes(json, screen, "changed", &kernels->changed);
 	json_close(json);
+}
+
+static void write_listings(struct json *json, const struct listing_diffs *listings)
+{
+	json_each (json, "listings", listing, &listings->shown) {
+		json_object(json, NULL);
+		json_bytes(json, "name", name_bytes(listing->change->after->name));
+		json_string(json, "target", target_name(listing->change->target).text);
+		json_string(json, "path", listing->change->file->node->path);
+		json_bytes(json, "text", buffer_view(&listing->hunks));
+		json_close(json);
+	}
 }
 
 void diff_write_comparison(const struct diff *diff, struct json *json)
@@ -129,5 +143,7 @@ void diff_write_json(const struct diff_view *view)
 		diff_write_sizes(diff, &json);
 	if (diff->request->with_kernels)
 		write_kernels(&json, view->screen, &last->kernels);
+	if (view->listings)
+		write_listings(&json, view->listings);
 	json_finish_all(&json, &diff->models);
 }

@@ -235,6 +235,8 @@ static void print_conclusion(const struct diff_view *view)
 	print_blank_line(out);
 	if (diff->differs)
 		print_line(out, BOLD, "The device code differs.");
+	else if (diff->is_whole && diff->request->patterns.count)
+		print_line(out, GOOD, "Those kernels are the same.");
 	else if (diff->is_whole)
 		print_line(out, GOOD,
 			   diff->request->with_kernels
@@ -249,14 +251,10 @@ static void print_conclusion(const struct diff_view *view)
 		print_line(out, GOOD, "Nothing that --fail-on names has happened.");
 }
 
-static void print_diff(const struct diff_view *view)
+static void print_builds(const struct diff_view *view)
 {
 	const struct diff *diff = view->diff;
 	struct output *out = &view->screen->out;
-	for (size_t i = 0; i < diff->count; i++) {
-		print(out, BOLD, "%c:", build_letter(i));
-		print_line(out, PLAIN, " %s", build_path(&diff->builds[i]));
-	}
 	print_targets(view);
 	for (size_t i = 1; i < diff->count; i++) {
 		if (diff->count > 2)
@@ -265,10 +263,24 @@ static void print_diff(const struct diff_view *view)
 			print_line(out, DIM, "  The same GPUs are served, with the same drivers.");
 	}
 	print_libraries(view);
+}
+
+static void print_diff(const struct diff_view *view)
+{
+	const struct diff *diff = view->diff;
+	struct output *out = &view->screen->out;
+	for (size_t i = 0; i < diff->count; i++) {
+		print(out, BOLD, "%c:", build_letter(i));
+		print_line(out, PLAIN, " %s", build_path(&diff->builds[i]));
+	}
+	if (!diff->request->patterns.count)
+		print_builds(view);
 	if (diff->request->grouping != SIZE_BY_TARGET)
 		diff_print_sizes(view);
 	for (size_t i = 1; i < diff->count && diff->request->with_kernels; i++)
 		diff_print_kernels(view, i);
+	if (view->listings)
+		diff_print_listings(view);
 	print_conclusion(view);
 }
 
@@ -281,10 +293,5 @@ void diff_show(const struct diff_view *view)
 	else if (diff->targets.count)
 		print_diff(view);
 	note_lacks(view->screen, diff->lacks & needs);
-	if (diff->cannot_tell_size)
-		screen_note(view->screen, "cannot tell the size of a build that is neither a "
-					  "package nor one file");
-	if (diff->cannot_tell_removals)
-		screen_note(view->screen, "cannot tell whether kernels were removed from a library "
-					  "that has no target in both builds");
+	diff_note_doubts(view);
 }

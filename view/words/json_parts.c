@@ -147,6 +147,8 @@ void json_resources(struct json *json, const struct kernel *kernel, struct targe
 	json_optional(json, "shared_bytes", in_cubin, shown->shared_bytes);
 	json_optional(json, "stack_bytes", in_cubin && shown->stack_bytes != STACK_UNKNOWN,
 		      shown->stack_bytes);
+	json_optional(json, "spill_instructions", in_cubin && shown->marks.spills != SPILLS_UNKNOWN,
+		      shown->marks.spills);
 	json_optional(json, "constant_bytes", in_cubin, shown->constant_bytes);
 	json_optional(json, "code_bytes", kernel, shown->code_bytes);
 }

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "view/words/few.h"
+#include "view/words/words.h"
 
 #define UNPACK_WITH(command) "; unpack it with '" command "', or pass over it with --exclude"
 
@@ -159,6 +160,19 @@ bool note_empty_selection(struct screen *screen, const struct selection *selecti
 	screen_note(screen, "no entry matches --arch and --kind; the input has %s",
 		    buffer_text(&names));
 	return true;
+}
+
+bool note_no_image(struct screen *screen, const struct selection *selection,
+		   const struct model *model, uint32_t unserved)
+{
+	bool misses = note_empty_selection(screen, selection, model);
+	if (misses && selection->targets.count)
+		screen_note(screen, "--gpu %s takes whichever of them that GPU would run",
+			    capability_name(selection->targets.items->sm).text);
+	else if (unserved)
+		screen_note(screen, "a GPU of %s would run none of this; 'fatscope check' says why",
+			    capability_name(unserved).text);
+	return misses || unserved;
 }
 
 void note_lacks(struct screen *screen, unsigned lacks)
