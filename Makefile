@@ -50,8 +50,12 @@ endif
 
 all: $(PROGRAM) ## build build/fatscope
 
+# Beside these goals alone, `deps` installs only what building needs.
+BUILD_GOALS := all demo install
+ONLY_BUILDS := $(if $(filter-out deps $(BUILD_GOALS),$(MAKECMDGOALS)),,$(filter $(BUILD_GOALS),$(MAKECMDGOALS)))
+
 deps: ## install the packages that the build and the tests need (Debian, Ubuntu)
-	$(Q)scripts/deps install build portable test
+	$(Q)scripts/deps install build $(if $(ONLY_BUILDS),,portable test)
 
 # With -j too, `make deps test` must install before it builds.
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))

@@ -90,7 +90,8 @@ static void collect_file(struct listing *listing, const struct host_file *file,
 						 kernel,
 						 "",
 						 weight_of(kernel, order),
-						 listing->list->rows.count};
+						 listing->list->rows.count,
+						 {0}};
 			if (order == BY_NAME)
 				row.label = demangled(listing->request->demangler, kernel->name);
 			vector_add(&listing->list->rows, row);
@@ -135,6 +136,10 @@ static void collect(struct listing *listing)
 	}
 	if (order != BY_FILE)
 		vector_sort(&listing->list->rows, compare_within_files);
+	vector_each (row, &listing->list->rows)
+		if (request->platform.sm)
+			row->occupancy = occupancy_of(row->kernel, row->entry->target,
+						      request->platform.sm, request->block);
 }
 
 void kernel_list_make(const struct model *model, const struct kernel_request *request,

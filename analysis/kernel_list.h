@@ -1,6 +1,7 @@
 // The kernels that match a request, in the order asked for.
 #pragma once
 
+#include "analysis/occupancy.h"
 #include "analysis/verdict/images.h"
 #include "model/demangler.h"
 #include "model/selection.h"
@@ -35,6 +36,7 @@ struct kernel_row {
 	const char *label; // when sorting by name
 	uint64_t weight;   // when sorting by a number
 	size_t position;
+	struct occupancy occupancy; // on the request's platform
 };
 
 struct kernel_list {

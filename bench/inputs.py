@@ -5,8 +5,9 @@ import struct
 import subprocess
 import sys
 import zipfile
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Iterable
+from typing import Callable, Iterable, Iterator
 
 SECTION = struct.Struct("<IIQQQQIIQQ")
 HEADER = struct.Struct("<16sHHIQQQIHHHHHH")
@@ -120,3 +121,47 @@ def linked_root(path: Path, fatbin: Path, libraries: int) -> Path:
             (folder / f"lib{number:06}.so").write_bytes(named)
         path.with_suffix(".draft").rename(path)
     return path
+
+
+def many_builds(path: Path, source: Path, count: int) -> Path:
+    """A folder of wheels, each with one library."""
+    if not path.exists():
+        draft = path.with_suffix(".draft")
+        draft.mkdir(exist_ok=True)
+        for number in range(count):
+            name = "".join(chr(ord("a") + int(digit)) for digit in str(number))
+            with zipfile.ZipFile(draft / f"{name}-1.0-py3-none-any.whl", "w") as wheel:
+                wheel.write(source, f"{name}/{name}.so")
+        draft.rename(path)
+    return path
+
+
+def wrapped_library(path: Path, fatbin: Path, containers: int) -> Path:
+    """As the linker leaves nvcc's output: each container has a wrapper that points to it."""
+    one = f'.section .nv_fatbin,"a"\n.balign 8\n1: .incbin "{fatbin}"\n'
+    one += '.section .nvFatBinSegment,"aw"\n.long 0x466243b1, 1\n.quad 1b, 0\n'
+    if not path.exists():
+        words = ["cc", "-shared", "-Wa,--noexecstack", "-x", "assembler", "-o", str(path), "-"]
+        subprocess.run(words, input=one * containers, text=True, check=True)
+    return path
+
+
+@contextmanager
+def index(folder: Path, wheel: Path) -> Iterator[tuple[str, Callable[[], int]]]:
+    """Serves the wheel with the tests' double. Gives the URL, and a count of the bytes sent."""
+    shutil.rmtree(folder, ignore_errors=True)
+    (folder / "wheels").mkdir(parents=True)
+    (folder / "wheels" / wheel.name).symlink_to(wheel)
+    log = folder / "requests"
+    double = Path(__file__).resolve().parent.parent / "tests/tools/index_double.py"
+    with subprocess.Popen(
+        [sys.executable, double, folder / "wheels", log], stdout=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            assert server.stdout
+            yield (
+                f"http://127.0.0.1:{server.stdout.readline().strip()}/simple",
+                lambda: sum(int(line.split()[-1]) for line in log.read_text().splitlines()),
+            )
+        finally:
+            server.terminate()

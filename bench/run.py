@@ -49,7 +49,7 @@ class Bench:
         return [*cells, time_and_memory(theirs), *ratios]
 
     def peer(self) -> None:
-        columns = "fatscope", "Portable", "0.1.0", "Peer", "Faster", "Portable, faster"
+        columns = "fatscope", "Portable", "0.2.0", "Peer", "Faster", "Portable, faster"
         table = self.table("Beside cuobjdump and cubloaty", "Job", *columns)
 
         def add(label: str, job: str, runs: int, flags: str, path: Lazy = lambda: self.torch) -> None:
@@ -106,23 +106,15 @@ class Bench:
             duration(portable.seconds),
             time_and_memory(baseline),
             *(times(baseline.seconds / cost.seconds) for cost in (ours, portable)),
-            f"{duration(ours.cpu_seconds)}, {duration(baseline.cpu_seconds)}",
-            f"{ours.reads:,}, {baseline.reads:,}",
         ]
 
     def release(self) -> None:
-        columns = (
-            "fatscope",
-            "Portable",
-            "0.1.0",
-            "Faster",
-            "Portable, faster",
-            "CPU, now and then",
-            "Reads, now and then",
-        )
-        table = self.table("Beside release 0.1.0", "Job", *columns)
+        columns = "fatscope", "Portable", "0.2.0", "Faster", "Portable, faster"
+        table = self.table("Beside release 0.2.0", "Job", *columns)
         for name, path in self.packages().items():
             table.row(f"`list`, {name}", partial(self.beside_release, "list", path, 3))
+        for job, runs in ("check --gpu all", 30), ("kernels --kind cubin", 3):
+            table.row(f"`{job}`", partial(self.beside_release, job, lambda: self.torch, runs))
         libraries = self.corpus / "cuda-13"
         job = "check --gpu 8.6"
         table.row(
@@ -170,10 +162,99 @@ class Bench:
 
     def questions(self) -> None:
         jobs = ["check --gpu 8.6", "check --gpu all", "verify --arch sm_86", "diff"]
-        columns = *(f"`{job}`" for job in jobs), "Memory", "`$TMPDIR`", "`$TMPDIR`, 0.1.0"
+        columns = *(f"`{job}`" for job in jobs), "Memory", "`$TMPDIR`", "`$TMPDIR`, 0.2.0"
         table = self.table("Questions about a package, as multiples of `list`", "Package", *columns)
         for name, path in self.packages().items():
             table.row(name, partial(self.beside_list, path, jobs))
+
+    def ratios(self, job: Callable[[Path], Command], unit: Callable[[Path], Command]) -> list[str]:
+        """The one over the other, for each of the three programs."""
+        programs = self.program, self.options.portable, self.options.baseline
+        costs = self.runner.in_turn([make(program) for program in programs for make in (job, unit)], 3)
+        pairs = zip(costs[::2], costs[1::2], strict=True)
+        return [f"{times(cost.seconds / base.seconds)} ({duration(cost.seconds)})" for cost, base in pairs]
+
+    def waits(self) -> None:
+        table = self.table("One job as a multiple of another", "Job", "fatscope", "Portable", "0.2.0")
+        wheel = self.packages()["sgl-kernel 0.3.21"]
+
+        def on_wheel(job: str) -> Callable[[Path], Command]:
+            return lambda program: command(program, job, wheel())
+
+        def piped(program: Path) -> Command:
+            return ["sh", "-c", 'cat "$0" | "$@"', wheel(), *command(program, "list", Path("-"))]
+
+        def many_builds(count: int) -> Callable[[Path], Command]:
+            return lambda program: command(
+                program,
+                "diff",
+                *(
+                    inputs.many_builds(self.scratch / f"builds-{count}-{side}", FIXTURES / name, count)
+                    for side, name in enumerate(("libdemo.so", "libdemo-next.so"))
+                ),
+            )
+
+        for label, job in (
+            ("`list` from a pipe", piped),
+            ("`size`", on_wheel("size")),
+            ("`report`", on_wheel("report -o a.html")),
+        ):
+            table.row(f"{label}, over `list` (sgl-kernel)", partial(self.ratios, job, on_wheel("list")))
+        table.row(
+            "`diff` of 10,000 builds, over 1,000",
+            partial(self.ratios, many_builds(10_000), many_builds(1_000)),
+        )
+
+    def beside_tool(self, job: str, path: Lazy, tool: Command) -> list[str]:
+        warm(path())
+        commands = [command(program, job, path()) for program in (self.program, self.options.portable)]
+        ours, portable, theirs = self.runner.in_turn([*commands, [*tool, path()]], 3)
+        ratios = (times(cost.seconds / theirs.seconds) for cost in (ours, portable))
+        return [time_and_memory(ours), duration(theirs.seconds), *ratios]
+
+    def prune(self) -> None:
+        table = self.table("Pruning", "Job", "fatscope", "Peer", "Of the peer's time", "Portable")
+        copy = ["cp", "--reflink=never", "-t", "."]
+        repack = ["sh", "-c", 'unzip -q -d all "$0" && zip -qr again.zip all']
+        wheel = self.packages()["sgl-kernel 0.3.21"]
+        table.row(
+            "for 8.6, against `cp`",
+            partial(self.beside_tool, "prune --gpu 8.6 -o lean/", lambda: self.torch, copy),
+        )
+        table.row(
+            "sgl-kernel for 9.0, against `unzip` and `zip`",
+            partial(self.beside_tool, "prune --gpu 9.0 -o lean/", wheel, repack),
+        )
+
+    def served(self, job: str, wheel: Lazy, name: str, is_cached: bool) -> list[str]:
+        with inputs.index(self.scratch / "index", wheel()) as (url, bytes_sent):
+            words: Command = [
+                "env",
+                f"XDG_CACHE_HOME={self.scratch / 'cache'}",
+                *command(self.program, job),
+                "--no-deps",
+                f"--index-url={url}",
+                "--python-version=3.12",
+                *["--no-cache"] * (not is_cached),
+                name,
+            ]
+            remote, local = self.runner.in_turn([words, command(self.program, "check --gpu 8.6", wheel())], 3)
+            before = bytes_sent()
+            self.runner.once(words)
+            share = (bytes_sent() - before) / wheel().stat().st_size
+        return [time_and_memory(remote), times(remote.seconds / local.seconds), f"{share:.1%}"]
+
+    def remote(self) -> None:
+        table = self.table(
+            "From an index on loopback", "Job", "fatscope", "Of `check` on disk", "Of the wheel fetched"
+        )
+        wheel = self.packages()["sgl-kernel 0.3.21"]
+        for label, job, name, is_cached in (
+            ("`check`, sgl-kernel", "check --gpu 8.6", "sgl-kernel==0.3.21", False),
+            ("the same again, from the cache", "check --gpu 8.6", "sgl-kernel==0.3.21", True),
+            ("`find` rejects it for a T4", "find --gpu 7.5", "sgl-kernel", False),
+        ):
+            table.row(label, partial(self.served, job, wheel, name, is_cached))
 
     def cold_cells(self, words: Command) -> list[str]:
         cost = self.runner.once(words, cold=self.torch)
@@ -229,10 +310,17 @@ class Bench:
         )
         add("1,000 linked libraries", root, "check --gpu 8.6 --root")
         add("two such builds", lambda n: kernels(n) + kernels(n, first=400 * n), "diff --by template")
+        add(
+            "2,000 containers with wrappers",
+            lambda n: [
+                inputs.wrapped_library(self.scratch / f"wrapped-{n}.so", FIXTURES / "plain.fatbin", 2_000 * n)
+            ],
+            "prune --gpu 7.5 -o lean/",
+        )
 
 
 def main() -> None:
-    parts = ["peer", "release", "questions", "cold", "scale"]
+    parts = ["peer", "release", "questions", "waits", "prune", "remote", "cold", "scale"]
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("program", "portable", "baseline", "corpus", "ecosystem", "scratch", "python"):
         parser.add_argument(f"--{name}", type=lambda text: Path(text).absolute(), required=name != "python")

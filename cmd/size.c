@@ -73,6 +73,16 @@ static bool is_plain(const struct session *session, const struct settings *setti
 	       selection_is_everything(&session->selection);
 }
 
+static enum status status_of_job(const struct job *job)
+{
+	if (job->plan.refused)
+		return job->plan.refused_verdict == VERDICT_UNCERTAIN ? STATUS_CANNOT_TELL
+								      : STATUS_NO;
+	if (job->under && !trim_is_enough(&job->advice.trim))
+		return model_is_complete(&job->scan.model) ? STATUS_NO : STATUS_CANNOT_TELL;
+	return STATUS_YES;
+}
+
 static enum status run(struct session *session, void *given)
 {
 	const struct settings *settings = given;
@@ -133,16 +143,9 @@ static enum status run(struct session *session, void *given)
 				   ? &(struct prune_view){&session->screen, model, &job.pruning,
 							  &job.plan, NULL, false}
 				   : NULL,
+		.can_prune = model_can_be_pruned(model),
 		.top = top_names});
-	if (job.plan.refused)
-		return session_conclude(session, model,
-					job.plan.refused_verdict == VERDICT_UNCERTAIN
-						? STATUS_CANNOT_TELL
-						: STATUS_NO);
-	if (job.under && !trim_is_enough(&job.advice.trim))
-		return session_conclude(session, model,
-					model_is_complete(model) ? STATUS_NO : STATUS_CANNOT_TELL);
-	return session_conclude(session, model, STATUS_YES);
+	return session_conclude(session, model, status_of_job(&job));
 }
 
 const struct command size_command = {

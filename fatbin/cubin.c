@@ -58,10 +58,10 @@ const char *cubin_attribute_name(unsigned code)
 					     : NULL;
 }
 
-struct kernel_marks cubin_kernel_marks(struct bytes rest)
+struct kernel_marks cubin_kernel_marks(struct bytes attributes)
 {
 	struct kernel_marks marks = {.most_threads = LARGEST_BLOCK};
-	for (struct cubin_attribute attribute; cubin_take_attribute(&rest, &attribute);) {
+	for (struct cubin_attribute attribute; cubin_take_attribute(&attributes, &attribute);) {
 		struct bytes data = attribute.data;
 		if (attribute.code == ATTRIBUTE_MOST_THREADS ||
 		    attribute.code == ATTRIBUTE_EXACT_THREADS) {

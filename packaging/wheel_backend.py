@@ -36,9 +36,9 @@ def metadata(system: str = "POSIX :: Linux") -> bytes:
         "Summary: objdump for CUDA fat binaries\n"
         f"Classifier: Operating System :: {system}\n"
         "Classifier: Programming Language :: C\n"
-        "Requires-Python: >=3.8\n"
         "Provides-Extra: remote\n"
         'Requires-Dist: uv>=0.10; extra == "remote"\n'
+        "Classifier: Typing :: Typed\n"
         "Description-Content-Type: text/markdown\n\n"
     )
     return fields.encode() + (readme.read_bytes() if readme.exists() else b"")
@@ -77,7 +77,7 @@ def write_wheel(tree: Path, directory: Path) -> str:
         for path in tree.rglob("*")
         if path.is_file()
     }
-    for module in (ROOT / "packaging/python").glob("*.py"):
+    for module in (ROOT / "python/fatscope").glob("*.*"):
         files[f"fatscope/{module.name}"] = module.read_bytes()
     files[f"{NAME}.dist-info/METADATA"] = metadata("Microsoft :: Windows") if is_windows else metadata()
     files[f"{NAME}.dist-info/WHEEL"] = (

@@ -23,4 +23,4 @@ bool http_get(struct http **http, const struct http_settings *settings, const ch
 	      const word_list *headers, struct http_reply *reply, struct error *error);
 // Appends the next bytes of the body; none at its end.
 bool http_receive(struct http *http, struct buffer *into, struct error *error);
-void http_release(struct http **http);
+void http_release(struct http **own);

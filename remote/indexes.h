@@ -23,5 +23,5 @@ void indexes_read(const struct index_options *options, struct indexes *indexes);
 // Notes the URLs in a text that have passwords, since uv leaves those out of its answers.
 void indexes_note_secrets(struct indexes *indexes, struct bytes text);
 // The URL with the password that its host was given, as a new string.
-char *indexes_add_secret(const struct indexes *indexes, const char *url);
+char *indexes_add_secret(const struct indexes *indexes, const char *text);
 void indexes_release(struct indexes *indexes);

@@ -6,7 +6,7 @@
 #include "remote/transfer.h"
 
 // For remote_file_release(); NULL if memory ran out. A fragment may give the file's SHA-256.
-struct remote_file *remote_file_create(const char *url, const struct http_settings *settings);
+struct remote_file *remote_file_create(const char *text, const struct http_settings *settings);
 void remote_file_release(struct remote_file *file);
 
 struct store remote_store(const struct remote_file *file);

@@ -24,7 +24,7 @@ static json_object *convert(const toml::node &node)
 	} else if (const auto *number = node.as_integer()) {
 		result = json_object_new_int64(number->get());
 	} else if (const auto *flag = node.as_boolean()) {
-		result = json_object_new_boolean(flag->get());
+		result = json_object_new_boolean(flag->get() ? 1 : 0);
 	}
 	return result;
 }

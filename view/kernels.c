@@ -1,6 +1,5 @@
 #include "view/kernels.h"
 
-#include "analysis/occupancy.h"
 #include "fatbin/cubin.h"
 #include "view/out/json.h"
 #include "view/out/table.h"
@@ -20,12 +19,6 @@ static const char *const limits[] = {[LIMIT_THREADS] = "threads",
 static bool shows_occupancy(const struct kernels_view *view)
 {
 	return view->request->platform.sm && !view->request->names_only;
-}
-
-static struct occupancy occupancy_in(const struct kernels_view *view, const struct kernel_row *row)
-{
-	return occupancy_of(row->kernel, row->entry->target, view->request->platform.sm,
-			    view->request->block);
 }
 
 static void start_table(const struct kernels_view *view, struct table *table)
@@ -101,7 +94,7 @@ static void add_row(const struct kernels_view *view, struct table *table,
 		add_number(table, true, kernel->code_bytes);
 	}
 	if (shows_occupancy(view))
-		add_occupancy(table, occupancy_in(view, row));
+		add_occupancy(table, row->occupancy);
 	struct demangler *demangler = view->request->demangler;
 	bool is_whole = shows_whole_names(view, table);
 	table_text(table, PLAIN,
@@ -159,7 +152,7 @@ static void write_row(const struct kernels_view *view, struct json *json,
 	json_bool(json, "loadable", container_is_loadable(container));
 	json_resources(json, view->request->names_only ? NULL : kernel, row->entry->target);
 	if (shows_occupancy(view))
-		write_occupancy(json, occupancy_in(view, row));
+		write_occupancy(json, row->occupancy);
 	json_close(json);
 }
 

@@ -26,9 +26,6 @@ void print_prune_command(struct output *out, const char *label, const struct mod
 {
 	AUTO_BUFFER command = {0};
 	const char *lead = " --gpu ";
-	bool can_prune = false;
-	vector_each (file, &model->files)
-		can_prune |= !sparing_of(file) && !host_file_is_saved(file);
 	buffer_add(&command, "fatscope prune");
 	for (size_t i = 0; request->gpus && i < request->gpus->count; i++)
 		vector_each (gpu, &request->gpus->items[i].meanings) {
@@ -43,7 +40,7 @@ void print_prune_command(struct output *out, const char *label, const struct mod
 		buffer_add(&command, " ");
 		escape_for_shell(bytes_of(operand->node->path), &command);
 	}
-	if (can_prune && (*lead == ',' || request->dropped.count || request->compresses))
+	if (*lead == ',' || request->dropped.count || request->compresses)
 		print_command(out, label, buffer_text(&command));
 }
 

@@ -36,6 +36,7 @@ struct prune_view {
 void prune_print(const struct prune_view *view);
 // Adds its keys to the open object.
 void prune_write(const struct prune_view *view, struct json *json);
-// "fatscope prune --gpu 8.6 -o lean/ PATH", with the model's operands, if any file can be pruned.
+// "fatscope prune --gpu 8.6 -o lean/ PATH", with the model's operands; nothing for an empty
+// request.
 void print_prune_command(struct output *out, const char *label, const struct model *model,
 			 const struct prune_request *request);

@@ -52,6 +52,17 @@ static struct size_request size_request_of(const struct diff_request *request)
 				     .selection = request->selection};
 }
 
+// For a gate on figures, a snapshot without them is no error: the gate cannot tell.
+static bool only_lacks_figures(const struct diff_request *request, const struct model *model)
+{
+	vector_each (file, &model->files)
+		if (host_file_is_saved(file) && file->entries.count &&
+		    !kernels_of(file, file->entries.items))
+			return memchr(request->chosen + MORE_REGISTERS, true,
+				      CONDITIONS - MORE_REGISTERS);
+	return false;
+}
+
 static void describe_build(struct diff *diff, const struct rules *rules, struct wants *wants,
 			   struct compared_build *build)
 {
@@ -61,13 +72,7 @@ static void describe_build(struct diff *diff, const struct rules *rules, struct 
 		     &build->support);
 	build->driver_floor = floor_of_selected(request, &build->support, wants);
 	build->is_whole = model_is_complete(build->model);
-	// For a gate on figures, a snapshot without them is no error: the gate cannot tell.
-	const struct host_file *first = build->model->files.items;
-	bool lacks_figures =
-		first && host_file_is_saved(first) && first->entries.count &&
-		!kernels_of(first, first->entries.items) &&
-		memchr(request->chosen + MORE_REGISTERS, true, CONDITIONS - MORE_REGISTERS);
-	if (request->with_kernels && !lacks_figures)
+	if (request->with_kernels && !only_lacks_figures(request, build->model))
 		selection_want(request->selection, build->model, WANT_CODE, wants);
 	struct size_request sizes = size_request_of(request);
 	if (!request->with_kernels)

@@ -28,7 +28,7 @@ static bool may_shrink(const struct container *container)
 	       container->placement == PLACED_RELOCATABLE;
 }
 
-enum sparing sparing_of(const struct host_file *file)
+static enum sparing sparing_of(const struct host_file *file)
 {
 	const struct known_library *known = known_library(host_file_name(file));
 	const struct node *node = file->node;
@@ -48,6 +48,14 @@ enum sparing sparing_of(const struct host_file *file)
 	bool is_known = file->format == BINARY_ELF || file->format == BINARY_PE ||
 			file->format == BINARY_FATBIN;
 	return has_container && is_known ? SPARED_NOT : SPARED_FORM;
+}
+
+bool model_can_be_pruned(const struct model *model)
+{
+	vector_each (file, &model->files)
+		if (!sparing_of(file) && !host_file_is_saved(file))
+			return true;
+	return false;
 }
 
 static bool has_cubin_for(const struct host_file *file, const struct container *container,

@@ -24,7 +24,7 @@ enum sparing {
 	SPARED_LINKED_TO,
 };
 
-enum sparing sparing_of(const struct host_file *file);
+bool model_can_be_pruned(const struct model *model);
 
 enum entry_fate { ENTRY_KEPT, ENTRY_DROPPED, ENTRY_COMPRESSED };
 

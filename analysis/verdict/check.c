@@ -172,6 +172,8 @@ static void check_gpu(struct check *check, struct wants *wants, struct gpu_check
 
 	if (request->finds_stubs)
 		stubs_find(&result->answer, wants, &result->stubs);
+	result->compilers_need =
+		oldest_driver_for_compilers(check->requirements.model, result->answer.platform.sm);
 	findings_of_compilers(check->requirements.model, result->answer.platform,
 			      &result->findings);
 	if (!request->is_survey)

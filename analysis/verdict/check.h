@@ -51,6 +51,7 @@ struct gpu_check {
 	enum verdict verdict;	  // the worst of the answer and the findings
 	enum verdict of_question; // uncertain if some of its meanings load and some do not
 	struct answer answer;	  // by the images alone
+	unsigned compilers_need;  // a driver, for what they make at run time; or 0
 	struct blame blame;	  // empty in a survey
 	finding_list findings;	  // those for this GPU alone
 	struct row_verdict *rows;

@@ -48,7 +48,7 @@ static void gather(struct stacks *stacks)
 static void add(struct stacks *stacks, struct finding finding)
 {
 	const struct rules *rules = &stacks->requirements->rules;
-	finding.package = host_file_package(finding.file);
+	finding.package = finding.file->build->package;
 	const struct member *member = map_find(&stacks->members, ADDRESS(finding.package));
 	if (library_of(finding.file, &rules->dispatching, &rules->optional).is_optional_by_user ||
 	    package_is_named_by(&rules->optional, finding.file->overwriting.loser) ||

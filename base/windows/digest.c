@@ -23,6 +23,7 @@ void digest_start(struct digesting *digesting)
 void digest_add(struct digesting *digesting, struct bytes bytes)
 {
 	for (; bytes.size; bytes = bytes_from(bytes, GIB))
+		// NOLINTNEXTLINE(performance-no-int-to-ptr): it only reads, but takes no const
 		BCryptHashData(handles_of(digesting)[HASH], (PUCHAR)(uintptr_t)bytes.data,
 			       (ULONG)MIN(bytes.size, GIB), 0);
 }

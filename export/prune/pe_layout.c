@@ -90,17 +90,18 @@ static bool read_pe(const struct source *source, struct program *program, struct
 
 static uint64_t size_in_file(const struct code_section *section, uint64_t unit)
 {
-	return MIN((section->used + unit - 1) / unit * unit, section->span.size);
+	uint64_t rest = unit ? section->used % unit : 0;
+	return MIN(section->used + (rest ? unit - rest : 0), section->span.size);
 }
 
 static void patch_offset(const struct program *program, uint64_t unit, uint64_t place, uint64_t old,
 			 struct splice *splice)
 {
-	uint64_t offset = old;
+	uint64_t value = old;
 	vector_each (section, &program->sections)
 		if (old >= section->span.offset + section->span.size)
-			offset -= section->span.size - size_in_file(section, unit);
-	splice_patch(splice, place, sizeof(uint32_t), offset);
+			value -= section->span.size - size_in_file(section, unit);
+	splice_patch(splice, place, sizeof(uint32_t), value);
 }
 
 static bool write_pe(struct program *program, const move_list *moves UNUSED, struct splice *splice,
@@ -116,8 +117,8 @@ static bool write_pe(struct program *program, const move_list *moves UNUSED, str
 	    !source_read(&splice->old, pe.optional_at - SYMBOLS_BEFORE_OPTIONAL, &symbols,
 			 sizeof(symbols), error))
 		return false;
-	uint64_t unit = MAX(
-		bytes_u32(buffer_view(&pe.headers.copy), pe.optional_at + FILE_ALIGNMENT_AT), 1);
+	uint64_t unit =
+		bytes_u32(buffer_view(&pe.headers.copy), pe.optional_at + FILE_ALIGNMENT_AT);
 	// Only a driver's is tested.
 	splice_patch(splice, pe.optional_at + CHECKSUM_AT, sizeof(uint32_t), 0);
 	patch_offset(program, unit, pe.optional_at - SYMBOLS_BEFORE_OPTIONAL, symbols, splice);

@@ -107,13 +107,13 @@ static bool copy_tree(struct job *job, const char *folder)
 		return fail_at(job, folder);
 	vector_each (entry, &listing) {
 		AUTO_FREE char *path = path_join(folder, entry->name);
-		AUTO_FREE char *link = path_join(copy, entry->name);
-		if (!path || !link || names_find(&job->written, bytes_of(path)))
+		AUTO_FREE char *copied = path_join(copy, entry->name);
+		if (!path || !copied || names_find(&job->written, bytes_of(path)))
 			continue;
 		if ((entry->type == FILE_DIRECTORY && !copy_tree(job, path)) ||
 		    (entry->type == FILE_REGULAR &&
 		     !write_copy(job, path, (struct store[]){store_on_disk(path)}, NULL)) ||
-		    (entry->type == FILE_LINK && !link_copy(path, link, error)))
+		    (entry->type == FILE_LINK && !link_copy(path, copied, error)))
 			return fail_at(job, path);
 	}
 	return true;

@@ -7,13 +7,12 @@
 #include "base/parallel.h"
 #include "base/text.h"
 
-#define CURL_FUNCTIONS(X)                                                                          \
-	X(global_init)                                                                             \
-	X(easy_init)                                                                               \
-	X(easy_setopt)                                                                             \
-	X(easy_getinfo) X(easy_cleanup) X(easy_strerror) X(slist_append) X(slist_free_all)         \
-		X(multi_init) X(multi_add_handle) X(multi_remove_handle) X(multi_perform)          \
-			X(multi_wait) X(multi_info_read) X(multi_cleanup)
+// clang-format off
+#define CURL_FUNCTIONS(X) \
+	X(global_init) X(easy_init) X(easy_setopt) X(easy_getinfo) X(easy_cleanup) \
+	X(easy_strerror) X(slist_append) X(slist_free_all) X(multi_init) X(multi_add_handle) \
+	X(multi_remove_handle) X(multi_perform) X(multi_wait) X(multi_info_read) X(multi_cleanup)
+// clang-format on
 
 static struct {
 #define DECLARE(name) __typeof__(curl_##name) *(name);

@@ -9,12 +9,11 @@
 #include <wchar.h>
 #include <winhttp.h>
 
-#define WINHTTP_FUNCTIONS(X)                                                                       \
-	X(Open)                                                                                    \
-	X(SetTimeouts)                                                                             \
-	X(CrackUrl)                                                                                \
-	X(Connect) X(OpenRequest) X(SetOption) X(SendRequest) X(ReceiveResponse) X(QueryHeaders)   \
-		X(ReadData) X(CloseHandle)
+// clang-format off
+#define WINHTTP_FUNCTIONS(X) \
+	X(Open) X(SetTimeouts) X(CrackUrl) X(Connect) X(OpenRequest) X(SetOption) \
+	X(SendRequest) X(ReceiveResponse) X(QueryHeaders) X(ReadData) X(CloseHandle)
+// clang-format on
 #define LONGEST_URL 8192
 #define CHUNK (128 * KIB)
 

@@ -57,7 +57,7 @@ static const char *pass_word(struct passage *passage, const char *text)
 {
 	if (!pass_whether(passage, text))
 		return NULL;
-	if (passage->out) {
+	if (passage->out && text) {
 		buffer_append(passage->out,
 			      (struct bytes){(const uint8_t *)text, strlen(text) + 1});
 		return text;

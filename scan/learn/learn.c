@@ -1,10 +1,10 @@
 #include "scan/learn/learn.h"
 
 #include "scan/builds/builds.h"
+#include "scan/cache/cache.h"
 #include "scan/learn/facts.h"
 #include "scan/learn/kernels.h"
 #include "scan/learn/repacking.h"
-#include "scan/cache/cache.h"
 
 static int compare_wants(const void *a, const void *b)
 {
@@ -72,7 +72,8 @@ static void learn_for_cache(struct scan *scan)
 {
 	AUTO_FREE struct wants wants = {0};
 	vector_each (file, &scan->model.files)
-		if (scan->options.judges_cubins && !scan->options.reads_only_fronts && cache_will_keep(scan, file))
+		if (scan->options.judges_cubins && !scan->options.reads_only_fronts &&
+		    cache_will_keep(scan, file))
 			for (size_t i = 0; i < file->containers.count; i++)
 				holds_kernel(&wants, file, i);
 	learn(scan, &wants);

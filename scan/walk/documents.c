@@ -37,7 +37,8 @@ static bool describes_loading(const char *path)
 static void add_landmark(landmark_list *landmarks, const struct node *archive, struct bytes name,
 			 char *text)
 {
-	struct landmark landmark = {archive, string_from(name), text};
+	struct landmark landmark = {archive, string_from(name), NULL};
+	landmark.text = text;
 	if (!landmark.name || !text || !vector_add(landmarks, landmark))
 		landmark_release(&landmark);
 }

@@ -82,3 +82,9 @@ finds() {
 	expect 2 find top --gpu 6.1 --save kept
 	cmp mine kept/ext-*
 }
+
+@test "from Python" {
+	install_package
+	run -0 "$PYTHON" -c 'import fatscope; result = fatscope.find("ext", gpu=6.1); print(result.ok, result.found.version, result)'
+	assert_line '^True 2.0 find: ok'
+}

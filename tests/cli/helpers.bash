@@ -107,3 +107,10 @@ on_terminal() {
 
 # The targets of the first file in a summary's JSON, and the paths of all files, for assert_json.
 export TARGETS='[.files[0].targets[].target] | join(" ")' PATHS='[.files[].path] | join(" ")'
+
+# Makes `import fatscope` work, with the program under test.
+install_package() {
+	mkdir -p installed/bin
+	cp -r "$ROOT/python/fatscope" installed && ln -s "$FATSCOPE" installed/bin/fatscope
+	export PYTHONPATH=$PWD/installed
+}

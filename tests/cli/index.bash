@@ -2,12 +2,15 @@
 # shellcheck shell=bash disable=SC2034
 
 # usage: serve [CERTIFICATE]. Serves wheels/, and sets $HOST.
+# shellcheck disable=SC2119,SC2120
 serve() {
 	local port
 	mkdir -p wheels && : >requests && mkfifo port
 	"$PYTHON" "$ROOT/tests/tools/index_double.py" wheels requests "$@" >port 3>&- &
 	echo $! >>"$BATS_TEST_TMPDIR/servers"
-	read -r port <port && rm port
+	# shellcheck disable=SC2094
+	read -r port <port
+	rm port
 	HOST=127.0.0.1:$port
 }
 
@@ -18,6 +21,7 @@ index_setup() {
 	# Any other host leads to a port where nothing listens.
 	export ALL_PROXY=http://127.0.0.1:1 NO_PROXY=127.0.0.1,localhost PIP_CONFIG_FILE=/dev/null
 	unset http_proxy https_proxy HTTP_PROXY HTTPS_PROXY no_proxy
+	# shellcheck disable=SC2119
 	serve
 	use json
 }

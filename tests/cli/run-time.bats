@@ -83,6 +83,7 @@ driver() {
 
 @test "what a file names for dlopen must be there" {
 	make_venv
+	# shellcheck disable=SC2153
 	shared "$SITE/pk/libcudnn.so.8" text=libcudnn_ops_infer.so.8
 	shared "$SITE/pk/_C.so" code=sm_75 text=libcublas.so.12 "$SITE/pk/libcudnn.so.8" "rpath=\$ORIGIN"
 	expect 4 "${T4[@]}" --python env

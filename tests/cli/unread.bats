@@ -111,6 +111,7 @@ oci() {
 @test "output never replaces an input, under any name" {
 	fatscope snapshot -o a.snapshot good && cp a.snapshot kept
 	expect 2 snapshot -o a.snapshot a.snapshot
+	# shellcheck disable=SC2094
 	expect 2 snapshot -o a.snapshot - <a.snapshot
 	cmp a.snapshot kept
 	cp good/libgood.so kept

@@ -21,7 +21,7 @@ load helpers
 	needs torch-1.6 torch-2.10-cu129 torch-2.10-cu130 cuda-13
 	for job in "sm_35 $TORCH_1_6" "sm_70 $TORCH_1_6" "sm_120 $TORCH_2_10_CU129" \
 		"sm_90 $TORCH_2_10_CU130" "sm_100 $TORCH_2_10_CU130" "sm_80 $CUDA_13/libcublasLt.so.13"; do
-		fatscope kernels --mangled --arch "${job%% *}" "${job#* }" | awk 'NR > 2 && !seen[$7]++ { print $7 }' >whole
+		fatscope kernels --mangled --arch "${job%% *}" "${job#* }" | awk 'NR > 2 && !seen[$8]++ { print $8 }' >whole
 		fatscope kernels --mangled --names --arch "${job%% *}" "${job#* }" >front
 		[ -s whole ]
 		cmp whole front

@@ -62,6 +62,9 @@ pip_install() {
 	has_notices venv/lib/*/site-packages/fatscope-*.dist-info/licenses/THIRD-PARTY-NOTICES
 	has_manual venv
 	does_the_main_job venv/bin/python -m fatscope
+	cp "$FIXTURES"/{libdemo-next.so,cpu-only.so,lz4.fatbin} .
+	venv/bin/python -B "$ROOT/tests/python/test_package.py"
+	ls venv/lib/python3*/site-packages/fatscope/py.typed
 	cp "$FIXTURES/libdemo.so" venv/lib/python3*/site-packages
 	run -1 venv/bin/python -m fatscope check --gpu 2.0
 	assert_contains "$output" "checking what $PWD/venv/bin/python would import"

@@ -30,7 +30,14 @@ def compare(fatscope, calculator, ptxas, sm, bounds):
     pattern = r"properties for (\w+)\n.* (\d+) bytes spill stores, (\d+) bytes spill loads\n(.*)"
     said = {name: (int(stores) + int(loads), rest) for name, stores, loads, rest in re.findall(pattern, log)}
     for block in 0, 32, 96:
-        words = ["kernels", "--json", "--gpu", str(sm / 10), *["--block", str(block)] * bool(block), "k.cubin"]
+        words = [
+            "kernels",
+            "--json",
+            "--gpu",
+            str(sm / 10),
+            *["--block", str(block)] * bool(block),
+            "k.cubin",
+        ]
         kernels = json.loads(call(fatscope, *words).stdout)["files"][0]["kernels"]
         questions = ""
         for kernel in kernels:
@@ -58,7 +65,9 @@ def main(fatscope, home, calculator, *others):
     for ptxas in f"{home}/bin/ptxas", *others:
         known = {int(sm) for sm in re.findall(r"'sm_(\d+)'", call(ptxas, "--help").stdout)}
         # The toolkit's table lacks two, and no driver for the oldest Jetsons loads these cubins.
-        counts += [compare(fatscope, calculator, ptxas, sm, bounds) for sm in sorted(known - {53, 62, 72, 101})]
+        counts += [
+            compare(fatscope, calculator, ptxas, sm, bounds) for sm in sorted(known - {53, 62, 72, 101})
+        ]
     print("{} kernels agree; {} of them spill".format(*map(sum, zip(*counts, strict=True))))
 
 

@@ -63,7 +63,9 @@ class Handler(BaseHTTPRequestHandler):
             {
                 "filename": path.name,
                 "url": f"../../files/{path.name}",
-                "hashes": {"sha256": "0" * 64 if "forged" in self.modes else digest_of(path, path.stat().st_mtime_ns)},
+                "hashes": {
+                    "sha256": "0" * 64 if "forged" in self.modes else digest_of(path, path.stat().st_mtime_ns)
+                },
                 "size": path.stat().st_size,
                 "core-metadata": path.suffix == ".whl",
             }

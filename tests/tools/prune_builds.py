@@ -47,9 +47,18 @@ def assemble(chooser):
         options = chooser.choice(["", "", ",lz4", ",zstd"])
         payload = f",file=cubin{chooser.choice([0, 9000, 70000])}"
         entries = [target + options + payload * target.startswith("sm") for target in targets]
-        call(sys.executable, "-S", os.path.join(TOOLS, "assemble.py"), "fatbin", f"c{number}", " ".join(entries))
+        call(
+            sys.executable,
+            "-S",
+            os.path.join(TOOLS, "assemble.py"),
+            "fatbin",
+            f"c{number}",
+            " ".join(entries),
+        )
         text += f'.section .nv_fatbin,"a"\n.balign 8\nc{number}: .incbin "c{number}"\n'
-        text += f'.section .nvFatBinSegment,"aw"\n.balign 8\nw{number}: .long 0x466243b1, 1\n.quad c{number}, 0\n'
+        text += (
+            f'.section .nvFatBinSegment,"aw"\n.balign 8\nw{number}: .long 0x466243b1, 1\n.quad c{number}, 0\n'
+        )
         table += f".quad w{number}\n"
     text += f'.data\n.balign 8\n.globl wrappers\nwrappers:\n{table}.quad 0\n.section .note.GNU-stack,""\n'
     with open("code.s", "w") as source:
@@ -86,12 +95,14 @@ def images_in(folder, name):
 def verdicts_of(fatscope, path):
     gpus = ",".join(str(gpu / 10) for gpu in GPUS)
     answer = json.loads(call(fatscope, "check", "--json", "--gpu", gpus, path, status=(0, 1, 4)).stdout)
-    return dict(zip(GPUS, (gpu["verdict"] for gpu in answer["gpus"])))
+    return dict(zip(GPUS, (gpu["verdict"] for gpu in answer["gpus"]), strict=True))
 
 
 def could_serve(image, gpu):
     _, kind, sm, suffix, _ = image
-    return kind == "2" and (int(sm) == gpu or (int(sm) // 10 == gpu // 10 and int(sm) < gpu and suffix == "0"))
+    return kind == "2" and (
+        int(sm) == gpu or (int(sm) // 10 == gpu // 10 and int(sm) < gpu and suffix == "0")
+    )
 
 
 def check_tools(chooser, name, wanted):
@@ -114,7 +125,9 @@ def try_build(fatscope, chooser):
     name = link(chooser)
     before, images = verdicts_of(fatscope, "old/" + name), images_in("old", name)
     kept = chooser.sample(GPUS, chooser.randint(1, 2)) if chooser.random() < 0.75 else []
-    words = ["--gpu", ",".join(str(gpu / 10) for gpu in kept)] if kept else ["--drop", chooser.choice(TARGETS)]
+    words = (
+        ["--gpu", ",".join(str(gpu / 10) for gpu in kept)] if kept else ["--drop", chooser.choice(TARGETS)]
+    )
     compresses = chooser.random() < 0.25
     words += ["--compress"] * compresses
     result = call(fatscope, "prune", "--json", *words, "-o", "new/", "old/" + name, status=(0, 1))

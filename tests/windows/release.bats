@@ -49,6 +49,8 @@ has_notices() {
 	done
 
 	echo 'open("ran", "w")' >subprocess.py
+	cp "$FIXTURES"/{libdemo.so,libdemo-next.so,cpu-only.so,lz4.fatbin} .
+	windows_python $python -B "$ROOT/tests/python/test_package.py"
 	run -1 windows_python $python -m fatscope check --gpu 3.5
 	assert_line "checking what Z:$PWD/$python would import"
 	assert_line 'File: +nvidia/nvjpeg/bin/nvjpeg64_12.dll'

@@ -129,11 +129,8 @@ static bool print_yes(const struct check_view *view, enum verdict verdict, bool 
 	if (!driver->cuda && neediest->answer.counted && neediest->answer.oldest_driver) {
 		text.size = 0;
 		uint32_t sm = neediest->answer.platform.sm;
-		describe_drivers(
-			sm,
-			MAX(neediest->answer.oldest_driver,
-			    oldest_driver_for_compilers(view->check->requirements.model, sm)),
-			&text);
+		describe_drivers(sm, MAX(neediest->answer.oldest_driver, neediest->compilers_need),
+				 &text);
 		print_labelled(out, "Driver:", buffer_text(&text));
 	}
 	return true;

@@ -232,7 +232,7 @@ static void mend_finding(const struct writing *writing, const struct cause *caus
 {
 	const struct finding *finding = cause->finding;
 	const struct link *link = finding->link;
-	if (finding->package && pip_installed(finding->package))
+	if (finding->package && pip_installed(writing->package))
 		mend_stack(writing, cause);
 	else if (link && link->caller->kind == NODE_FILE && !link->is_uncached &&
 		 (link->off_path || (link->shadowed && link->step == STEP_SYSTEM)))

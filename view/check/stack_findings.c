@@ -119,14 +119,15 @@ void describe_stack_finding(const struct finding *finding, struct finding_words 
 {
 	AUTO_BUFFER base = {0};
 	words->path = finding->file->node->path;
-	if (finding->package->base)
-		describe_package(finding->package->base, &base);
-	if (finding->kind == FINDING_OVERWRITTEN)
+	if (finding->kind == FINDING_OVERWRITTEN) {
 		describe_overwriting(finding, words);
-	else if (finding->kind == FINDING_CPU_FRAMEWORK || finding->kind == FINDING_CPU_COMPANION)
+	} else if (finding->kind == FINDING_CPU_FRAMEWORK ||
+		   finding->kind == FINDING_CPU_COMPANION) {
 		describe_cpu_build(finding, words);
-	else if (finding->kind == FINDING_MISSING_COPY)
-		describe_missing_copy(finding, buffer_text(&base), words);
-	else
-		describe_misfit(finding, buffer_text(&base), words);
+	} else {
+		// A package with copies can be told its CUDA by a variable, and have no framework.
+		describe_package(finding->package->base ?: finding->package, &base);
+		(finding->kind == FINDING_MISSING_COPY ? describe_missing_copy : describe_misfit)(
+			finding, buffer_text(&base), words);
+	}
 }

@@ -107,7 +107,7 @@ void print_advice(const struct size_view *view)
 		struct prune_request request = {.compresses = words[saving->kind].flags};
 		if (saving->kind == ADVICE_FEWER_TARGETS)
 			request.dropped = advice->trim.targets;
-		if (!view->limit)
+		if (view->can_prune && !view->limit)
 			print_prune_command(out, "Or now:", view->model, &request);
 		print_labelled(out, "Price:", buffer_text(&text.price));
 	}

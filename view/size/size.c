@@ -256,7 +256,8 @@ static void print_pruning(const struct size_view *view)
 		request = view->pruning->plan->saved ? *view->pruning->request
 						     : (struct prune_request){0};
 	}
-	print_prune_command(out, "No rebuild:    ", view->model, &request);
+	if (view->can_prune)
+		print_prune_command(out, "No rebuild:    ", view->model, &request);
 }
 
 static void print_all(const struct size_view *view)

@@ -19,7 +19,8 @@ struct size_view {
 	const struct duplicates *duplicates;
 	const struct advice *advice;
 	const struct prune_view *pruning;
-	size_t top; // duplicates in each list; 0 for all
+	bool can_prune; // some file, without a rebuild
+	size_t top;	// duplicates in each list; 0 for all
 };
 
 void size_show(const struct size_view *view);

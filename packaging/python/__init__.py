@@ -1,1 +1,0 @@
-"""The fatscope program. `python -m fatscope` runs it; there is nothing to import."""
