@@ -52,9 +52,18 @@ void bookmark_if_due(struct bookmarking *bookmarking, const struct inflater *inf
 	bookmarking->last_offset = inflater->given;
 }
 
+static int compare_copies(const void *a, const void *b)
+{
+	const struct copied_part *left = a;
+	const struct copied_part *right = b;
+	return IN_TURN(COMPARE(left->offset, right->offset), COMPARE(left->size, right->size));
+}
+
 struct bookmarked_member bookmarking_finish(const struct bookmarking *bookmarking)
 {
 	const struct rereading *rereading = &bookmarking->rereading;
+	memory_sort(rereading->copies.items, rereading->copies.count, sizeof(struct copied_part),
+		    compare_copies);
 	struct spooled_table copies = {rereading->spool, rereading->spool->size,
 				       rereading->copies.count};
 	struct bytes rows = {(const uint8_t *)rereading->copies.items,
@@ -169,6 +178,10 @@ static bool reread(const void *store, uint64_t offset, void *into, size_t size, 
 		return false;
 	if (copy.size >= size)
 		return source_read(&copy, 0, into, size, error);
+	if (!rereader->member->packed_bytes) {
+		rereader->has_missed = true;
+		return fail(error, ERROR_IO, NO_OFFSET, "its code was not kept");
+	}
 	if (!approach(rereader, offset, error))
 		return false;
 	for (size_t done = 0; done < size;) {

@@ -14,7 +14,7 @@ struct spooled_table {
 };
 
 struct bookmarked_member {
-	uint64_t data_at, packed_bytes; // in the store of the zip's source
+	uint64_t data_at, packed_bytes; // in the store of the zip's source; 0 if it has only copies
 	struct spooled_table bookmarks, copies;
 };
 
@@ -44,6 +44,7 @@ struct rereader {
 	const struct bookmarked_member *member;
 	struct source store;
 
+	bool has_missed;       // in a member that has only copies
 	struct rereader *self; // a source has only a constant pointer
 	struct reader input;
 	struct inflater *inflater;

@@ -152,7 +152,7 @@ static bool pull_member(void *context, void *into, size_t capacity, size_t *got,
 }
 
 static void visit_member(struct unpacker *unpacker, const struct archive_visitor *visitor,
-			 const char *name, bool is_empty)
+			 const char *name, bool is_empty, uint64_t size)
 {
 	struct member_stream stream = {
 		.unpacker = unpacker,
@@ -164,6 +164,7 @@ static void visit_member(struct unpacker *unpacker, const struct archive_visitor
 			      .may_use_thread =
 				      visitor->may_unpack_ahead && is_compressed(unpacker)};
 	AUTO_READER contents = reader_of_stream(relay_pull, &relay);
+	contents.stated_size = size;
 	visitor->visit(visitor->context,
 		       &(struct member){unpacker->members, name, &contents, NULL});
 	relay_release(&relay);
@@ -184,7 +185,7 @@ static bool open_archive(struct unpacker *unpacker, struct error *error)
 	if (archive_read_set_callback_data(archive, unpacker) != ARCHIVE_OK)
 		return fail_memory(error);
 	if (archive_read_open1(archive) != ARCHIVE_OK)
-		return fail_unpacking(unpacker, 0, error);
+		return fail_unpacking(unpacker, unpacker->start, error);
 	return !unpacker->needs_filter || archive_filter_count(archive) > 1 ||
 	       fail_damaged(error, 0, "the compressed stream is cut short, or has a bad header");
 }
@@ -282,14 +283,16 @@ static bool take_entry(struct unpacker *unpacker, const struct archive_visitor *
 	if (!name || !visitor->wants(visitor->context, unpacker->members, name))
 		return true;
 	if (!unpacker->index || !zip_visit_deflated(unpacker, visitor, name))
-		visit_member(unpacker, visitor, name, is_empty_lzma(archive, entry));
+		visit_member(unpacker, visitor, name, is_empty_lzma(archive, entry),
+			     (uint64_t)archive_entry_size(entry));
 	return true;
 }
 
 // After a failed seek, libarchive's position may be negative.
 static uint64_t header_offset(const struct unpacker *unpacker)
 {
-	return MIN((uint64_t)archive_read_header_position(unpacker->archive),
+	return MIN(saturating_add(unpacker->start,
+				  (uint64_t)archive_read_header_position(unpacker->archive)),
 		   unpacker->input->offset);
 }
 
@@ -319,7 +322,7 @@ bool unpacker_walk(struct unpacker *unpacker, const struct archive_visitor *visi
 
 		unpacker->header_start = unpacker->given + (uint64_t)archive_entry_size(entry);
 		if (unnamed)
-			visit_member(unpacker, visitor, NULL, false);
+			visit_member(unpacker, visitor, NULL, false, 0);
 		else if (!take_entry(unpacker, visitor, entry, error))
 			sound = false;
 		unpacker->members++;

@@ -16,6 +16,7 @@ struct unpacker {
 	uint64_t header_start;	// where the member before it ends
 	uint64_t data_end;	// of the last byte that libarchive was given and that is no zero
 	uint64_t given;		// all of them together
+	uint64_t start;		// where libarchive began
 	size_t members;		// seen so far, of every type
 	bool stopped_early;	// some member was not read to its end
 	bool header_overran;
@@ -39,3 +40,5 @@ bool unpacker_walk(struct unpacker *unpacker, const struct archive_visitor *visi
 // Visits the member whose header was just read. False leaves it to libarchive, with nothing done.
 bool zip_visit_deflated(const struct unpacker *unpacker, const struct archive_visitor *visitor,
 			const char *name);
+// Visits the members of a streamed zip up to the first that is not plain, and counts them.
+size_t zip_visit_plain_front(struct reader *zip, const struct archive_visitor *visitor);

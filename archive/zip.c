@@ -23,6 +23,8 @@ static bool walk_members(struct reader *input, const zip_index *index,
 	if (!unpacker_create(input, &unpacker, error))
 		return false;
 	unpacker.index = index;
+	unpacker.members = *members;
+	unpacker.start = *members ? input->offset : 0;
 	if (index)
 		archive_read_support_format_zip_seekable(unpacker.archive);
 	else
@@ -70,7 +72,10 @@ static bool walk_stream(struct reader *input, const struct archive_visitor *visi
 			struct buffer *tail, size_t *members, struct error *error)
 {
 	reader_set_tap(input, keep_tail, tail);
-	bool walked = walk_members(input, NULL, visitor, members, error);
+	*members = zip_visit_plain_front(input, visitor);
+	bool walked =
+		bytes_starts_with(reader_peek(input, ZIP_HEADER_BYTES, 0), LITERAL("PK\1\2")) ||
+		walk_members(input, NULL, visitor, members, error);
 	if (walked)
 		reader_skip(input, UINT64_MAX);
 	reader_set_tap(input, NULL, NULL);

@@ -19,6 +19,7 @@ struct reader {
 	uint64_t offset; // of the next byte
 	struct error error;
 	struct source source; // valid when reader_is_seekable()
+	uint64_t stated_size; // of a stream, by its archive; or 0
 
 	reader_pull *pull;
 	void *pull_context;

@@ -13,7 +13,8 @@ struct copied_part {
 struct rereading {
 	_Atomic uint64_t likely_until; // the end of what is passing now; the maker may read it
 	struct spool *spool;
-	VECTOR(struct copied_part) copies; // in order
+	bool is_costly; // anything that was not copied takes another pass over the whole input
+	VECTOR(struct copied_part) copies;
 };
 
 // These do nothing with NULL. A copy that cannot be stored costs only time.

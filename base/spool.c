@@ -24,6 +24,22 @@ bool spool_append(struct spool *spool, struct bytes bytes, struct error *error)
 	return true;
 }
 
+bool spool_skip(struct spool *spool, uint64_t count, struct error *error)
+{
+	static const uint8_t zeros[4 * KIB];
+	// The last ones are written, so that the file is as long as it is said to be.
+	while (count) {
+		uint64_t hole = spool->size >= FRONT_BYTES ? count - 1 : 0;
+		struct bytes next = bytes_slice(BYTES_IN(zeros), 0, count - hole);
+		spool->overflow.status.size += hole;
+		spool->size += hole;
+		count -= hole + next.size;
+		if (!spool_append(spool, next, error))
+			return false;
+	}
+	return true;
+}
+
 static bool read_spool(const void *store, uint64_t offset, void *into, size_t size,
 		       struct error *error)
 {

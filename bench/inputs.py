@@ -160,8 +160,8 @@ def index(folder: Path, wheel: Path) -> Iterator[tuple[str, Callable[[], int]]]:
         try:
             assert server.stdout
             yield (
-                f"http://127.0.0.1:{server.stdout.readline().strip()}/simple",
-                lambda: sum(int(line.split()[-1]) for line in log.read_text().splitlines()),
+                f"http://127.0.0.1:{server.stdout.readline().strip()}/json/simple",
+                lambda: sum(int(line.split()[1]) for line in log.read_text().splitlines()),
             )
         finally:
             server.terminate()

@@ -101,3 +101,18 @@ static inline bool entry_is_readable_code(const struct entry *entry)
 
 // Whether it takes less to learn its kernels.
 bool entry_is_cheaper(const struct entry *a, const struct entry *b);
+
+// The cubins of one class are taken to come from one toolkit, which the smallest is asked for.
+// There are 256 SM numbers, by two ABIs, by zstd or not. Larger numbers wrap around.
+#define CUBIN_CLASSES 1024
+#define CHEAP_CUBIN (256 * KIB)
+
+static inline size_t cubin_abi_class(const struct entry *entry)
+{
+	return (entry->minor % 2U) * 2 + (entry->codec == CODEC_ZSTD);
+}
+
+static inline size_t cubin_class(const struct entry *entry)
+{
+	return entry->target.sm % (CUBIN_CLASSES / 4) * 4 + cubin_abi_class(entry);
+}

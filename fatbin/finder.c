@@ -41,6 +41,19 @@ static bool pass(struct finder *finder, uint64_t count)
 	return !count;
 }
 
+// One that is over the limit will never be decoded, so it needs no copy.
+static bool pass_entry(struct finder *finder, uint64_t size)
+{
+	if (!finder->keep || size <= saturating_add(finder->limits->entry_bytes, MIB))
+		return pass(finder, size);
+	uint64_t end = saturating_add(finder->input->offset, size);
+	pass(finder, MIB); // with its header
+	uint64_t skipped = reader_skip(finder->input, end - finder->input->offset);
+	if (!finder->code->keeping.kind)
+		spool_skip(finder->keep, skipped, &finder->code->keeping);
+	return finder->input->offset == end;
+}
+
 bool entry_check_limit(struct entry *entry, const struct limits *limits, struct error *error)
 {
 	uint64_t size = MAX(entry->decoded_bytes, entry->group_bytes);
@@ -124,7 +137,7 @@ static bool read_entry(struct finder *finder, uint64_t left, struct error *error
 		record_entry(finder, &header);
 	if (code->entries.count > entries_before)
 		glimpse_entry(&finder->glimpse, finder->input, vector_last(&code->entries));
-	if (pass(finder, size))
+	if (pass_entry(finder, size))
 		return true;
 	code->entries.count = entries_before;
 	return fail_damaged(error, at,
@@ -220,7 +233,7 @@ void find_containers(struct reader *input, uint64_t until, const struct limits *
 		if (found)
 			read_container(&finder);
 	}
-	buffer_release(&finder.glimpse.front);
+	glimpse_release(&finder.glimpse);
 }
 
 void found_code_release(struct found_code *code)

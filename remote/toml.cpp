@@ -3,6 +3,10 @@
 
 #include <cstdio>
 
+// Some of its assertions fail on text that it goes on to refuse. NDEBUG would make them
+// assumptions.
+#undef NDEBUG
+#define TOML_ASSERT(condition) static_cast<void>(0)
 #define TOML_EXCEPTIONS 0
 #define TOML_ENABLE_FORMATTERS 0
 #define TOML_ENABLE_WINDOWS_COMPAT 0

@@ -72,6 +72,7 @@ struct scan_options {
 struct origin {
 	struct store store;
 	struct bookmarked_member member; // if it has bytes, they lie in that member of the store
+	const struct node *glimpsed;	 // or else only parts were copied, of this member; or NULL
 };
 
 // A member whose name tells what kind of package lies around it, such as "torch/__init__.py".

@@ -8,7 +8,7 @@
 #include "view/words/words.h"
 
 // Cut shorter than this, the instantiations of a template all look the same.
-#define TELLING_NAME_WIDTH 40
+#define TELLING_NAME_WIDTH 32
 
 static const char *const limits[] = {[LIMIT_THREADS] = "threads",
 				     [LIMIT_REGISTERS] = "registers",

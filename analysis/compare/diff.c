@@ -115,16 +115,6 @@ static uint64_t hash_obfuscated(const struct host_file *file, const struct selec
 	return sum;
 }
 
-static bool has_kernel_change(const struct kernel_diff *kernels, const struct host_file *file)
-{
-	const kernel_change_list *lists[] = {&kernels->changed, &kernels->added, &kernels->removed};
-	array_each (list, lists)
-		vector_each (change, *list)
-			if (change->file == file)
-				return true;
-	return false;
-}
-
 static enum library_status library_status_of(const struct diff *diff, size_t row, size_t build)
 {
 	const struct host_file *old = pairing_row(&diff->pairing, row)[0];
@@ -151,7 +141,7 @@ static enum library_status library_status_of(const struct diff *diff, size_t row
 		same_coverage(&before, &after, with_kernels) &&
 		(!with_kernels ||
 		 hash_obfuscated(old, selection) == hash_obfuscated(new, selection)) &&
-		!has_kernel_change(&diff->builds[build].kernels, new);
+		!kernel_diff_has_row(&diff->builds[build].kernels, row);
 	return is_same ? LIBRARY_SAME : LIBRARY_CHANGED;
 }
 

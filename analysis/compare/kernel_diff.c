@@ -294,12 +294,14 @@ void kernel_diff_make(const model_list *models, const struct pairing *pairing, s
 		list_targets(old, selection, &had);
 		list_targets(new, selection, &has);
 		bool is_compared = !had.count;
+		size_t changes = kernel_diff_count(diff);
 		vector_each (target, old ? &had : &has)
 			if (!old || !new || target_list_has(&has, *target)) {
 				compare_target(&comparer, old, new, *target, whole);
 				is_compared = true;
 			}
 		diff->uncompared += !is_compared;
+		vector_add(&diff->row_has_change, kernel_diff_count(diff) > changes);
 	}
 	vector_sort(&diff->added, compare_changes);
 	vector_sort(&diff->removed, compare_changes);
@@ -322,7 +324,7 @@ bool kernel_diff_is_empty(const struct kernel_diff *diff)
 	vector_each (counts, &diff->targets)
 		if (counts->other_code_changed)
 			return false;
-	return !diff->added.count && !diff->removed.count && !diff->changed.count;
+	return !kernel_diff_count(diff);
 }
 
 void kernel_diff_release(struct kernel_diff *diff)
@@ -336,5 +338,6 @@ void kernel_diff_release(struct kernel_diff *diff)
 	array_each (list, diff->worse)
 		free(list->items);
 	free(diff->targets.items);
+	free(diff->row_has_change.items);
 	*diff = (struct kernel_diff){0};
 }

@@ -39,7 +39,8 @@ struct kernel_diff {
 	kernel_change_list worse[MEASURES];
 	bool lacks[MEASURES]; // some kernel does not state it, or no cubin's was compared
 	VECTOR(struct kernel_counts) targets;
-	size_t uncompared; // libraries that have no target in both builds
+	VECTOR(bool) row_has_change; // for each row of the pairing
+	size_t uncompared;	     // libraries that have no target in both builds
 };
 
 struct kernel_choice {
@@ -57,6 +58,16 @@ void kernel_diff_make(const model_list *models, const struct pairing *pairing, s
 void kernel_diff_rank(struct kernel_diff *diff, size_t top);
 bool kernel_diff_is_empty(const struct kernel_diff *diff);
 void kernel_diff_release(struct kernel_diff *diff);
+
+static inline size_t kernel_diff_count(const struct kernel_diff *diff)
+{
+	return diff->added.count + diff->removed.count + diff->changed.count;
+}
+
+static inline bool kernel_diff_has_row(const struct kernel_diff *diff, size_t row)
+{
+	return row < diff->row_has_change.count && diff->row_has_change.items[row];
+}
 
 #define MEASURE_UNKNOWN UINT32_MAX // as STACK_UNKNOWN and SPILLS_UNKNOWN
 

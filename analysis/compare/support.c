@@ -71,6 +71,8 @@ struct side {
 	struct platform platform;
 	struct wants *wants;
 	target_list targets;
+	MAP(target_list) by_place;  // of the own code of the files there
+	VECTOR(struct loads) files; // as the model's
 	struct loads all;
 	struct loads sets; // of files that stand in for each other, whose names need not pair up
 };
@@ -87,9 +89,10 @@ static bool is_watched(const struct file_requirements *needs, const struct requi
 }
 
 // With `exactly`, only containers with kernels count, which takes decoding all of them.
-static void add_loads(const struct side *side, const struct file_requirements *needs, bool exactly,
-		      struct loads *loads)
+static struct loads count_loads(const struct side *side, const struct file_requirements *needs,
+				bool exactly)
 {
+	struct loads loads = {0};
 	AUTO_FREE row_list loaded = {0};
 	AUTO_FREE row_list lacking = {0};
 	vector_each (row, &needs->rows) {
@@ -100,19 +103,17 @@ static void add_loads(const struct side *side, const struct file_requirements *n
 		size_t count = exactly ? count_with_kernels(side->wants, needs->file,
 							    &row->containers, SIZE_MAX)
 				       : row->containers.count;
-		loads->native += outcome == OUTCOME_NATIVE ? count : 0;
+		loads.native += outcome == OUTCOME_NATIVE ? count : 0;
 		if (outcome <= OUTCOME_JIT && vector_add(&loaded, row))
-			loads->loaded += count;
+			loads.loaded += count;
 		if (outcome >= OUTCOME_BLOCKED && vector_add(&lacking, row)) {
-			loads->lacking += count;
-			loads->required_lacking +=
-				role_of(row->reason) == ROLE_REQUIRED ? count : 0;
+			loads.lacking += count;
+			loads.required_lacking += role_of(row->reason) == ROLE_REQUIRED ? count : 0;
 		}
 	}
-	loads->loads_kernel =
-		loads->loads_kernel || rows_hold_kernel(side->wants, needs->file, &loaded);
-	loads->lacks_kernel =
-		loads->lacks_kernel || rows_hold_kernel(side->wants, needs->file, &lacking);
+	loads.loads_kernel = rows_hold_kernel(side->wants, needs->file, &loaded);
+	loads.lacks_kernel = rows_hold_kernel(side->wants, needs->file, &lacking);
+	return loads;
 }
 
 static const struct file_requirements *needs_of(const struct side *side,
@@ -122,11 +123,30 @@ static const struct file_requirements *needs_of(const struct side *side,
 	return &requirements->files.items[file - requirements->model->files.items];
 }
 
-static struct loads loads_of(const struct side *side, const struct host_file *file, bool exactly)
+static struct loads loads_of(const struct side *side, const struct host_file *file)
 {
-	struct loads loads = {0};
-	add_loads(side, needs_of(side, file), exactly, &loads);
-	return loads;
+	size_t index = (size_t)(file - side->requirements->model->files.items);
+	return index < side->files.count ? side->files.items[index] : (struct loads){0};
+}
+
+static void loads_add(struct loads *sum, struct loads more)
+{
+	sum->loaded += more.loaded;
+	sum->native += more.native;
+	sum->lacking += more.lacking;
+	sum->required_lacking += more.required_lacking;
+	sum->loads_kernel |= more.loads_kernel;
+	sum->lacks_kernel |= more.lacks_kernel;
+}
+
+static void list_own_targets(const struct side *side, const struct file_requirements *needs,
+			     target_list *targets)
+{
+	vector_each (row, &needs->rows)
+		entries_each (entry, needs->file, requirement_container(needs, row))
+			if (!row->shape.is_nvidias &&
+			    !is_overlooked(side->platform.without, entry->target))
+				target_list_add(targets, entry->target);
 }
 
 static struct side side_of(const struct support *support, struct wants *wants)
@@ -139,12 +159,24 @@ static struct side side_of(const struct support *support, struct wants *wants)
 			entries_each (entry, needs->file, requirement_container(needs, row))
 				if (!is_overlooked(side.platform.without, entry->target))
 					target_list_add(&side.targets, entry->target);
+	vector_each (needs, &support->requirements->files) {
+		target_list *own = needs->file->place
+					   ? map_at(&side.by_place, bytes_of(needs->file->place),
+						    (target_list){0})
+					   : NULL;
+		if (own)
+			list_own_targets(&side, needs, own);
+	}
 	return side;
 }
 
 static void side_release(struct side *side)
 {
 	free(side->targets.items);
+	free(side->files.items);
+	vector_each (targets, &side->by_place)
+		free(targets->items);
+	map_release(&side->by_place);
 }
 
 static void side_set_gpu(struct side *side, uint32_t sm)
@@ -152,10 +184,14 @@ static void side_set_gpu(struct side *side, uint32_t sm)
 	side->platform.sm = sm;
 	side->platform = platform_settled(side->platform);
 	side->all = side->sets = (struct loads){0};
+	side->files.count = 0;
 	vector_each (needs, &side->requirements->files) {
-		add_loads(side, needs, false, &side->all);
+		requirements_prefetch(side->requirements, needs);
+		struct loads loads = count_loads(side, needs, false);
+		vector_add(&side->files, loads);
+		loads_add(&side->all, loads);
 		if (is_in_set(needs))
-			add_loads(side, needs, false, &side->sets);
+			loads_add(&side->sets, loads);
 	}
 }
 
@@ -176,14 +212,14 @@ static bool some_moved(const struct loads *before, const struct loads *after)
 static bool file_lost_code(const struct side *before, const struct side *after,
 			   const struct host_file *old, const struct host_file *new)
 {
-	struct loads had = loads_of(before, old, false);
-	struct loads has = loads_of(after, new, false);
+	struct loads had = loads_of(before, old);
+	struct loads has = loads_of(after, new);
 	if (stopped_loading(&had, &has))
 		return true;
 	if (!had.loads_kernel || !has.lacks_kernel || has.lacking <= had.lacking)
 		return false;
-	had = loads_of(before, old, true);
-	has = loads_of(after, new, true);
+	had = count_loads(before, needs_of(before, old), true);
+	has = count_loads(after, needs_of(after, new), true);
 	return some_moved(&had, &has);
 }
 
@@ -205,28 +241,17 @@ static bool keeps_a_target(const struct side *after, const struct file_requireme
 	return false;
 }
 
-static void list_own_targets(const struct side *side, const struct file_requirements *needs,
-			     target_list *targets)
-{
-	vector_each (row, &needs->rows)
-		entries_each (entry, needs->file, requirement_container(needs, row))
-			if (!row->shape.is_nvidias &&
-			    !is_overlooked(side->platform.without, entry->target))
-				target_list_add(targets, entry->target);
-}
-
 // Whether the file is now built for a target that serves the GPU, and that its own code lacked.
 static bool was_retargeted(const struct side *before, const struct side *after,
 			   const struct file_requirements *old)
 {
 	AUTO_FREE target_list had = {0};
-	AUTO_FREE target_list has = {0};
 	list_own_targets(before, old, &had);
-	vector_each (new, &after->requirements->files)
-		if (new->file->place &&
-		    old->file->place &&text_equal(new->file->place, old->file->place))
-			list_own_targets(after, new, &has);
-	vector_each (target, &has)
+	const target_list *has =
+		old->file->place ? map_find(&after->by_place, bytes_of(old->file->place)) : NULL;
+	if (!has)
+		return false;
+	vector_each (target, has)
 		if (!target_list_has(&had, *target) &&
 		    target_fit(*target, after->platform.sm) == FIT_YES)
 			return true;
@@ -294,7 +319,7 @@ static void find_obstacles(const struct side *before, const struct pairing *pair
 		if (!old || pairing_row(pairing, row)[column] || is_obstacle[row])
 			continue;
 		const struct file_requirements *needs = needs_of(before, old);
-		struct loads had = loads_of(before, old, false);
+		struct loads had = loads_of(before, old);
 		is_obstacle[row] = !file_is_excused(needs) && !is_in_set(needs) &&
 				   had.lacks_kernel && had.required_lacking;
 	}

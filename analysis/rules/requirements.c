@@ -74,6 +74,23 @@ void requirements_make(const struct model *model, const struct rules *rules, str
 			row->reason = container_reason(needs, row);
 }
 
+void requirements_prefetch(const struct requirements *requirements,
+			   const struct file_requirements *current)
+{
+	if (vector_last(&requirements->files) - current < 6)
+		return;
+	__builtin_prefetch(current[6].rows.items);
+	__builtin_prefetch(current[6].file);
+	__builtin_prefetch(&current[6].file->containers);
+	vector_each (row, &current[4].rows)
+		__builtin_prefetch(row->containers.items);
+	vector_each (row, &current[3].rows)
+		__builtin_prefetch(requirement_container(&current[3], row));
+	vector_each (row, &current[2].rows)
+		entries_each (entry, current[2].file, requirement_container(&current[2], row))
+			__builtin_prefetch(&entry->target);
+}
+
 void requirements_release(struct requirements *requirements)
 {
 	vector_each (needs, &requirements->files) {

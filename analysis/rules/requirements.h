@@ -156,6 +156,11 @@ void requirements_make(const struct model *model, const struct rules *rules, str
 		       struct requirements *requirements);
 void requirements_release(struct requirements *requirements);
 
+// For a loop through all the files. Thousands outgrow the CPU's cache, and each is a chain of
+// pointers, so the links are fetched some files ahead.
+void requirements_prefetch(const struct requirements *requirements,
+			   const struct file_requirements *current);
+
 // The first of the row, which stands for them all.
 static inline const struct container *requirement_container(const struct file_requirements *needs,
 							    const struct requirement *row)

@@ -2,7 +2,7 @@
 
 // For each codec.
 #define MOST_SAMPLES 32
-#define FEWEST_SAMPLES 10
+#define FEWEST_SAMPLES 4
 #define SAMPLE_BYTES (64 * MIB)
 
 #define LEAST_SAVING (256 * KIB)

@@ -168,7 +168,7 @@ static void check_gpu(struct check *check, struct wants *wants, struct gpu_check
 				    .driver = request->driver,
 				    .has_arm_host = gpu_has_arm_host(result->gpu)};
 	answer_with_driver(check, platform, wants, result);
-	diagnoses_add(&result->answer, !request->is_survey, wants);
+	diagnoses_add(&result->answer, request->is_survey, wants);
 
 	if (request->finds_stubs)
 		stubs_find(&result->answer, wants, &result->stubs);

@@ -1,11 +1,31 @@
 #include "analysis/verdict/diagnosis.h"
 
-static void list_lacking(const struct file_verdict *result, struct wants *wants,
+// Data is as large for every target, so a difference is code, which a linked cubin has only for its
+// kernels. This spares decoding where a count alone rests on it.
+static bool sizes_show_code(const struct host_file *file, const struct container *container)
+{
+	enum { MORE_THAN_HEADERS = 16 * KIB };
+	uint64_t least = UINT64_MAX;
+	uint64_t most = 0;
+	entries_each (entry, file, container)
+		if (entry->target.kind == KIND_CUBIN) {
+			least = MIN(least, entry->decoded_bytes);
+			most = MAX(most, entry->decoded_bytes);
+		}
+	return container->has_kernel == FACT_UNKNOWN && container_is_loadable(container) &&
+	       most > saturating_add(least, MORE_THAN_HEADERS + least / 8);
+}
+
+static void list_lacking(const struct file_verdict *result, bool is_survey, struct wants *wants,
 			 struct diagnosis *diagnosis)
 {
 	const struct host_file *file = result->needs->file;
 	vector_each (row, &result->lacking) {
-		size_t count = count_with_kernels(wants, file, &(*row)->containers, SIZE_MAX);
+		size_t count = 0;
+		vector_each (index, &(*row)->containers)
+			count += (is_survey &&
+				  sizes_show_code(file, &file->containers.items[*index])) ||
+				 holds_kernel(wants, file, *index);
 		diagnosis->lacking += count;
 		entries_each (entry, file, requirement_container(result->needs, *row))
 			if (count && entry->target.kind != KIND_LTO_IR)
@@ -236,7 +256,7 @@ static void name_kernels(const struct file_verdict *result, struct wants *wants,
 	diagnosis->knows_kernels = diagnosis->kernels.count && !lacks_some;
 }
 
-void diagnoses_add(struct answer *answer, bool names_kernels, struct wants *wants)
+void diagnoses_add(struct answer *answer, bool is_survey, struct wants *wants)
 {
 	vector_each (result, &answer->files) {
 		struct diagnosis *diagnosis =
@@ -244,7 +264,7 @@ void diagnoses_add(struct answer *answer, bool names_kernels, struct wants *want
 		if (!(result->diagnosis = diagnosis))
 			continue;
 		diagnosis->ceiling = platform_ceiling(&answer->platform);
-		list_lacking(result, wants, diagnosis);
+		list_lacking(result, is_survey, wants, diagnosis);
 		if (result->verdict == VERDICT_NONE)
 			list_unfit(result->needs, answer->platform.sm, diagnosis);
 		if (result->has_missing)
@@ -253,7 +273,7 @@ void diagnoses_add(struct answer *answer, bool names_kernels, struct wants *want
 			diagnosis->doubt = doubt_of(result, diagnosis->ceiling);
 		diagnosis->symptom = symptom_of(answer, result);
 		diagnosis->cure = cure_of(answer, result, diagnosis);
-		if (names_kernels && result->verdict == VERDICT_PARTIAL)
+		if (!is_survey && result->verdict == VERDICT_PARTIAL)
 			name_kernels(result, wants, diagnosis);
 	}
 }

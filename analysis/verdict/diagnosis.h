@@ -65,8 +65,8 @@ struct diagnosis {
 	bool knows_kernels;
 };
 
-// For each file that has kernels. `names_kernels` reads them for the verdict partial.
-void diagnoses_add(struct answer *answer, bool names_kernels, struct wants *wants);
+// For each file that has kernels. A survey decodes less, and names no kernels.
+void diagnoses_add(struct answer *answer, bool is_survey, struct wants *wants);
 void diagnoses_release(struct answer *answer);
 
 // Whether the file's wheel pins a release of a framework that has no code for the GPU.

@@ -196,6 +196,7 @@ void answer_make(const struct requirements *requirements, struct platform platfo
 		if (!vector_add(&answer->files, (struct file_verdict){0}))
 			return;
 		struct file_verdict *result = vector_last(&answer->files);
+		requirements_prefetch(requirements, needs);
 		file_verdict_make(needs, wants, answer, result);
 		result->counts = result->has_kernels;
 		if (result->counts && is_excused(requirements, answer, result))

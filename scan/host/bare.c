@@ -62,13 +62,23 @@ static bool keep_copy(const struct visit *visit, struct bytes bytes, struct host
 
 static bool load(struct reader *input, uint64_t limit, struct buffer *into, struct error *error)
 {
-	bool too_large = reader_is_seekable(input) && input->source.size > limit;
-	if (!too_large && !reader_collect(input, saturating_add(limit, 1), into))
+	enum { SURELY_AFFORDABLE = 128 * MIB };
+	AUTO(spool_release) struct spool rest = {0};
+	uint64_t size = reader_is_seekable(input) ? input->source.size : input->stated_size;
+	if (size <= limit && !reader_collect(input, MIN(MAX(size, SURELY_AFFORDABLE), limit), into))
 		return fail_memory(error);
-	if (too_large || into->size > limit)
+	// What has no stated size gets more memory only once it is known to end in time.
+	for (struct bytes next; size <= limit && (next = reader_next(input, UINT64_MAX)).size;
+	     size = into->size + rest.size)
+		if (!spool_append(&rest, next, error))
+			return false;
+	if (size > limit)
 		return fail_curable(error, REMEDY_RAISE_ENTRY_SIZE, ERROR_LIMIT, 0,
 				    "it is over the limit of %" PRIu64 " bytes", limit);
-	return true;
+	size_t front = into->size;
+	return (buffer_resize(into, front + (size_t)rest.size) || fail_memory(error)) &&
+	       (!rest.size || source_read((struct source[]){spool_source(&rest)}, 0,
+					  into->data + front, (size_t)rest.size, error));
 }
 
 void scan_bare(const struct visit *visit, struct reader *input, enum content_type type,

@@ -20,7 +20,8 @@ struct host_scan {
 	struct found_code code;
 	struct embedded_search embedded;
 	struct spool *spool;
-	struct excerpts *excerpts; // of a stream
+	struct bookmarking glimpses; // in its place
+	struct excerpts *excerpts;   // of a stream
 	struct release_search release;
 	bool has_stopped; // after its front
 };
@@ -31,7 +32,8 @@ static void host_scan_release(struct host_scan *host)
 	free(host->regions.items);
 	found_code_release(&host->code);
 	embedded_search_release(&host->embedded);
-	scan_return_spool(host->visit->scan, host->spool);
+	scan_return_spool(host->visit->scan, host->spool ?: host->glimpses.rereading.spool);
+	bookmarking_release(&host->glimpses);
 }
 
 static void read_regions(struct host_scan *host, const struct source *source)
@@ -222,6 +224,35 @@ static bool wants_all_cubins(const struct visit *visit)
 	       (options->judges_cubins && !known_library(visit->node->name)->is_nvidias);
 }
 
+// For a stream that would be gone when its code is to be decoded.
+static bool make_way_back(struct host_scan *host, struct reader *input)
+{
+	const struct visit *visit = host->visit;
+	if (!visit->options->will_decode || reader_can_be_reread(input))
+		return true;
+	struct spool *spool = scan_borrow_spool(visit->scan);
+	// What is asked of a static library, or for advice on size, is seldom in a glimpse.
+	if (spool && visit->options->decodes_little && visit->is_quick_to_redo &&
+	    !visit->options->weighs_packages && !visit->node->in_static_library) {
+		host->glimpses.rereading = (struct rereading){.spool = spool, .is_costly = true};
+		input->rereading = &host->glimpses.rereading;
+	} else {
+		host->spool = spool;
+	}
+	return spool;
+}
+
+static void finish_glimpses(struct host_scan *host, struct reader *input)
+{
+	input->rereading = NULL;
+	if (host->file->containers.count)
+		origin_set(host->file, host->visit->store->again);
+	if (!host->file->origin)
+		return;
+	host->file->origin->member = bookmarking_finish(&host->glimpses);
+	host->file->origin->glimpsed = host->visit->node;
+}
+
 bool scan_host(const struct visit *visit, struct reader *input, layout_reader *read_layout,
 	       struct host_file *file)
 {
@@ -233,8 +264,7 @@ bool scan_host(const struct visit *visit, struct reader *input, layout_reader *r
 				 .file = file};
 	const struct scan_options *options = visit->options;
 	bool streamed = !reader_is_seekable(input);
-	if (options->will_decode && !reader_can_be_reread(input) &&
-	    !(host.spool = scan_borrow_spool(visit->scan)))
+	if (!make_way_back(&host, input))
 		return false;
 
 	host.embedded = (struct embedded_search){.limits = &options->reading.limits,
@@ -253,6 +283,8 @@ bool scan_host(const struct visit *visit, struct reader *input, layout_reader *r
 		host_file_add_problem(file, &host.code.keeping, NULL);
 	else if (file->containers.count && host.spool)
 		origin_set(file, spool_store(host.spool));
+	if (host.glimpses.rereading.spool)
+		finish_glimpses(&host, input);
 	if (read_layout)
 		add_to_tally(&host.layout, &visit->found->tally);
 	linking_take(&host.layout, file);

@@ -4,7 +4,6 @@
 #include "scan/learn/kernels.h"
 
 #define ELF_HEADER_BYTES 64
-#define CHEAP_CUBIN (256 * KIB)
 
 // One target may have kernels that another lacks, so "none" needs every entry.
 static bool examine(void *context UNUSED, struct payloads *payloads, size_t index,
@@ -116,19 +115,6 @@ static bool lacks_toolkit(const struct entry *entry)
 	return entry->target.kind == KIND_CUBIN && entry_is_readable_code(entry) && !entry->toolkit;
 }
 
-// 256 SM numbers, by two ABIs, by zstd or not. Larger numbers wrap around.
-#define CLASSES 1024
-
-static size_t abi_class(const struct entry *entry)
-{
-	return (entry->minor % 2U) * 2 + (entry->codec == CODEC_ZSTD);
-}
-
-static size_t class_of(const struct entry *entry)
-{
-	return entry->target.sm % (CLASSES / 4) * 4 + abi_class(entry);
-}
-
 static void keep_smaller(struct entry **smallest, struct entry *entry)
 {
 	if (!*smallest || entry->decoded_bytes < (*smallest)->decoded_bytes)
@@ -137,20 +123,20 @@ static void keep_smaller(struct entry **smallest, struct entry *entry)
 
 void facts_find_toolkits(struct scan *scan, struct host_file *file)
 {
-	struct entry *by_class[CLASSES] = {0};
+	struct entry *by_class[CUBIN_CLASSES] = {0};
 	struct entry *by_abi[4] = {0};
 	AUTO_FREE index_list samples = {0};
 	if (host_file_is_saved(file))
 		return;
 	vector_each (entry, &file->entries)
 		if (lacks_toolkit(entry)) {
-			keep_smaller(&by_class[class_of(entry)], entry);
-			keep_smaller(&by_abi[abi_class(entry)], entry);
+			keep_smaller(&by_class[cubin_class(entry)], entry);
+			keep_smaller(&by_abi[cubin_abi_class(entry)], entry);
 		}
 
 	// A target that has only large cubins takes the word of the others with its ABI.
 	array_each (sample, by_class)
-		if (*sample && (*sample == by_abi[abi_class(*sample)] ||
+		if (*sample && (*sample == by_abi[cubin_abi_class(*sample)] ||
 				(*sample)->decoded_bytes <= CHEAP_CUBIN))
 			vector_add(&samples, (size_t)(*sample - file->entries.items));
 	payloads_run(scan, file, &samples, ONE_BY_ONE, read_toolkit, NULL);
@@ -158,12 +144,12 @@ void facts_find_toolkits(struct scan *scan, struct host_file *file)
 	uint16_t newest[COUNT_OF(by_abi)] = {0};
 	array_each (sample, by_class)
 		if (*sample)
-			newest[abi_class(*sample)] =
-				MAX(newest[abi_class(*sample)], (*sample)->toolkit);
+			newest[cubin_abi_class(*sample)] =
+				MAX(newest[cubin_abi_class(*sample)], (*sample)->toolkit);
 	vector_each (entry, &file->entries)
-		if (lacks_toolkit(entry) && by_class[class_of(entry)]) {
-			uint16_t sampled = by_class[class_of(entry)]->toolkit;
-			entry->toolkit = sampled ? sampled : newest[abi_class(entry)];
+		if (lacks_toolkit(entry) && by_class[cubin_class(entry)]) {
+			uint16_t sampled = by_class[cubin_class(entry)]->toolkit;
+			entry->toolkit = sampled ? sampled : newest[cubin_abi_class(entry)];
 		}
 }
 

@@ -5,6 +5,7 @@
 #include "fatbin/cubin.h"
 #include "fatbin/ptx.h"
 #include "scan/cache/cache.h"
+#include "scan/learn/second_pass.h"
 
 #define LARGEST_HEADER MIB
 
@@ -20,6 +21,7 @@ struct run {
 	void *context;
 	struct payloads *workers;
 	struct failure **failures; // by position
+	bool has_missed;	   // so it is void
 };
 
 static struct source source_from(const struct payloads *payloads, const struct entry *entry,
@@ -170,7 +172,7 @@ static void run_steps(struct run *run, struct host_file *file, struct source sto
 			.store = store,
 			.rereader = {.member = &file->origin->member, .store = store},
 			.turns = order == TAKING_TURNS ? &turns : NULL};
-		if (file->origin->member.packed_bytes)
+		if (file->origin->member.packed_bytes || file->origin->glimpsed)
 			workers[i].store = rereader_source(&workers[i].rereader);
 	}
 	run->workers = workers;
@@ -179,11 +181,12 @@ static void run_steps(struct run *run, struct host_file *file, struct source sto
 	parallel_for(count, threads, run_step, run);
 
 	for (unsigned i = 0; i < threads; i++) {
+		run->has_missed |= workers[i].rereader.has_missed;
 		decoder_release(&workers[i].decoder);
 		rereader_release(&workers[i].rereader);
 	}
 	for (size_t i = 0; i < count; i++) {
-		if (failures[i])
+		if (failures[i] && !run->has_missed)
 			record_failure(file, failures[i]);
 		free(failures[i]);
 	}
@@ -205,8 +208,12 @@ bool payloads_run(struct scan *scan, const struct host_file *shown, const index_
 		struct run run = {
 			.scan = scan, .indexes = indexes, .step = step, .context = context};
 		run_steps(&run, file, opened.source, order);
-		if (store_check_unchanged(&opened, &error))
-			return true;
+		bool is_unchanged = store_check_unchanged(&opened, &error);
+		if (is_unchanged && run.has_missed)
+			second_pass(scan, file);
+		if (is_unchanged)
+			return !run.has_missed ||
+			       payloads_run(scan, file, indexes, order, step, context);
 	}
 	file->is_out_of_reach = true;
 	host_file_add_problem(file, &error, NULL);

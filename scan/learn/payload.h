@@ -30,7 +30,8 @@ enum payload_order {
 };
 
 // Runs the step for each of `indexes`, whose meaning is the caller's. Problems are recorded in
-// that order, whatever the number of threads. False if the payloads cannot be reached at all.
+// that order, whatever the number of threads. False if the payloads cannot be reached at all. For a
+// command that decodes little, a step may be run twice.
 bool payloads_run(struct scan *scan, const struct host_file *file, const index_list *indexes,
 		  enum payload_order order, payload_step *step, void *context);
 

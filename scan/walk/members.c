@@ -181,6 +181,9 @@ static void visit_member(void *context, const struct member *member)
 			result.found.met_member = true;
 		}
 	} else if (member->name) {
+		visit.is_quick_to_redo = is_conda_payload(descent, member->name) &&
+					 archive->is_in_place && !archive->is_in_archive &&
+					 path_of(archive);
 		visit.depth--;
 	}
 

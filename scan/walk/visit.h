@@ -33,8 +33,9 @@ struct visit {
 	const struct node *node;
 	unsigned depth;
 	bool named_by_user, is_in_archive, in_compressed_stream;
-	bool is_image_folder; // the input is the marker file of an OCI layout, and stands for that
-	bool is_chosen_later; // it is in an archive with links: see choose_members()
+	bool is_image_folder;  // the input is the marker file of an OCI layout, and stands for that
+	bool is_quick_to_redo; // the input can be unpacked again, and that takes little time
+	bool is_chosen_later;  // it is in an archive with links: see choose_members()
 	bool may_be_layer, is_in_layer;	       // of a container image, where its path will change
 	struct listed *listed;		       // in its archive's listing, or NULL
 	const struct open_store *store;	       // the input that it lies in; NULL for a stream

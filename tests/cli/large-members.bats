@@ -62,3 +62,28 @@ answer() {
 	expect 0 --json x.gz
 	assert_json "$TARGETS" "$(fatscope --json "$FIXTURES/libdemo.so" | jq -r "$TARGETS")"
 }
+
+@test "a .conda keeps glimpses of its code, and is unpacked again if a question needs more" {
+	head -c 6000000 /dev/urandom | cat "$FIXTURES/scale.sm_75.cubin" - >large.cubin
+	assemble fatbin k.fatbin 'sm_75 sm_80,file=large.cubin' 'sm_80,file=large.cubin sm_86'
+	tar --zstd -cf pkg-k-1-0.tar.zst k.fatbin && zip -q0 k-1-0.conda pkg-k-1-0.tar.zst
+	for gpu in 7.5 8.0; do
+		run fatscope check --json --kernels --gpu $gpu k.fatbin
+		local wanted=$output
+		run fatscope check --json --kernels --gpu $gpu k-1-0.conda
+		assert_json '[.complete, .verdict, .results[0].missing_kernels] | tostring' \
+			"$(jq -c '[true, .verdict, .results[0].missing_kernels]' <<<"$wanted")"
+	done
+	assemble fatbin k.fatbin 'sm_75 sm_80,file=large.cubin sm_80' 'sm_75 sm_80,file=large.cubin'
+	tar --zstd -cf pkg-k-1-0.tar.zst k.fatbin && zip -q0 k-1-0.conda pkg-k-1-0.tar.zst
+	TMPDIR=/absent expect 0 check --gpu 7.5 k-1-0.conda
+}
+
+@test "an entry over the limit is passed over, and those after it are read" {
+	head -c 30000000 /dev/zero | cat "$FIXTURES/scale.sm_75.cubin" - >large.cubin
+	assemble fatbin k.fatbin 'sm_80,file=large.cubin sm_75' && tar -cf k.tar large.cubin
+	expect 2 kernels --json --max-entry-size 1M - <k.fatbin
+	assert_json '[.files[0].kernels[].target] | join(" ")' sm_75
+	TMPDIR=/absent expect 2 list --max-entry-size 1M k.tar
+	assert_contains "$stderr" 'over the limit'
+}

@@ -169,3 +169,11 @@ make_large() {
 	use broken
 	expect 2 dump --headers ext==1.0
 }
+
+@test "a lock that is not TOML is refused" {
+	for text in '[{"a": 1}]' '[[ ' 'a = [{b = }]'; do
+		echo "$text" >pylock.toml
+		expect 2 check --gpu T4 -r pylock.toml
+		assert_contains "$stderr" 'line 1'
+	done
+}

@@ -115,7 +115,7 @@ void diff_print_kernels(const struct diff_view *view, size_t build)
 	print_list(view, "Removed:", &kernels->largest_removed);
 	if (kernels->most_changed.count + kernels->largest_added.count +
 		    kernels->largest_removed.count <
-	    kernels->changed.count + kernels->added.count + kernels->removed.count)
+	    kernel_diff_count(kernels))
 		print_line(out, DIM, "  These are the largest, each for one target; -v shows all.");
 }
 
