@@ -1,4 +1,4 @@
-// The sources are listed in docs/compatibility.md.
+// The sources are listed in docs/maintainers/rules.md.
 #include "known/cuda_releases.h"
 
 #include <stdio.h>

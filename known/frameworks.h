@@ -11,7 +11,7 @@ struct preload_sign {
 };
 
 // The releases on PyPI, for x86-64 Linux, that serve some GPUs. These are hints, and never change a
-// verdict. docs/no-kernel-image.md says how they were found.
+// verdict. docs/maintainers/rules.md says how they were found.
 struct gpu_span {
 	uint32_t sms[4];
 	unsigned added_in, dropped_in; // as VERSIONs; 0 for none

@@ -1,4 +1,5 @@
-// A new GPU is one more name in a row, or one more row. docs/pasting.md names the sources.
+// A new GPU is one more name in a row, or one more row. docs/maintainers/rules.md names the
+// sources.
 #include "known/gpu_models.h"
 
 #include "base/memory.h"

@@ -5,7 +5,8 @@ FUZZ_TARGETS ?= container cubin ptx code-hash elf pe linking offload embedded ar
 FUZZ_SECONDS ?= 600
 FUZZ_MEMORY_MB ?= 1500
 FUZZ_BUILD := $(BUILD)/fuzz
-FUZZ_CFLAGS := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+FUZZ_CFLAGS := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=function,vptr \
+	-fno-sanitize-recover=all
 FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/fuzz/*targets.c))
 
 .PHONY: fuzz fuzz-prepare $(FUZZ_TARGETS:%=fuzz-%)

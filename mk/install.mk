@@ -25,7 +25,7 @@ $(call $(1),644,$(FISHCOMPDIR),$(word 3,$(COMPLETIONS)))
 $(call $(1),644,$(DATADIR)/fatscope/schema,$(wildcard schema/*.json))
 $(call $(1),644,$(DOCDIR)/docs,$(wildcard docs/*.md))
 $(call $(1),644,$(DOCDIR)/docs/maintainers,$(wildcard docs/maintainers/*.md))
-$(call $(1),644,$(DOCDIR),$(wildcard README.md))
+$(call $(1),644,$(DOCDIR),README.md CHANGELOG.md)
 endef
 
 # The shell leaves the ~ of PREFIX=~/.local to make, and make leaves it to the shell.

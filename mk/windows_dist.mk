@@ -18,7 +18,7 @@ $(WINDOWS_NOTICES): $(WINDOWS_PROGRAM) packaging/notices packaging/windows/notic
 dist-windows-zip: $(WINDOWS_NOTICES)
 	$(call show,ZIP,$(DIST)/$(WINDOWS_RELEASE).zip)
 	$(Q)rm -rf $(ZIP_TREE) && mkdir -p $(ZIP_TREE) $(DIST)
-	$(Q)cp -R $(WINDOWS_PROGRAM) README.md docs schema $(ZIP_TREE)
+	$(Q)cp -R $(WINDOWS_PROGRAM) README.md CHANGELOG.md docs schema $(ZIP_TREE)
 	$(Q)cp $(WINDOWS_NOTICES) $(ZIP_TREE)/THIRD-PARTY-NOTICES.txt
 	$(Q)$(PYTHON) -m zipfile -c $(DIST)/$(WINDOWS_RELEASE).zip $(ZIP_TREE)
 
@@ -26,7 +26,7 @@ dist-windows-wheel: $(WINDOWS_NOTICES)
 	$(call show,WHEEL,$(DIST))
 	$(Q)rm -rf $(WINDOWS_WHEEL_TREE)
 	$(Q)$(INSTALL) -D -t $(WINDOWS_WHEEL_TREE)/bin $(WINDOWS_PROGRAM)
-	$(Q)$(INSTALL) -D -t $(WINDOWS_WHEEL_TREE)/share/doc/fatscope README.md $(WINDOWS_NOTICES)
+	$(Q)$(INSTALL) -D -t $(WINDOWS_WHEEL_TREE)/share/doc/fatscope README.md CHANGELOG.md $(WINDOWS_NOTICES)
 	$(Q)$(INSTALL) -D -t $(WINDOWS_WHEEL_TREE)/share/doc/fatscope/docs docs/*.md
 	$(Q)$(INSTALL) -D -t $(WINDOWS_WHEEL_TREE)/share/doc/fatscope/docs/maintainers docs/maintainers/*.md
 	$(Q)$(INSTALL) -D -t $(WINDOWS_WHEEL_TREE)/share/fatscope/schema schema/*.json

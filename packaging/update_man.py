@@ -1,19 +1,19 @@
-"""Copies fatscope's help into the marked regions of its man pages, and starts missing pages."""
+"""Copies fatscope's help and schemas into the marked regions of its man pages, and starts missing pages."""
 
 from __future__ import annotations
 
 import argparse
 import datetime
+import json
 import re
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Iterator
 
 REGION = re.compile(r'^(\.\\" BEGIN (\w+)\b[^\n]*\n).*?^(\.\\" END\n)', re.MULTILINE | re.DOTALL)
-HEADING = re.compile(
-    r"^(Commands|Options|Shared options|Examples|Exit status):\n", flags=re.MULTILINE
-)
+HEADING = re.compile(r"^(Commands|Options|Shared options|Examples|Exit status):\n", flags=re.MULTILINE)
 OPTION = re.compile(r"^ +(?:(-\w), )?(--[\w-]+)(?: (\S+))?\s+(.*)", re.MULTILINE)
 
 SKELETON = """.TH FATSCOPE-{title} 1 {date} fatscope
@@ -103,6 +103,45 @@ def regions_of_overview(overview: Help) -> dict[str, list[str]]:
     return {"head": head("fatscope", overview), "commands": listing, "examples": examples(overview)}
 
 
+SCHEMAS = Path(__file__).resolve().parent.parent / "schema"
+KEYS_OF_ALL = {"schema", "error", "problems", "problem_details", "complete"}
+
+
+def resolved(node: dict[str, Any], home: dict[str, Any]) -> dict[str, Any]:
+    while "$ref" in node:
+        name, _, place = node["$ref"].partition("#/$defs/")
+        home = json.loads((SCHEMAS / name).read_text()) if name else home
+        node = {**home["$defs"][place], **{key: node[key] for key in node if key != "$ref"}}
+    return {**node, "home": home}
+
+
+def keys_in(node: dict[str, Any], path: str = "") -> Iterator[str]:
+    """A paragraph for each key that has a description or keys of its own."""
+    for key, raw in node.get("properties", {}).items():
+        value = resolved(raw, node["home"])
+        item = resolved(value["items"], value["home"]) if "items" in value else value
+        name = path + key + "[]" * ("items" in value)
+        words = [value.get("description", "")] if not path or "description" in raw else []
+        words += ["One of: " + ", ".join(map(str, item["enum"])) + "."] if "enum" in item else []
+        words += ["Keys: " + ", ".join(item["properties"]) + "."] if "properties" in item else []
+        if key not in KEYS_OF_ALL and (any(words) or not path):
+            yield from (
+                ".TP",
+                ".B " + escape(name),
+                escape(" ".join(words).strip() or str(value.get("type", ""))),
+            )
+            yield from keys_in(item, name + ".")
+
+
+def keys(names: list[str]) -> list[str]:
+    lines = [".SH KEYS", f"Every object has these too: {', '.join(sorted(KEYS_OF_ALL - {'error'}))}."]
+    for name in names:
+        if (path := SCHEMAS / f"{name}.schema.json").exists():
+            schema = json.loads(path.read_text())
+            lines += [f".SS {name}", *keys_in(resolved(schema, schema))]
+    return lines
+
+
 def skeleton(name: str) -> str:
     marks = {
         region: f'.\\" BEGIN {region}: make man copies this from --help\n.\\" END\n'
@@ -135,13 +174,15 @@ def main() -> None:
             "examples": examples(help_),
         }
 
+    pages["fatscope-json"] = {"keys": keys(list(commands(overview)))}
+
     faults = [
         f"{path} describes no command: remove it"
         for path in sorted(arguments.directory.glob("*.1"))
         if path.stem not in pages
     ]
     for name, regions in pages.items():
-        path = arguments.directory / f"{name}.1"
+        path = arguments.directory / f"{name}.{5 if 'keys' in regions else 1}"
         old = path.read_text() if path.exists() else ""
         new = fill(path, old or skeleton(name), regions)
         if new != old and arguments.check:

@@ -21,23 +21,33 @@ static bool shows_occupancy(const struct kernels_view *view)
 	return view->request->platform.sm && !view->request->names_only;
 }
 
+// Beside the occupancy there is room for them only if the rows go by them.
+static bool shows_sizes(const struct kernels_view *view)
+{
+	const struct kernel_request *request = view->request;
+	return !request->names_only &&
+	       (!request->platform.sm || request->order == BY_CODE ||
+		request->order == BY_CONSTANT || (request->top && request->order == BY_FILE));
+}
+
 static void start_table(const struct kernels_view *view, struct table *table)
 {
 	// Wide enough for any real value, so that the room for names is known from the start.
-	static const char *const titles[] = {"REGS",   " SHARED", "  STACK",
-					     "SPILLS", " CONST",  "     CODE"};
+	static const char *const titles[] = {"REGS", " SHARED", "  STACK", "SPILLS"};
 	if (!view->request->names_only) {
 		table_columns(table, LEFT,
 			      view->request->missing.count ? "FOUND IN   " : "TARGET     ");
 		array_each (title, titles)
 			table_columns(table, RIGHT, *title);
 	}
+	if (shows_sizes(view))
+		table_columns(table, RIGHT, " CONST", "     CODE");
 	if (shows_occupancy(view)) {
 		table_columns(table, RIGHT, "BLOCK", "     THREADS");
 		table_columns(table, LEFT, "LIMIT    ");
 	}
 	table_columns(table, LEFT, view->request->names_only ? "" : "KERNEL");
-	table_want_room(table, TELLING_NAME_WIDTH);
+	table_want_room(table, TELLING_NAME_WIDTH - (shows_occupancy(view) ? 12 : 0));
 }
 
 static void add_number(struct table *table, bool known, uint32_t number)
@@ -90,6 +100,8 @@ static void add_row(const struct kernels_view *view, struct table *table,
 			table_text(table, DIM, "?");
 		else
 			add_number(table, is_cubin, kernel->marks.spills);
+	}
+	if (shows_sizes(view)) {
 		add_number(table, is_cubin, kernel->constant_bytes);
 		add_number(table, true, kernel->code_bytes);
 	}

@@ -103,7 +103,7 @@ static bool is_one_of_many(const struct file_requirements *needs, const struct r
 				   : needs->traits.dispatches && needs->traits.core <= 1;
 }
 
-// The first that fits decides, and the rest is the file's own code. docs/compatibility.md
+// The first that fits decides, and the rest is the file's own code. docs/maintainers/rules.md
 // explains them.
 static const struct {
 	row_test *fits;

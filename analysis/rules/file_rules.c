@@ -197,7 +197,7 @@ static void find_main_code(struct company *company)
 	main_code_find(company->requirements, company->wants);
 }
 
-// The first that fits decides, and a file that none fits is judged alone. docs/compatibility.md
+// The first that fits decides, and a file that none fits is judged alone. docs/maintainers/rules.md
 // explains them. A rule may first look at all the files that those before it have left.
 static const struct {
 	bool (*fits)(const struct company *company, const struct file_requirements *needs);

@@ -1,5 +1,5 @@
 // The table of requirements: a role for each file and container, with the reason for it. It is the
-// same for every GPU, and check, verify, diff, size and jit all read it. docs/compatibility.md
+// same for every GPU, and check, verify, diff, size and jit all read it. docs/maintainers/rules.md
 // states the rules.
 #pragma once
 

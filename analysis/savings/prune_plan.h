@@ -1,4 +1,5 @@
-// Which entries `prune` would keep, and what that would save. docs/pruning.md states the rule.
+// Which entries `prune` would keep, and what that would save. docs/maintainers/pruning.md states
+// the rule.
 #pragma once
 
 #include "analysis/savings/advice.h"

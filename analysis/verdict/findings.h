@@ -1,5 +1,5 @@
-// What an environment does to the answer, beyond the images in its files. docs/environments.md
-// states the rules.
+// What an environment does to the answer, beyond the images in its files.
+// docs/maintainers/environments.md states the rules.
 #pragma once
 
 #include "analysis/rules/file_rules.h"

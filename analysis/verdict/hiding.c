@@ -181,6 +181,8 @@ bool cause_hides(const struct cause *cause, const struct cause *fault)
 		return false;
 	if (cause->finding)
 		return finding_hides(cause, fault);
+	if (cause->kind == CAUSE_DRIVER && is_finding(fault, FINDING_NEW_COMPILER))
+		return cause->driver >= cuda_floor_of_toolkit(fault->finding->compiler->release);
 	bool replaces =
 		cause->shadowing || (lacks_code(cause) && cause->effect > VERDICT_UNCERTAIN);
 	return replaces && comes_with(cause, fault);

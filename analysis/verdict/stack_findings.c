@@ -1,5 +1,5 @@
-// Whether the packages that one Python imports fit each other. docs/environments.md states the
-// rules.
+// Whether the packages that one Python imports fit each other. docs/maintainers/environments.md
+// states the rules.
 #include "analysis/rules/file_sets.h"
 #include "analysis/verdict/findings.h"
 

@@ -91,7 +91,7 @@ static bool is_main(const struct file_verdict *result)
 	return result->counts && role_of(result->needs->reason) == ROLE_MAIN;
 }
 
-// What a file does to its build. One rule a branch, in the order of docs/compatibility.md.
+// What a file does to its build. One rule a branch, in the order of docs/maintainers/rules.md.
 static enum verdict effect_of(const struct answer *answer, const struct requirements *requirements,
 			      const struct file_verdict *result, bool main_serves)
 {

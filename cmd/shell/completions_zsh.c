@@ -25,7 +25,8 @@ static void add_option(struct buffer *script, const struct option *option, bool 
 {
 	AUTO_BUFFER words = {0};
 	bool has_value = option->type != OPTION_FLAG;
-	buffer_printf(script, "            '%s", option->type == OPTION_LIST ? "*" : "");
+	buffer_printf(script, "            '%s",
+		      option->type == OPTION_LIST || option->type == OPTION_OPERANDS ? "*" : "");
 	if (as_letter)
 		buffer_printf(script, "-%c%s[", option->letter, has_value ? "+" : "");
 	else

@@ -1,5 +1,5 @@
-// Follows the loader through each environment among the operands. docs/environments.md has the
-// rules.
+// Follows the loader through each environment among the operands. docs/maintainers/environments.md
+// has the rules.
 #pragma once
 
 #include "scan/walk/inputs.h"

@@ -66,11 +66,6 @@ page() {
 	mkdir -p image/blobs/sha256
 	tar -C layer -czf image/blobs/sha256/0123 .
 	tar -C image -cf image.tar .
-	mkdir releases bin
-	zip -qj releases/xformers-1.0-py3-none-any.whl "$FIXTURES/situations/zstd-sm_70.fatbin"
-	zip -qj releases/xformers-2.0-py3-none-any.whl "$FIXTURES/situations/sm_80.fatbin"
-	ln -s "$ROOT/tests/tools/pip-double" bin/pip
-	PATH=$PWD/bin:$PATH
 
 	# shellcheck disable=SC2016
 	sed -n '/^```bash$/,/^```$/{/^```/d;p}' "$ROOT/docs/recipes.md" >recipes
@@ -78,10 +73,32 @@ page() {
 	assert_line 'will load on A100'
 	grep -qE '^  jit +software/fine/1.0 ' audit.txt
 	grep -qE '^  none +software/old/1.0 +no cubin fits, and no PTX$' audit.txt
-	assert_equal "$(ls candidate)" xformers-1.0-py3-none-any.whl
+	[ -s lean/demo.whl ]
 	grep -q '^| sm_35 |' report.md
 	zip -qj dist/cpu.whl "$FIXTURES/cpu-only.so"
 	TORCH_CUDA_ARCH_LIST=7.5 run -3 bash recipes
+}
+
+# usage: block LANGUAGE PAGE
+block() {
+	sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`/d;p}" "$ROOT/docs/$2"
+}
+
+@test "the recipes for pytest, cibuildwheel and a CI job pass a good wheel, and fail a bad one" {
+	install_package && mkdir dist
+	block python recipes.md >test_gate.py
+	block toml recipes.md | sed -n 's/^test-command = "\(.*\){wheel}"/\1dist\/a.whl/p' >cibuildwheel
+	block yaml recipes.md | sed -n 's/.*- run: \(fatscope.*\)/\1/p' >job
+	for case in libdemo.so:0 situations/sm_80.fatbin:1; do
+		rm -f dist/a.whl && zip -qj dist/a.whl "$FIXTURES/${case%:*}"
+		run "-${case#*:}" bash cibuildwheel
+		GITHUB_STEP_SUMMARY=summary run "-${case#*:}" bash job
+		run "-${case#*:}" "$PYTHON" -m pytest -q test_gate.py
+	done
+	assert_line 'no code for Tesla T4'
+	cp dist/a.whl torch.whl
+	run -0 "$PYTHON" -c "$(block python python.md)"
+	assert_line '^False none$'
 }
 
 @test "the README's commands are accepted" {
@@ -92,7 +109,7 @@ page() {
 	zip -qr torch.whl torch
 	cp torch.whl new.whl
 	# shellcheck disable=SC2016
-	sed -n 's/^|.*| `\(fatscope .*\)` |$/\1/p' "$ROOT/README.md" | grep -v -e --python -e 'check$' >commands
+	sed -n 's/^|.*| `\(fatscope .*\)` |$/\1/p' "$ROOT/README.md" | grep -v -e --python -e 'check$' -e ' find ' -e == >commands
 	[ -s commands ]
 	while read -r command; do
 		run bash -c "$command"
@@ -102,9 +119,12 @@ page() {
 }
 
 @test "links between the documents lead somewhere" {
-	for page in "$ROOT/README.md" "$ROOT"/docs/{,*/}*.md; do
-		while read -r link; do
-			[ -e "$(dirname "$page")/$link" ] || complain "$page: $link"
-		done < <(grep -o '](\([^)#:]\+\)[)#]' "$page" | sed 's/^](//; s/.$//')
+	for page in "$ROOT"/*.md "$ROOT"/docs/{,*/}*.md; do
+		while IFS='#' read -r link heading; do
+			target=$(dirname "$page")/${link:-${page##*/}}
+			[ -e "$target" ] || complain "$page: $link"
+			[ -z "$heading" ] || sed -n 's/^#\+ //p' "$target" | tr 'A-Z ' 'a-z-' | tr -cd 'a-z0-9_\n-' |
+				grep -qx -- "$heading" || complain "$page: $link#$heading"
+		done < <(grep -o ']([^):]\+)' "$page" | sed 's/^](//; s/.$//')
 	done
 }

@@ -88,3 +88,9 @@ finds() {
 	run -0 "$PYTHON" -c 'import fatscope; result = fatscope.find("ext", gpu=6.1); print(result.ok, result.found.version, result)'
 	assert_line '^True 2.0 find: ok'
 }
+
+@test "check's cure leads here" {
+	expect 1 check --json --gpu 'GTX 1080' --driver 570 wheels/ext-3.0-*
+	eval "run -0 $(jq -r '.causes[0].command' <<<"$output")"
+	assert_line 'pip install ext==2.0$'
+}

@@ -173,3 +173,12 @@ driver() {
 	tar -cf image.tar layer.tar 0123.json manifest.json
 	expect 0 "${T4[@]}" image.tar
 }
+
+@test "a driver that is too old for the code hides that it is too old for a compiler" {
+	make_venv
+	shared "$SITE/pk/_C.so" code=sm_90+sm_103
+	assemble fatbin "$SITE/pk/new.fatbin" compute_90,isa=9.0
+	shared "$SITE/triton/backends/nvidia/bin/ptxas" program 'text=Cuda compilation tools, release 13.0, V13.0.1'
+	run fatscope check --gpu H100 --driver 570 --strict --python env --json
+	assert_json '[.causes[].kind, .environment[].kind] | join(" ")' 'driver new_compiler'
+}

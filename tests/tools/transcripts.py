@@ -13,7 +13,7 @@ import sys
 from collections import Counter
 
 ROOT = os.path.join(os.path.dirname(os.path.abspath(__file__)), "..", "..")
-FOLDERS = [os.path.join(ROOT, folder) for folder in ("fixtures", "fixtures/situations", ".")]
+FOLDERS = [os.path.join(ROOT, "fixtures", folder) for folder in (".", "situations", "author", "..")]
 # The folder of the corpus that has each real build which a page shows.
 REAL_BUILDS = {"libtorch_cuda.so": "torch-2.10-cu130/lib"}
 BLOCK = re.compile(r"^```console\n(.*?)^```$", re.MULTILINE | re.DOTALL)

@@ -246,6 +246,26 @@ static void mend_finding(const struct writing *writing, const struct cause *caus
 		buffer_printf(writing->into, "unset %s", finding->text);
 }
 
+// Where we know of no release that would do, the index may have one.
+static void find_release(const struct writing *writing, const struct cause *cause)
+{
+	const struct check *check = writing->view->check;
+	unsigned driver = check->request->driver.cuda;
+	buffer_add(writing->into, "fatscope find");
+	add_word(writing, "%s", writing->package->project.text);
+	if (!check->request->machine) {
+		vector_each (gpu, &check->gpus)
+			buffer_printf(writing->into, "%s%s",
+				      gpu == check->gpus.items ? " --gpu " : ",",
+				      capability_name(gpu->gpu->sm).text);
+		if (driver)
+			buffer_printf(writing->into, " --driver cuda%s", version_name(driver).text);
+	}
+	if ((cause->file->format == BINARY_PE) != SYSTEM_IS_WINDOWS)
+		buffer_add(writing->into,
+			   SYSTEM_IS_WINDOWS ? " --platform linux" : " --platform windows");
+}
+
 void describe_command(const struct check_view *view, const struct cause *cause, struct buffer *into)
 {
 	const struct package *package = host_file_package(cause->file);
@@ -262,5 +282,9 @@ void describe_command(const struct check_view *view, const struct cause *cause, 
 	} else if (cause->kind == CAUSE_NO_CODE && cause->effect > VERDICT_UNCERTAIN &&
 		   pip_installed(package) && package->base) {
 		rebuild(&writing, cause);
+	} else if (needs_build && cause->effect > VERDICT_UNCERTAIN && package &&
+		   *package->version && package->installer != INSTALLER_CONDA &&
+		   cause_may_keep_driver(cause) && !cause->result->diagnosis->cure.is_nvidias) {
+		find_release(&writing, cause);
 	}
 }
