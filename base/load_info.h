@@ -25,7 +25,7 @@ struct load_info {
 	char *rpath, *runpath; // or NULL
 	string_list delayed;   // libraries that are loaded at their first call
 	string_list named;     // what may be libraries of CUDA's, among its constants
-	bool is_program, is_object, is_signed, binds_now;
+	bool is_program, is_object, is_signed, lacks_wrappers, binds_now;
 	struct symbols *symbols; // NULL unless they were read, all of them
 };
 

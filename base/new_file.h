@@ -32,7 +32,7 @@ void draft_discard(struct draft *draft);
 void file_remove(const char *path);
 void file_take_mode(const struct file *file, const struct file *model);
 // A link that is there already, and the same, is no failure.
-bool link_copy(const char *link, const char *path, struct error *error);
+bool link_copy(const char *from, const char *to, struct error *error);
 
 // All those steps. Safe to call from several threads.
 bool new_file_write(const char *path, struct bytes contents, unsigned flags, struct error *error);

@@ -79,6 +79,12 @@ static void show(struct session *session, const struct settings *settings, const
 	} else if (model_has_device_code(model) && !model_has_errors(model)) {
 		prune_print(&view);
 	}
+	vector_each (target, &job->request.dropped) {
+		AUTO_FREE target_list held = {0};
+		if (selection_misses(&(struct selection){.targets = {target, 1, 0}}, model, &held))
+			screen_note(&session->screen, "there is no %s to drop",
+				    target_name(*target).text);
+	}
 }
 
 static enum status run(struct session *session, void *given)

@@ -72,6 +72,7 @@ void model_release(struct model *model)
 		environment_release(environment);
 	free(model->environments.items);
 	names_release(&model->kernel_names);
+	names_release(&model->left_over);
 	*model = (struct model){0};
 }
 

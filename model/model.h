@@ -179,6 +179,7 @@ struct model {
 	host_file_list hosts; // without device code; they tell what links what
 	VECTOR(struct environment) environments;
 	MAP(struct package *) packages;
+	struct names left_over; // the nodes of such packages' files
 	struct names kernel_names;
 	bool knows_builds, knows_toolkits;
 	bool has_uncompared_code; // it was dropped, since an old snapshot cannot show its like
@@ -200,6 +201,11 @@ bool model_has_device_code(const struct model *model);
 uint64_t model_package_bytes(const struct model *model);
 // What any of its files lacks.
 unsigned model_lacks(const struct model *model);
+
+static inline bool node_is_left_over(const struct model *model, const struct node *node)
+{
+	return names_find(&model->left_over, ADDRESS(node));
+}
 
 void host_file_release(struct host_file *file);
 void host_file_list_release(host_file_list *files);

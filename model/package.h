@@ -2,6 +2,7 @@
 // for these, and snapshots do not keep them.
 #pragma once
 
+#include "base/text.h"
 #include "model/node.h"
 
 enum installer { INSTALLER_PIP, INSTALLER_UV, INSTALLER_CONDA, INSTALLER_NONE };
@@ -28,6 +29,8 @@ struct package {
 	// By its files.
 	bool has_code, uses_cuda;
 	uint32_t linked_cuda; // a bit for each major version of the runtime
+
+	bool is_left_over; // see scan/builds/leftovers.h
 };
 
 // Imports from the framework that the one in its stack does not offer.
@@ -50,6 +53,12 @@ static inline unsigned package_cuda(const struct package *package)
 		       ?: package->linked_cuda
 			  ? 100U * (unsigned)__builtin_ctz(package->linked_cuda)
 			  : 0;
+}
+
+// It may be NULL.
+static inline bool package_is_nvidias(const struct package *package)
+{
+	return package && text_starts_with(package->project.text, "nvidia");
 }
 
 static inline bool package_is_for_cpu(const struct package *package)

@@ -33,9 +33,23 @@ static json_object *convert(const toml::node &node)
 	return result;
 }
 
+// Version 3.3 has undefined behaviour for a letter such as U+00E9 outside a string. The only text
+// that we take from strings with such letters becomes a URL, so they are encoded as there.
+static std::string in_ascii(std::string_view text)
+{
+	std::string ascii;
+	for (const char byte : text.substr(text.rfind("\xef\xbb\xbf", 0) == 0 ? 3 : 0)) {
+		const auto code = static_cast<unsigned char>(byte);
+		const char *digits = "0123456789ABCDEF";
+		ascii += code < 0x80 ? std::string{byte}
+				     : std::string{'%', digits[code / 16], digits[code % 16]};
+	}
+	return ascii;
+}
+
 json_object *toml_to_json(const char *text, size_t size, char *complaint, size_t room)
 {
-	const toml::parse_result parsed = toml::parse(std::string_view(text, size));
+	const toml::parse_result parsed = toml::parse(in_ascii(std::string_view(text, size)));
 	if (parsed)
 		return convert(parsed.table());
 	const std::string_view reason = parsed.error().description();

@@ -88,13 +88,14 @@ static void print_winner(struct output *out, const struct search_result *result,
 	} else {
 		print(out, DOUBTFUL, "Probably:");
 		print_line(out, PLAIN,
-			   " %s %s. Only the start of its largest libraries was read; without "
-			   "--quick, all is.",
+			   " %s %s. Only a part of what it installs was read; without --quick, all "
+			   "is.",
 			   result->project.text, winner->version);
 	}
-	print_labelled_format(out, "Release:", "%s is the %s that fits, of those for Python %s.",
-			      winner->version, choices->is_oldest_first ? "oldest" : "newest",
-			      result->python);
+	print_labelled_format(out, "Release:", "%s %s is the %s that %s, of those for Python %s.",
+			      result->project.text, winner->version,
+			      choices->is_oldest_first ? "oldest" : "newest",
+			      result->view ? "fits" : "may fit", result->python);
 	if (winner != result->tried.items)
 		print_labelled(out, choices->is_oldest_first ? "Older:" : "Newer:",
 			       winner[-1].reason ?: "");

@@ -16,7 +16,8 @@ static const struct {
 	[SPARED_SIGNED] = {"signed", "a signature would no longer hold"},
 	[SPARED_UNLINKED] = {"unlinked", "objects and static libraries are for nvprune"},
 	[SPARED_PACKAGED] = {"packaged", "of packages, only wheels are rewritten; unpack this one"},
-	[SPARED_FORM] = {"form", "its device code lies where host code may know its size"},
+	[SPARED_FORM] = {"form",
+			 "its device code is not laid out as by nvcc, so moving it is not safe"},
 	[SPARED_LAYOUT] = {"layout", "its layout is not understood"},
 	[SPARED_LINKED_TO] = {"link", "it is reached through a symbolic link"},
 };

@@ -275,6 +275,8 @@ static void conclude(struct diff *diff)
 			build->differs = !kernel_diff_is_empty(&build->kernels);
 		diff->differs |= build->differs;
 		diff->is_whole &= build->is_whole;
+		vector_each (counts, &build->kernels.targets)
+			diff->is_whole &= !counts->is_incomplete || !request->is_gate;
 		apply_gate(diff, build);
 	}
 	if (request->is_gate ? diff->is_violated : diff->differs)

@@ -40,6 +40,13 @@ static void look_around(struct company *company)
 	}
 }
 
+static bool is_left_over(const struct company *company, const struct file_requirements *needs)
+{
+	return !company->requirements->rules.strict &&
+	       (needs->has_kernels || needs->file->unread) &&
+	       node_is_left_over(company->requirements->model, needs->file->node);
+}
+
 // NCCL's wheel has its device API as LTO IR, for those who compile against it.
 static bool is_compiler_input(const struct company *company, const struct file_requirements *needs)
 {
@@ -204,6 +211,7 @@ static const struct {
 	enum reason reason;
 	void (*first)(struct company *company);
 } file_rules[] = {
+	{is_left_over, REASON_OTHER_CUDA, NULL},
 	{is_compiler_input, REASON_COMPILER_INPUT, NULL},
 	{is_shadowed, REASON_SHADOWED, NULL},
 	{has_no_kernels, REASON_NO_KERNELS, NULL},
@@ -263,6 +271,8 @@ enum standing file_standing(const struct requirements *requirements, const struc
 	if (requirements->rules.strict ||
 	    (parent->kind == NODE_OPERAND && text_equal(parent->name, file->node->name)))
 		return STANDING_MAIN;
+	if (node_is_left_over(requirements->model, file->node))
+		return STANDING_NONE;
 	if (index >= requirements->files.count || !requirements->files.items[index].has_kernels)
 		return standing_by_name(&requirements->rules, file);
 	enum reason reason = requirements->files.items[index].reason;

@@ -47,7 +47,8 @@ static enum sparing sparing_of(const struct host_file *file)
 		return SPARED_PACKAGED;
 	bool is_known = file->format == BINARY_ELF || file->format == BINARY_PE ||
 			file->format == BINARY_FATBIN;
-	return has_container && is_known ? SPARED_NOT : SPARED_FORM;
+	return has_container && is_known && !file->loading.lacks_wrappers ? SPARED_NOT
+									  : SPARED_FORM;
 }
 
 bool model_can_be_pruned(const struct model *model)

@@ -31,18 +31,20 @@ static bool suits(unsigned release, struct platform platform)
 	       (!platform.driver.cuda || cuda_floor_of_toolkit(release) <= platform.driver.cuda);
 }
 
-static bool has_fit_alternative(const struct environment *environment,
+static bool has_fit_alternative(const struct model *model, const struct environment *environment,
 				const struct known_compiler *kind, struct platform platform)
 {
 	vector_each (other, &environment->compilers)
-		if (other->kind == kind && (other->is_linked || suits(other->release, platform)))
+		if (other->kind == kind && !node_is_left_over(model, other->node) &&
+		    (other->is_linked || suits(other->release, platform)))
 			return true;
 	return false;
 }
 
-static bool is_used_for(const struct compiler *compiler, uint32_t sm)
+static bool is_used_for(const struct model *model, const struct compiler *compiler, uint32_t sm)
 {
-	return sm >= compiler->from_sm && sm < compiler->below_sm;
+	return sm >= compiler->from_sm && sm < compiler->below_sm &&
+	       !node_is_left_over(model, compiler->node);
 }
 
 void findings_of_compilers(const struct model *model, struct platform platform,
@@ -51,9 +53,10 @@ void findings_of_compilers(const struct model *model, struct platform platform,
 	vector_each (environment, &model->environments)
 		vector_each (compiler, &environment->compilers) {
 			unsigned release = compiler->release;
-			if (!is_used_for(compiler, platform.sm) || suits(release, platform) ||
+			if (!is_used_for(model, compiler, platform.sm) ||
+			    suits(release, platform) ||
 			    (!compiler->is_linked &&
-			     has_fit_alternative(environment, compiler->kind, platform)))
+			     has_fit_alternative(model, environment, compiler->kind, platform)))
 				continue;
 			enum finding_kind kind = !release ? FINDING_UNKNOWN_COMPILER
 						 : knows_gpu(release, platform.sm)
@@ -71,7 +74,7 @@ unsigned oldest_driver_for_compilers(const struct model *model, uint32_t sm)
 	unsigned oldest = 0;
 	vector_each (environment, &model->environments)
 		vector_each (compiler, &environment->compilers)
-			if (compiler->is_linked && is_used_for(compiler, sm))
+			if (compiler->is_linked && is_used_for(model, compiler, sm))
 				oldest = MAX(oldest, cuda_floor_of_toolkit(compiler->release));
 	return oldest;
 }

@@ -27,7 +27,7 @@ static bool is_frameworks(const struct host_file *file)
 static bool is_nvidias(const struct host_file *file)
 {
 	const struct package *package = host_file_package(file);
-	return package ? text_starts_with(package->project.text, "nvidia")
+	return package ? package_is_nvidias(package)
 		       : file && known_library(host_file_name(file))->is_nvidias;
 }
 

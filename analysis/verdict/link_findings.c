@@ -75,7 +75,8 @@ static void weigh_links(struct scales *scales, const struct environment *environ
 		vector_each (index, &load->links) {
 			struct burden caller =
 				burden_at(scales, environment->links.items[*index].caller);
-			if (!caller.file)
+			if (!caller.file ||
+			    node_is_left_over(scales->requirements->model, caller.file->node))
 				continue;
 			bool outweighs = !is_spare && caller.file->build &&
 					 caller.file->build == root.file->build &&

@@ -48,7 +48,9 @@ static void gather(struct stacks *stacks)
 static void add(struct stacks *stacks, struct finding finding)
 {
 	const struct rules *rules = &stacks->requirements->rules;
-	finding.package = finding.file->build->package;
+	finding.package = host_file_package(finding.file);
+	if (!finding.package)
+		return;
 	const struct member *member = map_find(&stacks->members, ADDRESS(finding.package));
 	if (library_of(finding.file, &rules->dispatching, &rules->optional).is_optional_by_user ||
 	    package_is_named_by(&rules->optional, finding.file->overwriting.loser) ||
@@ -178,6 +180,8 @@ static void judge_overwriting(struct stacks *stacks, const struct host_file *fil
 				  .base_cuda = 100 * cuda_of_stack(stacks, winner->stack)};
 	if (overwriting_keeps_loser(&finding) && !file->overwriting.is_unclear)
 		finding.effect = VERDICT_NONE;
+	else if (loser->is_left_over && !file->overwriting.is_unclear)
+		finding.effect = VERDICT_NATIVE;
 	if (!package_is_for_cpu(winner) || !package_is_for_cpu(loser))
 		add(stacks, finding);
 }

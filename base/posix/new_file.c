@@ -98,11 +98,11 @@ void file_take_mode(const struct file *file, const struct file *model)
 		fchmod(file->descriptor, status.st_mode & 0777);
 }
 
-bool link_copy(const char *link, const char *path, struct error *error)
+bool link_copy(const char *from, const char *to, struct error *error)
 {
-	AUTO_FREE char *target = path_link_target(link);
-	AUTO_FREE char *there = path_link_target(path);
-	return (target && ((there && strcmp(target, there) == 0) || symlink(target, path) == 0)) ||
+	AUTO_FREE char *target = path_link_target(from);
+	AUTO_FREE char *there = path_link_target(to);
+	return (target && ((there && strcmp(target, there) == 0) || symlink(target, to) == 0)) ||
 	       fail_system(error, NO_OFFSET, "cannot copy the link");
 }
 

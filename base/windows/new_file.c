@@ -49,7 +49,7 @@ void file_take_mode(const struct file *file UNUSED, const struct file *model UNU
 {
 }
 
-bool link_copy(const char *link UNUSED, const char *path UNUSED, struct error *error)
+bool link_copy(const char *from UNUSED, const char *to UNUSED, struct error *error)
 {
 	return fail(error, ERROR_UNSUPPORTED, NO_OFFSET,
 		    "it is a link, which is not copied on Windows; use --in-place");

@@ -82,10 +82,11 @@ static enum step try_alone(struct release_search *search, const struct wheel *wh
 	bool is_small = wheel->file && wheel->file->size && wheel->file->size < SMALL_WHEEL;
 	bool would_be_read_again = search->folder || !search->session->shared.scan.cache_folder;
 	if (step != GO_ON || attempt->has_front ||
-	    ((search->is_quick || would_be_read_again) && !is_small))
+	    (would_be_read_again && !search->is_quick && !is_small))
 		return step;
 	if (!judge_wheel(search, wheel, WHOLE, &alone))
 		return FAILED;
+	attempt->has_front = model_has_device_code(&alone.scan.model);
 	return fails_by_itself(&alone) ? reject_for_cause(&alone, attempt) : GO_ON;
 }
 
@@ -268,7 +269,9 @@ static bool accept(struct release_search *search, struct attempt *attempt)
 	struct search_result *result = &search->result;
 	const struct judgement *judgement = &search->judgement;
 	reject(attempt, search->is_quick ? VERDICT_UNCERTAIN : judgement->check.verdict, NULL);
-	result->has_no_code = !search->is_quick && !model_has_device_code(&judgement->scan.model);
+	result->has_no_code = search->is_quick
+				      ? !attempt->has_front && search->stack.wheels.count == 1
+				      : !model_has_device_code(&judgement->scan.model);
 	result->has_winner = !result->has_no_code;
 	result->view = search->is_quick ? NULL : &judgement->view;
 	vector_each (requirement, &search->session->operands) {

@@ -274,8 +274,11 @@ static bool choose_output(struct job *job, const char *name, bool is_alone)
 {
 	const char *path = job->target->path;
 	AUTO_FREE char *real = path_resolved(job->top);
-	bool is_into = !is_alone || (!job->is_folder && (text_ends_with(path, "/") ||
-							 file_is_readable(path, FILE_DIRECTORY)));
+	// pip takes a wheel only by its name.
+	bool is_into = !is_alone ||
+		       (text_ends_with(name, ".whl") && !text_ends_with(path, ".whl")) ||
+		       (!job->is_folder &&
+			(text_ends_with(path, "/") || file_is_readable(path, FILE_DIRECTORY)));
 	job->output =
 		is_into ? path_join(path, path_base_name(job->is_folder && real ? real : name))
 			: string_from(bytes_of(path));

@@ -31,7 +31,7 @@ def words_of(given: Words, name: str) -> list[str]:
         raise Error("usage", f"{name} cannot be {given!r}")
     # A glob that matched nothing must not turn into a question about something else.
     if not words:
-        raise Error("usage", f"{name} is an empty list")
+        raise Error("usage", f"an empty list was given for {name}; did a glob match nothing?")
     return words
 
 
@@ -51,7 +51,7 @@ def run(kind: type[R], operands: Iterable[Words], **options: Option) -> R:
     if not program:
         raise Error("io", MISSING)
     words = [program, kind.__name__.lower(), *flags_of(options), "--json", "--"]
-    words += [word for operand in operands for word in words_of(operand, "a path")]
+    words += [word for operand in operands for word in words_of(operand, "an operand")]
     try:
         done = subprocess.run(
             words, stdin=subprocess.DEVNULL, capture_output=True, env={**os.environ, **VARIABLES}, check=False

@@ -1,6 +1,9 @@
 #include "scan/builds/packages.h"
 
 #include "base/environment.h"
+#include "scan/builds/leftovers.h"
+
+#define NVIDIAS_FOLDER "nvidia/cu"
 
 struct survey {
 	struct scan *scan;
@@ -222,6 +225,10 @@ static void add_file(struct survey *survey, const struct placing *placing)
 		return;
 	package->has_code |= file->containers.count || file->problems.count;
 	add_library(package, host_file_name(file));
+	// From CUDA 13 on, NVIDIA's packages have the version in their folder, and not in their
+	// name.
+	if (file->place && text_starts_with(file->place, NVIDIAS_FOLDER))
+		state_cuda(package, bytes_of(file->place + strlen(NVIDIAS_FOLDER)));
 	vector_each (name, &file->needed)
 		add_library(package, *name);
 	if (!was_read_whole(&survey->scan->model, placing))
@@ -261,7 +268,7 @@ void packages_find(struct scan *scan, struct installed *installed, const placing
 	struct survey survey = {.scan = scan, .installed = installed};
 	struct model *model = &scan->model;
 	vector_each (placing, placings)
-		if (placing->build && placing->file->cpu &&
+		if (placing->build && (placing->file->cpu || placing->file->unread) &&
 		    (placing->build->kind == NODE_DISTRIBUTION ||
 		     placing->build->kind == NODE_PYTHON_PACKAGE))
 			add_file(&survey, placing);
@@ -283,5 +290,6 @@ void packages_find(struct scan *scan, struct installed *installed, const placing
 		     pin = pin->next)
 			set_base(model, package, pin->framework);
 	}
+	leftovers_find(model);
 	unmet_symbols_find(model, &installed->failure);
 }

@@ -169,6 +169,7 @@ static void pass_loading(struct passage *passage, struct load_info *loading)
 	pass(passage, loading->binds_now);
 	pass(passage, loading->is_object);
 	pass(passage, loading->is_signed);
+	pass(passage, loading->lacks_wrappers);
 	size_t count = loading->symbols != NULL;
 	struct symbols *symbols = loading->symbols =
 		pass_count(passage, loading->symbols, &count, sizeof(*symbols));

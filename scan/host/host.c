@@ -217,6 +217,15 @@ static void add_to_tally(const struct layout *layout, struct tally *tally)
 	}
 }
 
+// PE cuts the name short.
+static bool has_wrappers(const struct layout *layout)
+{
+	vector_each (section, &layout->sections)
+		if (section->name && text_starts_with(section->name, ".nvFatBi"))
+			return true;
+	return false;
+}
+
 static bool wants_all_cubins(const struct visit *visit)
 {
 	const struct scan_options *options = visit->options;
@@ -287,7 +296,9 @@ bool scan_host(const struct visit *visit, struct reader *input, layout_reader *r
 		finish_glimpses(&host, input);
 	if (read_layout)
 		add_to_tally(&host.layout, &visit->found->tally);
+	bool lacks_wrappers = host.layout.has_sections && !has_wrappers(&host.layout);
 	linking_take(&host.layout, file);
+	file->loading.lacks_wrappers = lacks_wrappers;
 	file->loading.named = host.embedded.names;
 	host.embedded.names = (string_list){0};
 	file->compiler_release = host.release.release;

@@ -76,6 +76,8 @@ setup() {
 	fatscope snapshot -o bare roomy.fatbin
 	expect 4 diff --fail-on spills bare tight.fatbin
 	assert_contains "$stderr" --kernels
+	expect 4 diff --json --fail-on registers bare tight.fatbin
+	assert_json .same false
 }
 
 @test "a row of the same size says why it changed" {

@@ -94,7 +94,7 @@ make_package() {
 	make_package && publish demo 1.0
 	expect 0 prune --gpu 7.5 -o lean/ wheels/*
 	transcribe
-	expect 0 prune --gpu 7.5 -j1 -o again/ wheels/*
+	expect 0 prune --gpu 7.5 -j1 -o again wheels/*
 	cmp lean/* again/*
 	"$PYTHON" -m zipfile -e lean/* unpacked
 	record_holds unpacked
@@ -168,4 +168,10 @@ make_package() {
 		timeout -s KILL $delay "$FATSCOPE" prune --gpu 7.5 --in-place tree || true
 		cmp -s libdemo.so tree/libdemo.so || cmp lean/libdemo.so tree/libdemo.so
 	done
+}
+
+@test "a dry run promises nothing of a file that would be left, and a target that is not there is named" {
+	expect 0 prune --drop sm_86,sm_68 --dry-run --json "$FIXTURES/libdemo.so"
+	assert_json '"\(.estimated_saving_bytes) \(.files[0].left)"' '0 form'
+	assert_contains "$stderr" 'no sm_68'
 }

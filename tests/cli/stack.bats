@@ -219,3 +219,15 @@ short() {
 	expect 2 list --json absent
 	assert_json '[.error.kind, .files[0].path]' '["io","absent"]'
 }
+
+@test "NVIDIA's packages that pip left behind from another CUDA do not count, unless something uses them" {
+	package nvidia-cublas/nvidia && shared nvidia-cublas/nvidia/cu13/lib/libcublas.so.77 code=sm_90
+	put nvidia-cublas 13.1
+	package nvidia-cublas-cu12/nvidia && shared nvidia-cublas-cu12/nvidia/cublas/lib/libcublas.so.76 code=sm_75
+	put nvidia-cublas-cu12 12.6
+	make_torch 2.7.1 12.6 && put torch 2.7.1
+	everywhere native ''
+	caused none no_code:nvidia-cublas "${PY[@]}" --strict
+	package user/user && shared user/user/_C.so code=sm_75 "$SITE/nvidia/cu13/lib/libcublas.so.77" && put user 1.0
+	caused none no_code:nvidia-cublas "${PY[@]}"
+}

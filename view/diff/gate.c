@@ -90,15 +90,16 @@ void diff_list_violations(const struct diff *diff, string_list *violations)
 		}
 }
 
+#define BOTH_HAVE "the kernels of a cubin in both builds; a snapshot needs --kernels"
+
 void diff_note_doubts(const struct diff_view *view)
 {
 	static const char *const doubts[CONDITIONS] = {
 		[OVER_SIZE] = "the size of a build that is neither a package nor one file",
 		[REMOVED_KERNEL] = "whether kernels were removed from a library that has no target "
 				   "in both builds",
-		[MORE_REGISTERS] = "about registers without a cubin that both builds have",
-		[MORE_STACK] = "about a stack without a bound, or without a cubin that both builds "
-			       "have",
+		[MORE_REGISTERS] = "about registers without " BOTH_HAVE,
+		[MORE_STACK] = "about a stack without a bound, or without " BOTH_HAVE,
 		[MORE_SPILLS] = "about spills unless both builds have cubins that state "
 				"them: " SPILLS_ARE_UNKNOWN};
 	for (enum condition condition = 0; condition < CONDITIONS; condition++)

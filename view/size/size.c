@@ -116,7 +116,7 @@ static void print_fallbacks(struct output *out, const struct drop *drop)
 	print_labelled(out, "Falls back:    ", buffer_text(&text));
 	print_labelled(out, "Price:         ",
 		       "a GPU that falls back on another target may run slower, or get stubs for "
-		       "kernels that test __CUDA_ARCH__. After rebuilding, look for them with "
+		       "kernels that test __CUDA_ARCH__. Afterwards, look for them with "
 		       "'fatscope check --kernels'.");
 }
 
@@ -257,7 +257,8 @@ static void print_pruning(const struct size_view *view)
 						     : (struct prune_request){0};
 	}
 	if (view->can_prune)
-		print_prune_command(out, "No rebuild:    ", view->model, &request);
+		print_prune_command(out, view->pruning ? "Run:" : "No rebuild:     ", view->model,
+				    &request);
 }
 
 static void print_all(const struct size_view *view)
