@@ -2,12 +2,40 @@
 
 #include <stdio.h>
 
+#include "base/file.h"
 #include "paste/driver_text.h"
 #include "scan/environment/environments.h"
 #include "view/gpus.h"
 
-static bool parse(const struct audience_options *options, struct check_request *request,
-		  struct error *error)
+// Without quotes, the shell makes operands of all but the first word of a name.
+static bool explain_if_unquoted(const char *typed, const word_list *operands, struct error *error)
+{
+	enum { MOST_OPERANDS = 8 };
+	size_t count = MIN(operands->count, MOST_OPERANDS);
+	for (size_t first = 0; first < count; first++) {
+		AUTO_BUFFER name = {0};
+		bool is_explained = false;
+		buffer_add(&name, typed);
+		for (size_t i = first; i < count; i++) {
+			AUTO(questions_release) question_list found = {0};
+			struct error ignored;
+			buffer_printf(&name, " %s", operands->items[i]);
+			if (file_exists(operands->items[i]))
+				break;
+			if (!questions_parse(buffer_text(&name), &found, &ignored))
+				continue;
+			is_explained = true;
+			fail_usage(error, "a name with spaces needs quotes: --gpu \"%s\"",
+				   buffer_text(&name));
+		}
+		if (is_explained)
+			break;
+	}
+	return false;
+}
+
+static bool parse(const struct audience_options *options, const word_list *operands,
+		  struct check_request *request, struct error *error)
 {
 	if (options->driver && !driver_parse(options->driver, &request->driver, error))
 		return false;
@@ -16,7 +44,7 @@ static bool parse(const struct audience_options *options, struct check_request *
 		if (request->is_survey && options->gpus.count > 1)
 			return fail_usage(error, "--gpu all cannot be mixed with other GPUs");
 		if (!request->is_survey && !questions_parse(*typed, &request->questions, error))
-			return false;
+			return explain_if_unquoted(*typed, operands, error);
 	}
 	return true;
 }
@@ -26,7 +54,7 @@ bool audience_parse(struct session *session, const struct audience_options *opti
 {
 	struct error error;
 	audience->request.rules = session->shared.rules;
-	if (!parse(options, &audience->request, &error)) {
+	if (!parse(options, &session->operands, &audience->request, &error)) {
 		session_misuse(session, "%s", error.message);
 		return false;
 	}

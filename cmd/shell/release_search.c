@@ -229,12 +229,13 @@ static enum step try_release(struct release_search *search, const struct wheel *
 		judgement_release(&search->judgement);
 		if ((step = solve_stack(search, attempt)) != GO_ON)
 			return step;
+		if (round)
+			find_note_attempt(&search->session->screen, &search->result, attempt);
 		if ((step = try_stack(search, attempt, &culprit)) != REJECTED || !culprit)
 			return step;
 		buffer_printf(&search->exclusions, "%s!=%s\n", culprit->project.text,
 			      culprit->version);
 		names_add(&search->result.held_back, bytes_of(culprit->project.text));
-		find_note_attempt(&search->session->screen, &search->result, attempt);
 		step = GO_ON;
 	}
 	return step == GO_ON ? REJECTED : step;

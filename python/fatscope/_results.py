@@ -134,7 +134,9 @@ class Diff(Result):
     def _lines(self) -> Iterator[str]:
         yield from self.violations
         for subject, changes in ("targets", self.targets), ("GPUs", self.gpus):
-            yield from (f"{subject} {how.replace('_', ' ')}: {' '.join(names)}" for how, names in changes.items() if names)
+            for how, names in changes.items():
+                if names:
+                    yield f"{subject} {how.replace('_', ' ')}: {' '.join(names)}"
         yield from (f"{library.name}: {library.status}" for library in self.libraries)
 
 

@@ -229,6 +229,15 @@ setup() {
 	transcribe
 }
 
+@test "a name that lost its quotes is shown with them" {
+	expect 2 check --gpu RTX 4090 "$FIXTURES/libdemo.so"
+	assert_contains "$stderr" '--gpu "RTX 4090"'
+	expect 2 check "$FIXTURES/libdemo.so" --gpu GeForce GTX 1080 Ti
+	assert_contains "$stderr" '--gpu "GeForce GTX 1080 Ti"'
+	expect 2 check --gpu RTX 3065 "$FIXTURES/libdemo.so"
+	assert_lacks "$stderr" quotes
+}
+
 @test "an unknown GPU or driver is refused, with the nearest names" {
 	expect 2 check --gpu 'RTX 3065' "$FIXTURES/libdemo.so"
 	transcribe
