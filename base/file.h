@@ -44,6 +44,8 @@ bool file_pull(void *file, void *into, size_t capacity, size_t *got, struct erro
 
 // While set, the system fetches only what is asked for, and does not read ahead.
 void file_expect_hops(const struct file *file, bool hopping);
+// Lets the writer of a pipe run further ahead, so that the two take turns less often.
+void file_widen_pipe(const struct file *file);
 // This and descriptor_write() set errno on failure.
 bool file_seek(const struct file *file, uint64_t offset);
 bool file_examine(const struct file *file, struct file_status *status, struct error *error);

@@ -57,7 +57,7 @@ static const struct {
 	{TAKES_OUTPUT,
 	 {"color", 0, OPTION_CHOICE, AT(color), "auto|always|never",
 	  "auto is for terminals, and honours NO_COLOR", "always"}},
-	{TAKES_INPUT,
+	{FETCHES,
 	 VALUE("jobs", 'j', NUMBER, AT(jobs), "N", "work on N things at once (the CPUs, up to 8)")},
 	{TAKES_INPUT, VALUE("max-entry-size", 0, SIZE, LIMIT(entry_bytes), "SIZE",
 			    "the largest decoded entry (1G)")},

@@ -122,6 +122,11 @@ void file_expect_hops(const struct file *file, bool hopping)
 	posix_fadvise(file->descriptor, 0, 0, hopping ? POSIX_FADV_RANDOM : POSIX_FADV_NORMAL);
 }
 
+void file_widen_pipe(const struct file *file)
+{
+	fcntl(file->descriptor, F_SETPIPE_SZ, (int)MIB);
+}
+
 bool file_seek(const struct file *file, uint64_t offset)
 {
 	return lseek(file->descriptor, (off_t)offset, SEEK_SET) >= 0;

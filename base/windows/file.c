@@ -158,6 +158,11 @@ bool file_pull(void *file, void *into, size_t capacity, size_t *got, struct erro
 	return true;
 }
 
+// Its maker sets a pipe's size.
+void file_widen_pipe(const struct file *file UNUSED)
+{
+}
+
 // Windows takes such advice only when a file is opened.
 void file_expect_hops(const struct file *file UNUSED, bool hopping UNUSED)
 {

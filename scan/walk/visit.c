@@ -355,10 +355,12 @@ void visit_stream(struct visit visit, const char *path)
 	AUTO_READER input = reader_of_stream(pull_counted, &counted);
 	struct error error;
 	visit.expansion = &(struct expansion){.limits = &visit.options->reading.limits};
-	if (path && !file_open(path, &file, &error))
+	if (path && !file_open(path, &file, &error)) {
 		visit_report(&visit, &error);
-	else
-		visit_contents(&visit, &input);
+		return;
+	}
+	file_widen_pipe(&file);
+	visit_contents(&visit, &input);
 	// Or the writer of a pipe would be told that it is broken.
 	if (!path)
 		reader_skip(&input, 64 * MIB);
