@@ -153,6 +153,7 @@ def index(folder: Path, wheel: Path) -> Iterator[tuple[str, Callable[[], int]]]:
     (folder / "wheels").mkdir(parents=True)
     (folder / "wheels" / wheel.name).symlink_to(wheel)
     log = folder / "requests"
+    log.touch()
     double = Path(__file__).resolve().parent.parent / "tests/tools/index_double.py"
     with subprocess.Popen(
         [sys.executable, double, folder / "wheels", log], stdout=subprocess.PIPE, text=True
