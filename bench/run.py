@@ -238,6 +238,7 @@ class Bench:
                 *["--no-cache"] * (not is_cached),
                 name,
             ]
+            self.runner.once(words)
             remote, local = self.runner.in_turn([words, command(self.program, "check --gpu 8.6", wheel())], 3)
             before = bytes_sent()
             self.runner.once(words)
@@ -248,12 +249,13 @@ class Bench:
         table = self.table(
             "From an index on loopback", "Job", "fatscope", "Of `check` on disk", "Of the wheel fetched"
         )
-        wheel = self.packages()["sgl-kernel 0.3.21"]
         for label, job, name, is_cached in (
-            ("`check`, sgl-kernel", "check --gpu 8.6", "sgl-kernel==0.3.21", False),
-            ("the same again, from the cache", "check --gpu 8.6", "sgl-kernel==0.3.21", True),
-            ("`find` rejects it for a T4", "find --gpu 7.5", "sgl-kernel", False),
+            ("`check`, torch 2.16", "check --gpu 8.6", "torch==2.16.0", False),
+            ("the same again, from the cache", "check --gpu 8.6", "torch==2.16.0", True),
+            ("`find` rejects it for a GTX 1080", "find --gpu 6.1", "torch==2.16.0", False),
+            ("`check`, sgl-kernel 0.3.21", "check --gpu 8.6", "sgl-kernel==0.3.21", False),
         ):
+            wheel = partial(inputs.download, self.options.ecosystem, name)
             table.row(label, partial(self.served, job, wheel, name, is_cached))
 
     def cold_cells(self, words: Command) -> list[str]:

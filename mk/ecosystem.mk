@@ -19,7 +19,9 @@ $(BUILD)/no-rows/fatscope: $(OBJECTS) $(BUILD)/tests/ecosystem/without_projects.
 	@mkdir -p $(@D)
 	$(Q)$(LINK) -Wl,--wrap=known_library -o $@ $^ $(LIBS)
 
-ecosystem-test: $(PROGRAM) $(BUILD)/no-rows/fatscope ## score check on published packages (downloads 7 GB; ECOSYSTEM=DIR)
+ecosystem-test: $(PROGRAM) $(BUILD)/no-rows/fatscope build/uv/bin/uv ## score check on published packages (downloads 7 GB; ECOSYSTEM=DIR)
 	$(Q)$(ECOSYSTEM_TOOL) fetch $(MAIN_TABLE) $(FURTHER_TABLES)
 	$(Q)failed=0; $(call score_ecosystem,$(PROGRAM),95) \
-		$(call score_ecosystem,$(BUILD)/no-rows/fatscope,90) exit $$failed
+		$(call score_ecosystem,$(BUILD)/no-rows/fatscope,90) \
+		PATH='$(abspath build/uv/bin)':"$$PATH" python3 -B tests/ecosystem/fronts.py $(PROGRAM) \
+		'$(ECOSYSTEM)' '$(CORPUS)/packages' || failed=1; exit $$failed

@@ -20,9 +20,10 @@ static bool describe_cubin(struct bytes bytes, struct entry *entry, bool *has_ke
 	if (sound && cubin.extent > bytes.size)
 		return fail_damaged(error, bytes.size,
 				    "cut short: the cubin needs %" PRIu64 " bytes", cubin.extent);
-	struct bytes rest = bytes_from(bytes, cubin.extent);
+	struct bytes rest = bytes_from(bytes, cubin_extent(&cubin));
 	if (sound && bytes_leading_zeros(rest) < rest.size)
-		return fail_curable(error, REMEDY_SEPARATE, ERROR_UNSUPPORTED, cubin.extent,
+		return fail_curable(error, REMEDY_SEPARATE, ERROR_UNSUPPORTED,
+				    bytes.size - rest.size,
 				    "more data follows the end of the cubin");
 	sound = sound && cubin_read_resources(&cubin, &resources, error);
 	vector_each (function, &resources.functions)

@@ -32,6 +32,18 @@ oci() {
 	cat "$FIXTURES"/scale.sm_{75,90a}.cubin >two.cubin && both_ways 2 two.cubin
 }
 
+@test "a cubin's sections may follow its tables" {
+	"$PYTHON" - "$FIXTURES/scale.sm_75.cubin" <<-'END'
+		import struct, sys
+		cubin = bytearray(open(sys.argv[1], "rb").read())
+		names_row = struct.unpack_from("<Q", cubin, 40)[0] + 64 * struct.unpack_from("<H", cubin, 62)[0]
+		offset, size = struct.unpack_from("<2Q", cubin, names_row + 24)
+		struct.pack_into("<Q", cubin, names_row + 24, len(cubin))
+		open("moved.cubin", "wb").write(cubin + cubin[offset : offset + size])
+	END
+	both_ways 0 moved.cubin
+}
+
 @test "a zip must end in its own end record" {
 	zip -qj good.whl good/* && zip -qj bad.whl bad/* && zip -q0 both.zip good.whl bad.whl
 	head -c $(($(wc -c <good.whl) + 100)) both.zip >cut.zip && both_ways 2 cut.zip

@@ -81,8 +81,8 @@ static void print_dependencies(struct output *out, const struct check *check)
 		return;
 	dependencies_encode(dependency, &required);
 	print_labelled_format(out, "Next:",
-			      "The device code of %s must load too. To judge both, run "
-			      "'pip download -d DIR WHEEL', and check DIR.",
+			      "The device code of %s must load too. To judge both, give check "
+			      "the wheel and that requirement, in quotes.",
 			      check->request->for_each ? "what a wheel requires"
 						       : buffer_text(&required));
 }
