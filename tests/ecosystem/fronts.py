@@ -12,7 +12,7 @@ from pathlib import Path
 
 GPUS = "3.5 3.7 5.2 6.0 6.1 7.0 7.5 8.0 8.6 8.9 9.0 10.0 12.0".split()
 INDEX_DOUBLE = Path(__file__).resolve().parent.parent / "tools/index_double.py"
-NO = 1
+NO, NO_CODE = 1, 3
 
 
 def release_in(wheel):
@@ -52,10 +52,10 @@ def main():
         rejected = rejected_gpus(program, wheel)
         noes += len(rejected)
         for gpu in rejected:
-            if status(program, "check", "--gpu", gpu, wheel) != NO:
+            if status(program, "check", "--gpu", gpu, wheel) not in (NO, NO_CODE):
                 print(f"  {wheel.name} on {gpu}: find says no, but check does not", flush=True)
                 false_noes += 1
-    print(f"find --quick on {len(wheels)} wheels and {len(GPUS)} GPUs: {noes} noes, {false_noes} of them false")
+    print(f"find --quick on {len(wheels)} wheels and {len(GPUS)} GPUs: {noes} noes, {false_noes} false")
     sys.exit(bool(false_noes) or not noes)
 
 
