@@ -50,6 +50,6 @@ dist-sources: $(NOTICES) dist-windows-sources ## fetch the LGPL libraries' sourc
 	$(Q)packaging/fetch-sources $(DIST)/sources $(foreach library,$(LGPL_LIBS:-l%=lib%.a),\
 		"$$($(CC) -print-file-name=$(library))")
 
-dist-test: dist ## install each release file outside the checkout, and run it
+dist-test: dist $(PROGRAM) ## install each release file outside the checkout, and run it
 	$(Q)scripts/deps check test dist-test
 	$(Q)$(TEST_ENVIRONMENT) DIST='$(abspath $(DIST))' RELEASE=$(RELEASE) bats tests/dist
