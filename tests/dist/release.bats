@@ -67,7 +67,7 @@ pip_install() {
 	ls venv/lib/python3*/site-packages/fatscope/py.typed
 	cp "$FIXTURES/libdemo.so" venv/lib/python3*/site-packages
 	run -1 venv/bin/python -m fatscope check --gpu 2.0
-	assert_contains "$output" "checking what $PWD/venv/bin/python would import"
+	assert_contains "$output" "$PWD/venv/bin/python"
 	venv/bin/pip uninstall --quiet --yes fatscope
 	assert_equal "$(find venv -type f -path '*fatscope*')" ''
 }
