@@ -104,11 +104,13 @@ static bool has_cubin_missing_from(const struct host_file *file, size_t containe
 
 static void mark_by_lists(const struct run *run)
 {
-	bool is_foreign = false;
-	for (size_t at = run->first; at < run->first + run->count && !is_foreign; at++)
-		is_foreign = run->shapes[at].generations >= WIDE_GENERATIONS &&
-			     has_cubin_missing_from(run->file, at, run->own) &&
-			     has_cubin_missing_from(run->file, run->own, at);
+	AUTO_FREE index_list foreign = {0};
+	for (size_t at = run->first; at < run->first + run->count; at++)
+		if (run->shapes[at].generations >= WIDE_GENERATIONS &&
+		    has_cubin_missing_from(run->file, at, run->own) &&
+		    has_cubin_missing_from(run->file, run->own, at))
+			vector_add(&foreign, at);
+	bool is_foreign = count_with_kernels(run->wants, run->file, &foreign, 1);
 	for (size_t at = run->first; at < run->first + run->count; at++)
 		run->shapes[at].is_nvidias = is_foreign;
 }

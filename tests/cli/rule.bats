@@ -325,6 +325,13 @@ load verdicts
 	verdict partial --gpu 7.5 libtorch_cuda_linalg.so
 }
 
+@test "a container without kernels does not make its neighbours in PyTorch NVIDIA's" {
+	library libtorch_cuda.so 'sm_60 sm_80 sm_90' 'sm_70,empty sm_80,empty sm_120,empty' sm_100
+	verdict partial --gpu 8.0 libtorch_cuda.so
+	library libtorch_cuda.so 'sm_60 sm_80 sm_90' 'sm_70 sm_80 sm_120' sm_100
+	verdict native --gpu 8.0 libtorch_cuda.so
+}
+
 @test "files whose bare numbers are their own targets are a set" {
 	package nets
 	for sm in 75 80 90; do library "nets/_${sm}_C.so" "sm_$sm compute_$sm"; done

@@ -149,9 +149,11 @@ class Graph:
         """The files that it maps, or None if the program does not start."""
         start = [*CHROOT, self.top] if self.is_system else []
         program = self.prefix + "/app/main"
-        if call(*start, program, env=self.variables or None).returncode:
+        # A chroot has no /proc, from which the linker would learn the program's $ORIGIN.
+        variables = {**os.environ, "LD_ORIGIN_PATH": "/app"} if self.is_system else self.variables or None
+        if call(*start, program, env=variables).returncode:
             return None
-        listing = call(*start, LINKER, "--list", program, env=self.variables or None).stdout
+        listing = call(*start, LINKER, "--list", program, env=variables).stdout
         paths = re.findall(r"(/\S+\.so\.1) \(0x", listing)
         return {os.path.normpath(self.top + path if self.is_system else path) for path in paths}
 
