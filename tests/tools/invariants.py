@@ -76,6 +76,10 @@ def target_of(entry):
     return entry.partition(",")[0]
 
 
+def plain_targets(container):
+    return {target_of(entry) for entry in container.entries} - set(SUFFIXED)
+
+
 def spoiled_entry(spec):
     """A cubin's section table is moved outside it, which only decoding can show."""
     data = entry_bytes(spec)
@@ -173,8 +177,11 @@ def empty_containers(trial):
     for name, containers in build.items():
         padded[name] = list(containers)
         empty = trial.random.choice([*containers, trial.container()]).with_option("empty")
+        # One with the file's own targets shows that its two neighbours are not one library of NVIDIA's.
+        may_end_a_run = "libtorch" in name and plain_targets(empty) == plain_targets(containers[0])
         for _ in range(trial.random.randint(1, 5)):
-            padded[name].insert(trial.random.randint(0, len(padded[name])), empty)
+            place = trial.random.randint(0, len(padded[name]))
+            padded[name].insert(0 if may_end_a_run else place, empty)
     wanted = trial.verdicts(trial.write("bare", build))
     require_equal("without and with empty containers", wanted, trial.verdicts(trial.write("padded", padded)))
     return wanted
