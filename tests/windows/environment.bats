@@ -53,8 +53,9 @@ agrees() {
 	library $SITE/ops/_C.pyd sm_86
 	use_libcuda_double 6.1 12.4
 	WINEPATH=$(on_drive venv/Scripts) expect 1 check --json
-	assert_contains "$stderr" "checking what Z:$PWD/$PYTHON_EXE would import"
 	assert_json '"\(.gpus[0].gpu) \(.verdict) \(.driver_path)"' '6.1 none C:/windows/system32/nvcuda.dll'
+	WINEPATH=$(on_drive venv/Scripts) expect 1 check
+	assert_contains "$output" "Z:$PWD/$PYTHON_EXE"
 	use_libcuda_double 8.6 12.4
 	WINEPATH=$(on_drive venv/Scripts) expect 0 check
 }

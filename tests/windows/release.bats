@@ -16,8 +16,8 @@ has_notices() {
 	bsdtar -xf "$WINDOWS_BUILD/dist/$RELEASE.zip"
 	FATSCOPE_EXE=$PWD/$RELEASE/fatscope.exe expect 0 verify --arch 8.6 "$FIXTURES/scale.dll"
 	has_notices "$RELEASE/THIRD-PARTY-NOTICES.txt"
-	imports=$(x86_64-w64-mingw32-objdump -p "$RELEASE/fatscope.exe" | sed -n 's/.*DLL Name: //p' | sort)
-	assert_equal "$(xargs <<<"$imports")" 'ADVAPI32.dll KERNEL32.dll msvcrt.dll'
+	imports=$(x86_64-w64-mingw32-objdump -p "$RELEASE/fatscope.exe" | sed -n 's/.*DLL Name: //p' | LC_ALL=C sort)
+	assert_equal "$(xargs <<<"$imports")" 'ADVAPI32.dll KERNEL32.dll bcrypt.dll msvcrt.dll'
 }
 
 @test "the command in the notices links a changed libelf" {
@@ -41,18 +41,18 @@ has_notices() {
 
 	export FATSCOPE_EXE=$PWD/venv/Scripts/fatscope.exe
 	expect 0 check --gpu 8.6 "$real"
-	expect 1 check --gpu 3.5 "$real"
+	expect 1 check -v --gpu 3.5 "$real"
 	assert_contains "$output" nvidia/nvjpeg/bin/nvjpeg64_12.dll
 	for interpreter in 'venv\Scripts\python.exe' 'venv\Scripts\python' venv; do
-		expect 1 check --gpu 3.5 --python "$interpreter"
+		expect 1 check -v --gpu 3.5 --python "$interpreter"
 		assert_contains "$output" nvjpeg64_12.dll
 	done
 
 	echo 'open("ran", "w")' >subprocess.py
 	cp "$FIXTURES"/{libdemo.so,libdemo-next.so,cpu-only.so,lz4.fatbin} .
 	windows_python $python -B "$ROOT/tests/python/test_package.py"
-	run -1 windows_python $python -m fatscope check --gpu 3.5
-	assert_line "checking what Z:$PWD/$python would import"
-	assert_line 'File: +nvidia/nvjpeg/bin/nvjpeg64_12.dll'
+	run -1 windows_python $python -m fatscope check -v --gpu 3.5
+	assert_line "Z:$PWD/$python"
+	assert_line 'File: +.*nvidia/nvjpeg/bin/nvjpeg64_12.dll'
 	[ ! -e ran ]
 }
